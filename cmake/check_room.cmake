@@ -1,0 +1,12 @@
+# Fails if a file in the folder ROOM includes a header from a folder that is not in the list VISIBLE.
+cmake_minimum_required(VERSION 3.20)
+file(GLOB files ${ROOM}/*.cpp ${ROOM}/*.hpp)
+foreach(file IN LISTS files)
+  file(STRINGS ${file} includes REGEX "^#include \".*/.*\"")
+  foreach(line IN LISTS includes)
+    string(REGEX REPLACE "^#include \"(.*)/[^/]*\".*" "\\1" folder "${line}")
+    if(NOT folder IN_LIST VISIBLE)
+      message(SEND_ERROR "${file} reaches into ${folder}/, which its room does not use")
+    endif()
+  endforeach()
+endforeach()

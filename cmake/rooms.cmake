@@ -1,0 +1,37 @@
+# A room is one folder and one library. It may include only the headers of the rooms that it links.
+
+function(wsesim_compile_options target)
+  # -ffp-contract=off keeps rounding the same on every instruction set.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi
+                                           -ffp-contract=off)
+  if(WSESIM_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+endfunction()
+
+# wsesim_room(NAME [USES room...] [PUBLIC library...] [PRIVATE library...])
+# makes wsesim_NAME from the sources directly in the current folder.
+function(wsesim_room name)
+  cmake_parse_arguments(ROOM "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(wsesim_${name} STATIC ${sources})
+  add_library(wsesim::${name} ALIAS wsesim_${name})
+  wsesim_compile_options(wsesim_${name})
+  target_compile_features(wsesim_${name} PUBLIC cxx_std_20)
+  target_include_directories(wsesim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(wsesim_${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
+
+  file(RELATIVE_PATH visible ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  foreach(used IN LISTS ROOM_USES)
+    target_link_libraries(wsesim_${name} PUBLIC wsesim_${used})
+    get_target_property(theirs wsesim_${used} WSESIM_VISIBLE_FOLDERS)
+    list(APPEND visible ${theirs})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_target_properties(wsesim_${name} PROPERTIES WSESIM_VISIBLE_FOLDERS "${visible}")
+  if(WSESIM_TESTS)
+    add_test(NAME room_${name} COMMAND ${CMAKE_COMMAND} -DROOM=${CMAKE_CURRENT_SOURCE_DIR}
+             "-DVISIBLE=${visible}" -P ${PROJECT_SOURCE_DIR}/cmake/check_room.cmake)
+  endif()
+endfunction()

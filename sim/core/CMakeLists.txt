@@ -1,0 +1,1 @@
+wsesim_room(core PUBLIC fmt::fmt)

@@ -1,0 +1,99 @@
+#include "sim/core/machine.hpp"
+
+#include "sim/core/parameters.hpp"
+
+namespace wsesim {
+namespace {
+
+void declare_mesh(Parameters& p, const char* key, Mesh& mesh, const char* description) {
+  std::vector<int> sides{mesh.width, mesh.height};
+  p.integers(key, sides, {2, 2}, {1, kMaxMeshSide}, "PEs", description);
+  mesh = {sides[0], sides[1]};
+}
+
+void declare_fabric(Parameters& p, FabricDescription& f) {
+  p.integer("colors", f.colors, {1, kMaxColors}, "colours", "Routable colours.");
+  p.integer("hop_cycles", f.hop_cycles, {1, kMaxLatencyCycles}, "cycles", "Latency of a link.");
+  p.integer("ramp_cycles", f.ramp_cycles, {1, kMaxLatencyCycles}, "cycles",
+            "Latency between a router and its PE, each way.");
+  p.integer("buffer_wavelets", f.buffer_wavelets, {2, kMaxBufferWavelets}, "wavelets",
+            "Depth of a router's buffer for one colour and input.");
+  p.integer("filters", f.filters, {0, kMaxColors}, "filters", "Filters in a router.");
+  p.integers("switch_colors", f.switch_colors, {0, kMaxColors}, {0, kMaxColors - 1}, "",
+             "The colours that have switches. If none is listed, all have.");
+  p.flag("switch_changes_both", f.switch_changes_both,
+         "Whether one switch position may change both the input and the outputs.");
+}
+
+void declare_simd(Parameters& p, SimdWidths& simd) {
+  const auto width = [&](const char* key, int& value, const char* description) {
+    p.integer(key, value, {1, 1024}, "elements a cycle", description);
+  };
+  width("f16", simd.f16, "Moves and arithmetic on 16-bit values.");
+  width("f32", simd.f32, "Moves, sums and differences of 32-bit values, and f16 accumulated into f32.");
+  width("f32_multiply", simd.f32_multiply, "Multiplies and multiply-adds in f32.");
+  width("f16_max", simd.f16_max, "Maxima of 16-bit values.");
+  width("f32_max", simd.f32_max, "Maxima of 32-bit values.");
+  width("convert", simd.convert, "Moves between f16 and f32.");
+}
+
+void declare_pe(Parameters& p, PeDescription& pe) {
+  p.integer("sram_bytes", pe.sram_bytes, {64, 1 << 26}, "bytes", "Memory of one PE.");
+  p.integer("reserved_bytes", pe.reserved_bytes, {0, 1 << 26}, "bytes", "Memory taken by code and runtime.");
+  p.require(pe.reserved_bytes < pe.sram_bytes, "reserved_bytes", "must be less than sram_bytes");
+  p.integer("banks", pe.banks, {2, 1024}, "banks", "Memory banks, interleaved every 2 bytes.");
+  p.integer("read_bytes_per_cycle", pe.read_bytes_per_cycle, {1, 4096}, "bytes a cycle",
+            "What a vector operation can read from memory.");
+  p.real("bank_conflict_factor", pe.bank_conflict_factor, {1, 16}, "times",
+         "Slowdown of a multiply-add whose two sources start in the same bank.");
+  p.group("simd", [&] { declare_simd(p, pe.simd); });
+  p.integer("microthreads", pe.microthreads, {1, kMaxMicrothreads}, "microthreads",
+            "Asynchronous operations that can be live at once.");
+  p.flag(
+      "microthread_follows_queue", pe.microthread_follows_queue,
+      "Whether an operation must use the microthread numbered as its output queue, or else its input queue.");
+  p.integer("microthread_change_cycles", pe.microthread_change_cycles, {0, 1}, "cycles",
+            "Lost when the datapath turns from one live microthread to another.");
+  p.integer("forward_cycles", pe.forward_cycles, {1, kMaxLatencyCycles}, "cycles",
+            "Latency from the fabric input of an operation to its fabric output.");
+  p.integers("input_queue_wavelets", pe.input_queue_wavelets, {1, kMaxColors}, {2, kMaxBufferWavelets},
+             "wavelets", "Depth of each input queue.");
+  p.integers("output_queue_wavelets", pe.output_queue_wavelets, {1, kMaxColors}, {2, kMaxBufferWavelets},
+             "wavelets", "Depth of each output queue.");
+}
+
+void declare_costs(Parameters& p, Costs& c) {
+  const auto cost = [&](const char* key, double& value, const char* description) {
+    p.real(key, value, {0, 10000}, "cycles", description);
+  };
+  cost("integer_cycles", c.integer_cycles, "A scalar integer instruction.");
+  cost("load_cycles", c.load_cycles, "A scalar load.");
+  cost("store_cycles", c.store_cycles, "A scalar store.");
+  cost("float_cycles", c.float_cycles, "A floating-point operation that waits for the one before it.");
+  cost("divide_cycles", c.divide_cycles, "One floating-point division.");
+  cost("branch_cycles", c.branch_cycles, "A branch that is not taken.");
+  cost("taken_branch_cycles", c.taken_branch_cycles, "A branch that is taken.");
+  cost("loop_cycles", c.loop_cycles, "Counting, testing and branching for one turn of a loop.");
+  cost("descriptor_update_cycles", c.descriptor_update_cycles, "Changing a descriptor's address or length.");
+  cost("descriptor_load_cycles", c.descriptor_load_cycles, "Loading one vector operand into its register.");
+  cost("vector_start_cycles", c.vector_start_cycles,
+       "Starting a vector operation whose operands are loaded.");
+  cost("async_start_cycles", c.async_start_cycles,
+       "Handing an operation to a microthread, beyond its set-up.");
+  cost("task_switch_cycles", c.task_switch_cycles, "Starting a task.");
+  cost("timer_cycles", c.timer_cycles, "Reading the cycle counter.");
+  cost("reroute_cycles", c.reroute_cycles, "Rewriting the route of a drained colour.");
+}
+
+}  // namespace
+
+void Machine::declare(Parameters& p) {
+  declare_mesh(p, "mesh", mesh, "Width and height of the rectangle of PEs that the kernel uses.");
+  declare_mesh(p, "wafer", wafer, "The largest mesh that the machine offers.");
+  p.real("clock_hz", clock_hz, {1e3, 1e12}, "Hz", "Converts cycles to seconds.");
+  p.group("fabric", [&] { declare_fabric(p, fabric); });
+  p.group("pe", [&] { declare_pe(p, pe); });
+  p.group("costs", [&] { declare_costs(p, costs); });
+}
+
+}  // namespace wsesim

@@ -1,0 +1,22 @@
+// Small pieces of wording that messages share.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wsesim {
+
+std::string lower_case(std::string_view text);
+
+// "a, b, c"
+std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
+
+// "1,234,567"
+std::string with_commas(std::int64_t value);
+
+// "Did you mean 'x'? Valid here: a, b, x." The question is left out when nothing is close to `word`.
+std::string suggest(std::string_view word, const std::vector<std::string>& valid);
+
+}  // namespace wsesim

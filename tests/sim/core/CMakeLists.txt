@@ -1,0 +1,1 @@
+wsesim_test(core wsesim_core)
