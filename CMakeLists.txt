@@ -23,6 +23,8 @@ find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(sim/core)
+add_subdirectory(kernels/graph)
+add_subdirectory(kernels/placement)
 
 if(WSESIM_TESTS)
   add_subdirectory(tests)

@@ -69,6 +69,14 @@ void Parameters::integer(Text key, std::optional<int>& value, Range<int> range, 
       [&] { return value ? number(*value) : Setting::scalar("auto"); }));
 }
 
+void Parameters::optional_integer(Text key, std::optional<std::int64_t>& value, Range<std::int64_t> range,
+                                  Text unit, Text description) {
+  add(make(
+      key, fmt::format("integer, {} to {}", range.least, range.most), unit, description,
+      [&](const Setting& s) { value = within(s.as_integer(), range); },
+      [&] { return value ? number(*value) : Setting{}; }));
+}
+
 void Parameters::integers(Text key, std::vector<int>& values, Range<int> length, Range<int> range, Text unit,
                           Text description) {
   const std::string count = length.least == length.most ? std::to_string(length.least)

@@ -54,6 +54,9 @@ class Parameters {
   void integer(Text key, std::int64_t& value, Range<std::int64_t> range, Text unit, Text description);
   // An integer or `auto`. Whoever resolves it assigns the field, so that the stored config shows the value.
   void integer(Text key, std::optional<int>& value, Range<int> range, Text unit, Text description);
+  // An integer that may be left out, and then is not stored.
+  void optional_integer(Text key, std::optional<std::int64_t>& value, Range<std::int64_t> range, Text unit,
+                        Text description);
   void integers(Text key, std::vector<int>& values, Range<int> length, Range<int> range, Text unit,
                 Text description);
   void real(Text key, double& value, Range<double> range, Text unit, Text description);

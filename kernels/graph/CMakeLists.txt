@@ -1,0 +1,1 @@
+wsesim_room(graph USES core PRIVATE OpenMP::OpenMP_CXX)

@@ -1,0 +1,34 @@
+// What a graph file holds, as read: nothing is symmetrised, merged or dropped.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace wsesim {
+
+struct GraphFile {
+  std::string format;
+  bool is_edge_list = false;  // If so, an entry's row is its source: the first column of the list.
+  std::uint32_t rows = 0;
+  std::uint32_t columns = 0;
+  std::vector<std::uint32_t> row_of;  // Of each entry, with symmetric storage expanded.
+  std::vector<std::uint32_t> column_of;
+  std::vector<double> values;               // Finite. Empty if the file has none.
+  std::vector<std::uint64_t> original_ids;  // If a list's ids were compacted: the old id of each new one.
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+
+  std::uint64_t entries() const { return row_of.size(); }
+  void add(std::uint32_t row, std::uint32_t column) {
+    row_of.push_back(row);
+    column_of.push_back(column);
+  }
+};
+
+std::vector<std::string> graph_format_names();
+
+// An empty `format` is chosen by the file's name and first bytes.
+GraphFile read_graph_file(const std::string& path, const std::string& format = "");
+
+}  // namespace wsesim

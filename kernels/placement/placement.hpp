@@ -1,0 +1,52 @@
+// A placement gives each vertex a PE. x[v] starts there and y[v] ends there.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/graph/graph.hpp"
+#include "sim/core/types.hpp"
+
+namespace wsesim {
+
+class Parameters;
+
+struct Placement {
+  Mesh units;
+  std::vector<std::uint32_t> pe;  // Of each vertex: y * units.width + x.
+
+  Coord at(std::uint32_t vertex) const { return units.coord(pe[vertex]); }
+};
+
+// The cost that the strategies which look at edges try to keep low.
+struct PlacementGoal {
+  // Where entry (i, j), by which i aggregates from j, is worked on.
+  enum class Mapping {
+    Grid,    // In the column of j's PE and the row of i's.
+    Shards,  // On j's unit.
+    Owner,   // On i's PE, to which j's features travel along x and then y.
+  };
+  Mapping mapping = Mapping::Grid;
+  double entry_cycles = 1;   // To work on one entry.
+  double vector_cycles = 1;  // To move one feature vector over a link or ramp.
+};
+
+struct PlacementConfig {
+  std::string strategy = "random";
+  std::optional<std::int64_t> seed;
+
+  void declare(Parameters& p);
+};
+
+// `units` is the mesh, or Mesh{1, height} to place on its rows. `run_seed` stands in for an unset seed.
+Placement place(const Graph& graph, Mesh units, const PlacementConfig& config, const PlacementGoal& goal,
+                std::uint64_t run_seed);
+
+struct StrategyDescription {
+  std::string name;
+  std::string description;
+};
+std::vector<StrategyDescription> describe_strategies();
+
+}  // namespace wsesim

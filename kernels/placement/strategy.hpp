@@ -1,0 +1,22 @@
+// The strategies. A new one is a file with one function, declared here and listed in placement.cpp.
+#pragma once
+
+#include "kernels/placement/placement.hpp"
+
+namespace wsesim {
+
+struct PlacementProblem {
+  const Graph& graph;
+  Mesh units;
+  const PlacementConfig& config;
+  PlacementGoal goal;
+  std::uint64_t seed;
+};
+
+using VertexPes = std::vector<std::uint32_t>;
+
+VertexPes place_contiguous(const PlacementProblem& problem);
+VertexPes place_cyclic(const PlacementProblem& problem);
+VertexPes place_random(const PlacementProblem& problem);
+
+}  // namespace wsesim
