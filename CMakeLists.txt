@@ -23,6 +23,9 @@ find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(sim/core)
+add_subdirectory(fabric)
+add_subdirectory(pe)
+add_subdirectory(sim)
 add_subdirectory(kernels/graph)
 add_subdirectory(kernels/placement)
 

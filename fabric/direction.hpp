@@ -1,0 +1,70 @@
+// The five ports of a router, and the colours that share them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "sim/core/types.hpp"
+
+namespace wsesim {
+
+enum class Direction : std::uint8_t { East, West, South, North, Ramp };
+using enum Direction;
+
+constexpr int kLinks = 4;
+constexpr int kPorts = 5;
+constexpr std::array<Direction, kLinks> kLinkDirections{East, West, South, North};
+constexpr std::array<Direction, kPorts> kPortDirections{East, West, South, North, Ramp};
+
+constexpr int index_of(Direction direction) { return static_cast<int>(direction); }
+
+constexpr Direction opposite(Direction direction) {
+  return direction == Ramp ? Ramp : static_cast<Direction>(index_of(direction) ^ 1);
+}
+
+constexpr std::string_view name_of(Direction direction) {
+  constexpr std::array<std::string_view, kPorts> kNames{"east", "west", "south", "north", "ramp"};
+  return kNames[index_of(direction)];
+}
+
+constexpr Coord neighbor(Coord at, Direction direction, int hops = 1) {
+  constexpr std::array<Coord, kPorts> kSteps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {0, 0}}};
+  const Coord step = kSteps[index_of(direction)];
+  return {at.x + hops * step.x, at.y + hops * step.y};
+}
+
+// A set of ports, written `East | Ramp`.
+class Directions {
+ public:
+  constexpr Directions() = default;
+  constexpr Directions(Direction direction) : bits_(1U << index_of(direction)) {}
+
+  constexpr bool has(Direction direction) const { return (bits_ >> index_of(direction) & 1) != 0; }
+  constexpr bool empty() const { return bits_ == 0; }
+  constexpr Directions without(Directions other) const {
+    other.bits_ = bits_ & ~other.bits_;
+    return other;
+  }
+  constexpr Directions& operator|=(Directions other) {
+    bits_ |= other.bits_;
+    return *this;
+  }
+  friend constexpr auto operator<=>(Directions, Directions) = default;
+
+ private:
+  std::uint8_t bits_ = 0;
+};
+
+constexpr Directions operator|(Directions a, Directions b) { return a |= b; }
+constexpr Directions operator|(Direction a, Direction b) { return Directions(a) | Directions(b); }
+
+enum class Color : std::uint8_t {};
+constexpr int index_of(Color color) { return static_cast<int>(color); }
+constexpr Color color_number(int index) { return static_cast<Color>(index); }
+
+// One bit for each colour.
+using ColorSet = std::uint32_t;
+constexpr ColorSet bit_of(Color color) { return ColorSet{1} << index_of(color); }
+
+}  // namespace wsesim

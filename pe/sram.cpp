@@ -1,0 +1,100 @@
+#include "pe/sram.hpp"
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+
+namespace wsesim {
+namespace {
+
+// The lowest and highest element that an operand touches.
+struct Reach {
+  std::int64_t first;
+  std::int64_t last;
+};
+
+Reach reach_of(const Operand& operand) {
+  Reach reach{operand.offset, operand.offset};
+  for (int loop = 0; loop < operand.depth; ++loop) {
+    const std::int64_t travel = std::int64_t{operand.loops[loop].count - 1} * operand.loops[loop].stride;
+    (travel < 0 ? reach.first : reach.last) += travel;
+  }
+  return reach;
+}
+
+void for_each_element(const Operand& operand, int loop, std::int64_t element, const auto& visit) {
+  if (loop < 0) return visit(element);
+  const auto [count, stride] = operand.loops[loop];
+  for (std::int64_t turn = 0; turn < (stride == 0 ? 1 : count); ++turn) {
+    for_each_element(operand, loop - 1, element + turn * stride, visit);
+  }
+}
+
+std::size_t size_in_bytes(Buffer buffer) {
+  return static_cast<std::size_t>(buffer.size) * bytes_of(buffer.type);
+}
+
+}  // namespace
+
+const ArrayImage& Sram::array(int id, Type type) const {
+  if (id >= std::ssize(image_->arrays) || image_->arrays[id].buffer.type != type) {
+    throw ProgramError("an array handle is not one of this PE's");
+  }
+  return image_->arrays[id];
+}
+
+std::byte* Sram::data(const ArrayImage& array) {
+  if (data_.empty()) data_.resize(image_->arrays.size());
+  std::unique_ptr<std::byte[]>& stored = data_[array.buffer.id];
+  if (!stored) {
+    stored = std::make_unique<std::byte[]>(size_in_bytes(array.buffer));
+    if (array.contents.fill) (*array.contents.fill)(at_, {stored.get(), size_in_bytes(array.buffer)});
+  }
+  return stored.get();
+}
+
+void Sram::locate(Place& place) {
+  const ArrayImage& found = array(place.array, place.type);
+  for (int loop = 0; loop < place.depth; ++loop) {
+    if (place.loops[loop].count < 0)
+      throw ProgramError("an operand in '{}' has a negative length", found.name);
+  }
+  if (place.size() == 0) return;
+  const Reach reach = reach_of(place);
+  if (reach.first < 0 || reach.last >= found.buffer.size) {
+    throw ProgramError("element {} is outside the array '{}' of {} elements",
+                       reach.first < 0 ? reach.first : reach.last, found.name, found.buffer.size);
+  }
+  const int byte = place.offset * bytes_of(place.type);
+  place.address = found.buffer.address + byte;
+  if (keeps(place.type)) place.data = data(found) + byte;
+}
+
+void Sram::release(Buffer buffer) {
+  if (buffer.id < data_.size()) data_[buffer.id].reset();
+}
+
+std::span<const std::byte> Sram::bytes(Buffer buffer) {
+  if (!keeps(buffer.type)) return {};
+  const ArrayImage& found = array(buffer.id, buffer.type);
+  return {data(found), size_in_bytes(found.buffer)};
+}
+
+bool overlap(const Operand& a, const Operand& b) {
+  if (!a.in_memory() || !b.in_memory() || a.array != b.array || a.size() == 0 || b.size() == 0) return false;
+  const Reach of_a = reach_of(a);
+  const Reach of_b = reach_of(b);
+  if (of_a.last < of_b.first || of_b.last < of_a.first) return false;
+
+  // Strided operands can interleave without touching, as the edges and halo of a tile do.
+  std::vector<bool> in_a(of_a.last - of_a.first + 1);
+  for_each_element(a, a.depth - 1, a.offset,
+                   [&](std::int64_t element) { in_a[element - of_a.first] = true; });
+  bool shared = false;
+  for_each_element(b, b.depth - 1, b.offset, [&](std::int64_t element) {
+    shared = shared || (element >= of_a.first && element <= of_a.last && in_a[element - of_a.first]);
+  });
+  return shared;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,31 @@
+// Why a run could not finish. Engines detect it; the wording is shared, so that both say the same.
+#pragma once
+
+#include "pe/core.hpp"
+#include "sim/program.hpp"
+
+namespace wsesim {
+
+// An engine's state once nothing can move any more.
+class Standstill {
+ public:
+  virtual ~Standstill() = default;
+  virtual const Core& core(Coord at) const = 0;
+  // The colour's present route at a router that has one.
+  virtual Route route(Coord at, Color color) const = 0;
+  // Wavelets held in a buffer, its elastic stages included. A buffer that does not exist holds none.
+  virtual int in_router(Coord at, Color color, Direction input) const = 0;
+  virtual int in_input_queue(Coord at, Color color) const = 0;
+  virtual int in_output_queue(Coord at, Color color) const = 0;
+  // Whether any of those buffers of the PE or its router may hold a wavelet.
+  virtual bool may_hold_wavelets(Coord at) const = 0;
+};
+
+// Throws unless every task and operation has finished and every wavelet has been delivered.
+void check_finished(const Program& program, const Standstill& state);
+
+[[noreturn]] void refuse_undrained_reroute(Cycle now, Coord at, Color color);
+[[noreturn]] void refuse_missing_values(Cycle now, Coord at, Color color);
+[[noreturn]] void refuse_endless_run(std::int64_t max_cycles);
+
+}  // namespace wsesim

@@ -1,0 +1,70 @@
+#include "sim/program.hpp"
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
+namespace wsesim {
+namespace {
+
+const Machine& with_mesh_checked(const Machine& machine) {
+  const auto [mesh, wafer] = std::pair(machine.mesh, machine.wafer);
+  if (mesh.width > wafer.width || mesh.height > wafer.height) {
+    throw FitError(
+        "a mesh of {} x {} PEs is larger than the wafer. At most {} x {} fits, unless machine.wafer is "
+        "raised",
+        mesh.width, mesh.height, wafer.width, wafer.height);
+  }
+  return machine;
+}
+
+}  // namespace
+
+Program::Program(const Machine& machine)
+    : machine_(with_mesh_checked(machine)),
+      fabric_(machine.mesh, machine.fabric),
+      images_(machine.mesh.size(), PeImage{.sram_bytes = machine.pe.reserved_bytes}) {}
+
+PhaseId Program::phase(std::string_view name) {
+  const auto index = std::ranges::find(phases_, name) - phases_.begin();
+  if (index > std::numeric_limits<std::uint8_t>::max())
+    throw ProgramError("a program has at most 256 phases");
+  if (index == std::ssize(phases_)) phases_.emplace_back(name);
+  return static_cast<PhaseId>(index);
+}
+
+const char* Program::keep_name(std::string_view name) {
+  const auto found = names_.find(name);
+  return (found != names_.end() ? found : names_.emplace(name).first)->c_str();
+}
+
+Coord Program::fullest_pe() const {
+  return mesh().coord(std::ranges::max_element(images_, {}, &PeImage::sram_bytes) - images_.begin());
+}
+
+std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
+  std::map<std::string, std::int64_t> bytes{{"code and runtime", machine_.pe.reserved_bytes}};
+  std::int64_t padding = image(at).sram_bytes - machine_.pe.reserved_bytes;
+  for (const ArrayImage& array : image(at).arrays) {
+    const std::int64_t size = std::int64_t{array.buffer.size} * bytes_of(array.buffer.type);
+    bytes[array.name] += size;
+    padding -= size;
+  }
+  if (padding > 0) bytes["padding"] = padding;
+  return bytes;
+}
+
+void Program::check() const {
+  const Coord fullest = fullest_pe();
+  if (const std::int64_t needed = image(fullest).sram_bytes; needed > machine_.pe.sram_bytes) {
+    std::vector<std::string> parts;
+    for (const auto& [name, bytes] : sram_by_purpose(fullest))
+      parts.push_back(name + " " + with_commas(bytes));
+    throw FitError("PE {} needs {} bytes of SRAM but has {} ({}). machine.pe.sram_bytes: {} would fit",
+                   fullest, with_commas(needed), with_commas(machine_.pe.sram_bytes), join(parts), needed);
+  }
+  check_routes(fabric_);
+}
+
+}  // namespace wsesim

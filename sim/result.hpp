@@ -1,0 +1,84 @@
+// What goes into an engine beside the program, and what comes out.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "pe/core.hpp"
+#include "sim/activity_bins.hpp"
+#include "sim/program.hpp"
+
+namespace wsesim {
+
+struct Progress {
+  Cycle cycle;
+  std::size_t finished_pes;  // Those with no task or operation under way.
+};
+
+struct EngineOptions {
+  int threads = 0;  // 0: as many as OpenMP allows.
+  bool numerics = true;
+  std::int64_t max_cycles = 10'000'000'000;
+  std::function<void(const Progress&)> on_progress;  // Called a few times a second, on the calling thread.
+};
+
+struct PeCounters {
+  std::int64_t busy_cycles = 0;
+  std::int64_t arithmetic_cycles = 0;  // A part of busy_cycles.
+  std::int64_t input_wait_cycles = 0;
+  std::int64_t output_wait_cycles = 0;
+  Cycle finish{};
+  std::array<std::int64_t, kLinks> link_wavelets{};  // Leaving its router, by Direction.
+  friend bool operator==(const PeCounters&, const PeCounters&) = default;
+};
+
+// It refers to the program's images, so the program must outlive it.
+struct Result {
+  Mesh mesh;
+  std::int64_t cycles = 0;  // From the first start to the last finish.
+  Cycle first_start{};
+  std::vector<PeCounters> pes;
+  std::vector<double> phase_cycles;  // The mean over the PEs that have tasks, as in Program::phases().
+  Activity activity;                 // Summed over the PEs.
+  ActivityBins busy;                 // Counted from first_start.
+  mutable std::vector<Sram> memory;  // Mutable because an untouched array is filled when it is first read.
+
+  const PeCounters& at(Coord pe) const { return pes[mesh.index(pe)]; }
+  std::int64_t wavelet_hops() const;
+
+  // An array's final values; empty for floats in a run without numerics.
+  template <class T>
+  std::span<const T> values(Coord pe, const Array<T>& array) const {
+    return memory[mesh.index(pe)].template values<T>(array);
+  }
+  // The same for an array of f32 or f16, widened.
+  std::vector<float> floats(Coord pe, Buffer buffer) const;
+};
+
+using Engine = Result (*)(const Program&, const EngineOptions&);
+
+// Builds a Result as every engine must.
+class ResultBuilder {
+ public:
+  explicit ResultBuilder(const Program& program, bool numerics);
+
+  // For the cores of this run. The builder must outlive them.
+  const RunContext& context() const { return context_; }
+  Cycle first_start() const { return result_.first_start; }
+
+  // Takes the core's memory and figures, in the order of PE numbers. `counted` holds what only the engine
+  // knows: the waits, the links, and in `busy_cycles` the changes of microthread.
+  void add(Core& core, PeCounters counted);
+  Result finish(ActivityBins busy);
+
+ private:
+  std::vector<std::atomic<std::int64_t>> phase_cycles_;
+  RunContext context_;
+  Result result_;
+  std::size_t pes_with_tasks_ = 0;
+};
+
+}  // namespace wsesim

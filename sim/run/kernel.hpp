@@ -1,0 +1,47 @@
+// A kernel turns its part of a config into a program, and judges the result. One object serves one run.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/core/parameters.hpp"
+#include "sim/program.hpp"
+#include "sim/result.hpp"
+#include "sim/run/report.hpp"
+
+namespace wsesim {
+
+struct RunSettings {
+  Machine machine;
+  std::uint64_t seed = 1;
+  bool numerics = true;
+  bool store_values = false;  // output.values
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  // Its keys under `kernel`, `placement` and `output`. They are stored after load(), with each `auto`
+  // resolved.
+  virtual void declare(Parameters& p) = 0;
+  virtual void declare_placement(Parameters& /*p*/) {}
+  virtual void declare_output(Parameters& /*p*/) {}
+
+  // Reads the inputs, places them and builds the program. It reports all that is known without simulating.
+  virtual Program load(const RunSettings& settings, Report& report) = 0;
+  // Verifies the result, if the run has numerics, and adds the kernel's own figures and datasets.
+  virtual void conclude(const RunSettings& settings, const Result& result, Report& report) = 0;
+};
+
+struct KernelType {
+  std::string name;
+  std::string description;
+  std::function<std::unique_ptr<Kernel>()> make;
+};
+
+using KernelRegistry = std::vector<KernelType>;
+
+}  // namespace wsesim
