@@ -26,6 +26,7 @@ add_subdirectory(sim/core)
 add_subdirectory(fabric)
 add_subdirectory(pe)
 add_subdirectory(sim)
+add_subdirectory(kernels/formats)
 add_subdirectory(kernels/graph)
 add_subdirectory(kernels/placement)
 

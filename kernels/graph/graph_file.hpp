@@ -10,6 +10,7 @@ namespace wsesim {
 struct GraphFile {
   std::string format;
   bool is_edge_list = false;  // If so, an entry's row is its source: the first column of the list.
+  bool is_dense = false;      // If so, every cell of the matrix is an entry, zero or not.
   std::uint32_t rows = 0;
   std::uint32_t columns = 0;
   std::vector<std::uint32_t> row_of;  // Of each entry, with symmetric storage expanded.

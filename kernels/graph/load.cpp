@@ -62,6 +62,20 @@ void keep_ids(GraphFile& file, std::uint32_t vertices, const std::string& path) 
   file.rows = file.columns = vertices;
 }
 
+// In a matrix that is written out in full, a zero means that there is no edge.
+void drop_zeros(GraphFile& file, std::vector<std::string>& notes) {
+  GraphFile kept{.rows = file.rows, .columns = file.columns};
+  for (std::uint64_t k = 0; k < file.entries(); ++k) {
+    if (file.values[k] == 0) continue;
+    kept.add(file.row_of[k], file.column_of[k]);
+    kept.values.push_back(file.values[k]);
+  }
+  if (kept.entries() < file.entries()) {
+    notes.push_back(fmt::format("the array's {} zeros are not edges", file.entries() - kept.entries()));
+  }
+  file = std::move(kept);
+}
+
 void settle_values(GraphFile& file, const GraphConfig& config, std::vector<std::string>& notes) {
   if (config.weighted) {
     if (file.values.size() != file.entries()) {
@@ -80,7 +94,7 @@ void settle_values(GraphFile& file, const GraphConfig& config, std::vector<std::
         fmt::format("the file's values are ignored{}; weighted: true multiplies by them",
                     zeros > 0 ? ", and its " + with_commas(zeros) + " zeros count as edges" : ""));
   }
-  file.values = {};
+  file.values = std::vector<double>();  // Frees them.
 }
 
 // Whether it has edges between different vertices, and none of them in both directions.
@@ -111,6 +125,7 @@ void read_into(LoadedGraph& loaded, const GraphConfig& config) {
                                        file.original_ids.front(), file.original_ids.back(), file.rows - 1,
                                        file.original_ids.back() + 1));
   }
+  if (file.is_dense) drop_zeros(file, loaded.notes);
   settle_values(file, config, loaded.notes);
 
   // A list names the source first, and A has a row for each target.

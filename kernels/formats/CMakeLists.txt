@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+find_package(LibArchive REQUIRED)
+wsesim_room(formats USES core PRIVATE ZLIB::ZLIB LibArchive::LibArchive)

@@ -1,0 +1,150 @@
+#include "kernels/formats/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "sim/core/text.hpp"
+
+namespace wsesim {
+namespace {
+
+constexpr std::size_t kMostTitles = 12;
+constexpr std::size_t kMostCommentsKept = 100;
+
+bool is_number(std::string_view text) { return parse_real(text).has_value(); }
+
+std::size_t count_numbers(const Cells& cells) { return std::ranges::count_if(cells.text, is_number); }
+
+std::vector<std::string> names_in(std::string_view line) {
+  Cells cells;
+  cells.split(line);
+  std::vector<std::string> names;
+  for (const std::string_view cell : cells.text) {
+    names.push_back(lower_case(cell));
+    std::erase_if(names.back(), [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  }
+  return names;
+}
+
+// ",0,1": what pandas writes for an index and columns that have no names.
+bool is_numbered_header(const Cells& cells) {
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (cells.text[column] != (column == 0 ? "" : std::to_string(column - 1))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Table::Table(const std::string& path, std::size_t numbers_in_a_row, ColumnNames known)
+    : lines_(path), numbers_in_a_row_(numbers_in_a_row) {
+  read_preamble();
+  if (!row_waits_) return;
+  refuse_doubtful_titles();
+  find_header(known);
+  packed_ = header_line_.empty();
+  if (packed_) cells_.split_packed(lines_.line());
+  width_ = packed_ ? cells_.size() : names_.size();
+}
+
+bool Table::is_row(const Cells& cells) const {
+  if (count_numbers(cells) < numbers_in_a_row_) return false;
+  // Between blanks, numbers may just be words of a title, unless they come first.
+  return cells.separator != ' ' ||
+         std::all_of(cells.text.begin(), cells.text.begin() + static_cast<long>(numbers_in_a_row_),
+                     is_number);
+}
+
+void Table::read_preamble() {
+  while (titles_.size() <= kMostTitles && lines_.next()) {
+    const Line line{lines_.number(), std::string(lines_.line())};
+    cells_.split(lines_.line());
+    if (cells_.empty()) {
+      const bool is_blank = line.text.find_first_of("#%/") == std::string::npos;
+      if (!is_blank && comments_.size() < kMostCommentsKept) comments_.push_back(line);
+    } else if (is_row(cells_) && !(titles_.empty() && is_numbered_header(cells_))) {
+      row_waits_ = true;
+      return;
+    } else {
+      titles_.push_back(line);
+    }
+  }
+  if (titles_.size() > 1) {
+    lines_.fail_at(titles_[1].number,
+                   fmt::format("expected a row of {} or more numbers, not {}. Names cannot "
+                               "stand in for ids",
+                               numbers_in_a_row_, excerpt(titles_[1].text)));
+  }
+}
+
+// A damaged first row must not pass for a title.
+void Table::refuse_doubtful_titles() const {
+  for (const Line& title : titles_) {
+    Cells cells;
+    cells.split(title.text);
+    const std::size_t numbers = count_numbers(cells);
+    const bool shaped_like_a_row = cells.separator == cells_.separator && cells.size() == cells_.size();
+    if (is_numbered_header(cells) && !cells_.text.front().empty()) continue;
+    if (is_row(cells) || numbers == cells.size() || (numbers > 0 && shaped_like_a_row) ||
+        (cells.separator != ' ' && is_number(cells.text.front()))) {
+      lines_.fail_at(title.number,
+                     fmt::format("{} may be a row or a title. Mend it, or start it with # if it "
+                                 "is no row",
+                                 excerpt(title.text)));
+    }
+  }
+}
+
+void Table::find_header(ColumnNames known) {
+  // Words between blanks, or in a comment, are a header only if they include a name that the caller knows.
+  for (auto title = titles_.rbegin(); title != titles_.rend(); ++title) {
+    names_ = names_in(title->text);
+    const bool next_to_rows = title == titles_.rbegin() && cells_.separator != ' ';
+    if (column_named(known) || (next_to_rows && names_.size() >= cells_.size())) {
+      // R and pandas may give an index column no name.
+      if (names_.size() + 1 == cells_.size() && column_named(known)) names_.emplace(names_.begin());
+      if (names_.size() < cells_.size() || (cells_.separator == ' ' && names_.size() > cells_.size()))
+        continue;
+      header_line_ = title->text;
+      titles_.erase(std::next(title).base());
+      return;
+    }
+  }
+  if (!comments_.empty()) {
+    const std::string_view comment = comments_.back().text;
+    names_ = names_in(comment.substr(std::min(comment.find_first_not_of("#%/ \t"), comment.size())));
+    const bool has_gaps = std::ranges::count(cells_.text, "") > 0;
+    if (names_.size() == cells_.size() && !has_gaps && column_named(known)) return;
+  }
+  names_.clear();
+}
+
+bool Table::next() {
+  if (std::exchange(row_waits_, false)) return true;
+  while (lines_.next()) {
+    packed_ ? cells_.split_packed(lines_.line()) : cells_.split(lines_.line());
+    if (cells_.empty() || lines_.line() == header_line_) continue;  // Joined files repeat their header.
+    if (cells_.size() > width_ || (packed_ && cells_.size() < width_)) {
+      lines_.fail(fmt::format("{} has {} columns, but the table began with {}", excerpt(lines_.line()),
+                              cells_.size(), width_));
+    }
+    return true;
+  }
+  return false;
+}
+
+std::optional<std::size_t> Table::column_named(ColumnNames choices) const {
+  for (const std::string_view choice : choices) {
+    const auto found = std::ranges::find(names_, choice);
+    if (found == names_.end()) continue;
+    if (std::ranges::count(names_, choice) > 1)
+      lines_.fail_at(0, fmt::format("two columns are named {}", choice));
+    return found - names_.begin();
+  }
+  return std::nullopt;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,61 @@
+// A text table of numbers, as people save one. Lines of words before the first row are titles, and the last
+// of them may name the columns. Comments and blank rows are skipped anywhere. Words after that are an error.
+#pragma once
+
+#include <span>
+
+#include "kernels/formats/cells.hpp"
+
+namespace wsesim {
+
+using ColumnNames = std::span<const std::string_view>;
+
+class Table {
+ public:
+  struct Line {
+    std::uint64_t number = 0;
+    std::string text;
+  };
+
+  // A row is a line with at least `numbers_in_a_row` numbers. The `known` names tell a header from a title.
+  Table(const std::string& path, std::size_t numbers_in_a_row, ColumnNames known = {});
+
+  // Steps to the next row, the first at the first call.
+  bool next();
+  const Cells& cells() const { return cells_; }
+  std::uint64_t whole(std::size_t column, std::string_view what) const {
+    return whole_cell(lines_, cells_, column, what);
+  }
+  double real(std::size_t column, std::string_view what) const {
+    return real_cell(lines_, cells_, column, what);
+  }
+  const LineReader& lines() const { return lines_; }
+
+  // The columns' names, as lower-case letters and digits only. Empty without a header.
+  const std::vector<std::string>& names() const { return names_; }
+  std::optional<std::size_t> column_named(ColumnNames choices) const;
+  std::size_t width() const { return width_; }
+
+  // What came before the first row.
+  const std::vector<Line>& comments() const { return comments_; }
+  const std::vector<Line>& titles() const { return titles_; }
+
+ private:
+  bool is_row(const Cells& cells) const;
+  void read_preamble();
+  void refuse_doubtful_titles() const;
+  void find_header(ColumnNames known);
+
+  LineReader lines_;
+  std::size_t numbers_in_a_row_;
+  Cells cells_;
+  bool row_waits_ = false;
+  bool packed_ = false;
+  std::size_t width_ = 0;
+  std::string header_line_;
+  std::vector<std::string> names_;
+  std::vector<Line> comments_;
+  std::vector<Line> titles_;
+};
+
+}  // namespace wsesim
