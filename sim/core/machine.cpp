@@ -85,6 +85,18 @@ void declare_costs(Parameters& p, Costs& c) {
   cost("reroute_cycles", c.reroute_cycles, "Rewriting the route of a drained colour.");
 }
 
+void declare_energy(Parameters& p, EnergyPrices& e) {
+  const auto price = [&](const char* key, double& value, const char* description) {
+    p.real(key, value, {0, 1e6}, "pJ", description);
+  };
+  p.real("idle_watts_per_pe", e.idle_watts_per_pe, {0, 1000}, "W",
+         "One PE's share of the system's power at rest.");
+  price("float_operation_pj", e.float_operation_pj, "A floating-point operation. A multiply-add is two.");
+  price("sram_byte_pj", e.sram_byte_pj, "Reading or writing one byte of SRAM.");
+  price("hop_pj", e.hop_pj, "One wavelet crossing one link.");
+  price("scalar_instruction_pj", e.scalar_instruction_pj, "A scalar instruction.");
+}
+
 }  // namespace
 
 void Machine::declare(Parameters& p) {
@@ -94,6 +106,7 @@ void Machine::declare(Parameters& p) {
   p.group("fabric", [&] { declare_fabric(p, fabric); });
   p.group("pe", [&] { declare_pe(p, pe); });
   p.group("costs", [&] { declare_costs(p, costs); });
+  p.group("energy", [&] { declare_energy(p, energy); });
 }
 
 }  // namespace wsesim

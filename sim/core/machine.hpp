@@ -70,6 +70,15 @@ struct Costs {
   double reroute_cycles = 30;
 };
 
+// What the estimate of energy charges. It has no effect on timing.
+struct EnergyPrices {
+  double idle_watts_per_pe = 0;
+  double float_operation_pj = 0;
+  double sram_byte_pj = 0;
+  double hop_pj = 0;
+  double scalar_instruction_pj = 0;
+};
+
 struct Machine {
   Mesh mesh{32, 32};
   Mesh wafer{kMaxMeshSide, kMaxMeshSide};
@@ -77,6 +86,7 @@ struct Machine {
   FabricDescription fabric;
   PeDescription pe;
   Costs costs;
+  EnergyPrices energy;
 
   void declare(Parameters& p);
 };

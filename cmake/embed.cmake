@@ -1,0 +1,23 @@
+# wsesim_embed(TARGET FUNCTION file...) builds text files into a target. It defines
+#   std::vector<wsesim::EmbeddedFile> wsesim::FUNCTION();
+# which the code that uses it declares (sim/core/embedded_file.hpp).
+function(wsesim_embed target function)
+  set(entries "")
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    get_filename_component(name ${file} NAME_WLE)
+    string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "sim/core/embedded_file.hpp"
+namespace wsesim {
+std::vector<EmbeddedFile> @function@() {
+  return {
+@entries@  };
+}
+}  // namespace wsesim
+]])
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,73 @@
+# The Cerebras WSE-2 (CS-2). Every key can be overridden under `machine` in a config.
+#
+# Sources, by the tag in square brackets. "assumed" marks a value that nobody has published.
+#   SDK      the Cerebras SDK manual (sdk.cerebras.net) and github.com/Cerebras/sdk-examples
+#   HotChips S. Lie, Hot Chips 2022 and 2024
+#   Jacq     Jacquelin et al., arXiv 2204.03775
+#   Reduce   "Near-Optimal Wafer-Scale Reduce", arXiv 2404.15888
+#   FFT      "Wafer-Scale Fast Fourier Transforms", arXiv 2209.15040
+#   xDSL     github.com/xdslproject/wse-stencil
+#   Char     measurements on a CS-3 and on the vendor's simulator, in
+#            github.com/luozoupi/FABRICA-CUDA2CSL-Optmization-Benchmark-and-Agentic-Framework
+#   Course   public notes for a CSL course, measured on the simulator of SDK 2.10.1
+
+mesh: [32, 32]                      # PEs; a default, not a fact of the machine
+wafer: [757, 996]                   # PEs; the fabric offered to programs [xDSL]
+clock_hz: 850e6                     # Hz; as in the vendor's scripts [SDK]. Talks say 1.1 GHz [HotChips]
+
+fabric:
+  colors: 24                        # colours [SDK]
+  hop_cycles: 1                     # cycles [SDK, Reduce]
+  ramp_cycles: 2                    # cycles each way [Reduce]
+  buffer_wavelets: 4                # wavelets; assumed, from a stalled neighbour on WSE-3 [Char]
+  filters: 6                        # filters [SDK]
+  switch_colors: []                 # every colour has a switch [SDK]
+  switch_changes_both: false        # [SDK, xDSL]
+
+pe:
+  sram_bytes: 49152                 # bytes [SDK]
+  reserved_bytes: 5120              # bytes; assumed: real programs take 3.1 to 5.8 KB [Course, Char]
+  banks: 8                          # banks [SDK]
+  read_bytes_per_cycle: 8           # bytes a cycle; inferred from measured rates [Course]
+  bank_conflict_factor: 2           # times [Course, Char]
+  simd:
+    f16: 4                          # elements a cycle [SDK]
+    f32: 2                          # elements a cycle [SDK]
+    f32_multiply: 1                 # elements a cycle [Course]
+    f16_max: 1                      # elements a cycle [SDK]
+    f32_max: 1                      # elements a cycle [SDK]
+    convert: 1                      # elements a cycle [SDK]
+  microthreads: 8                   # microthreads [SDK]
+  microthread_follows_queue: true   # [SDK]
+  microthread_change_cycles: 1      # cycles; assumed
+  forward_cycles: 1                 # cycles; inferred from the model in [Reduce]
+  input_queue_wavelets: [6, 6, 4, 4, 2, 2, 2, 2]  # wavelets [SDK]
+  output_queue_wavelets: [2, 2, 6, 6, 2, 2]  # wavelets [SDK]
+
+# Those from [Char] were measured on WSE-3, and are assumed to hold here.
+costs:
+  integer_cycles: 1                 # cycles [Char]
+  load_cycles: 1                    # cycles [Jacq]
+  store_cycles: 1                   # cycles; assumed equal to a load
+  float_cycles: 2                   # cycles [Char]
+  divide_cycles: 20                 # cycles; assumed
+  branch_cycles: 3                  # cycles [Char]
+  taken_branch_cycles: 6            # cycles [Char]
+  loop_cycles: 9                    # cycles; 9 to 10 measured [Char]
+  descriptor_update_cycles: 1       # cycles; assumed to be one instruction
+  descriptor_load_cycles: 2         # cycles; assumed, so that set-up with three operands is 15 [Char, Course]
+  vector_start_cycles: 9            # cycles; the rest of those 15
+  async_start_cycles: 0             # cycles; assumed
+  task_switch_cycles: 5             # cycles; assumed
+  timer_cycles: 10                  # cycles; two reads back to back [Course]
+  reroute_cycles: 30                # cycles [FFT]
+
+# An estimate. A CS-2 draws 16.1 kW at rest and 22.8 kW on a 25-point stencil at 9,863 Gcell/s [Jacq], so a cell
+# costs 679 pJ. It takes 51 floating-point operations and, by our count, 444 bytes of SRAM traffic and 16 hops.
+# The three prices add up to that; how it is split among them is assumed.
+energy:
+  idle_watts_per_pe: 0.0189         # watts; 16.1 kW [Jacq] over 850,000 PEs [HotChips]
+  float_operation_pj: 4             # picojoules; assumed share
+  sram_byte_pj: 0.8                 # picojoules; assumed share
+  hop_pj: 7.5                       # picojoules; assumed share
+  scalar_instruction_pj: 2          # picojoules; assumed

@@ -1,0 +1,72 @@
+# The Cerebras WSE-3 (CS-3). Every key can be overridden under `machine` in a config.
+#
+# Sources, by the tag in square brackets. "assumed" marks a value that nobody has published.
+#   SDK      the Cerebras SDK manual (sdk.cerebras.net) and github.com/Cerebras/sdk-examples
+#   HotChips S. Lie, Hot Chips 2022 and 2024
+#   Jacq     Jacquelin et al., arXiv 2204.03775
+#   Reduce   "Near-Optimal Wafer-Scale Reduce", arXiv 2404.15888
+#   FFT      "Wafer-Scale Fast Fourier Transforms", arXiv 2209.15040
+#   xDSL     github.com/xdslproject/wse-stencil
+#   CStencil arXiv 2605.07954
+#   Char     measurements on a CS-3 and on the vendor's simulator, in
+#            github.com/luozoupi/FABRICA-CUDA2CSL-Optmization-Benchmark-and-Agentic-Framework
+#   Course   public notes for a CSL course, measured on the simulator of SDK 2.10.1
+
+mesh: [32, 32]                      # PEs; a default, not a fact of the machine
+wafer: [762, 1172]                  # PEs; the fabric offered to programs [xDSL]
+clock_hz: 875e6                     # Hz; unpublished, and assumed as in [CStencil]
+
+fabric:
+  colors: 24                        # colours [SDK]
+  hop_cycles: 2                     # cycles; measured [Char], although the manual says 1
+  ramp_cycles: 2                    # cycles each way; assumed as on WSE-2 [Reduce]
+  buffer_wavelets: 4                # wavelets; assumed, from a stalled neighbour on WSE-3 [Char]
+  filters: 6                        # filters [SDK]
+  switch_colors: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 20, 21]  # [SDK]
+  switch_changes_both: true         # [SDK, xDSL]
+
+pe:
+  sram_bytes: 49152                 # bytes [SDK]
+  reserved_bytes: 5120              # bytes; assumed: real programs take 3.1 to 5.8 KB [Course, Char]
+  banks: 8                          # banks [SDK]
+  read_bytes_per_cycle: 16          # bytes a cycle; inferred from measured rates [Course]
+  bank_conflict_factor: 2           # times [Course, Char]
+  simd:
+    f16: 8                          # elements a cycle [SDK]
+    f32: 4                          # elements a cycle [SDK]
+    f32_multiply: 1                 # elements a cycle [Course]
+    f16_max: 8                      # elements a cycle [SDK]
+    f32_max: 4                      # elements a cycle [SDK]
+    convert: 4                      # elements a cycle [SDK]
+  microthreads: 8                   # microthreads [SDK]
+  microthread_follows_queue: false  # [SDK]
+  microthread_change_cycles: 1      # cycles; assumed
+  forward_cycles: 7                 # cycles; assumed
+  input_queue_wavelets: [8, 8, 4, 4, 4, 4, 4, 4]  # wavelets [SDK]
+  output_queue_wavelets: [8, 8, 8, 8, 8, 8, 8, 8]  # wavelets [SDK]
+
+costs:
+  integer_cycles: 1                 # cycles [Char]
+  load_cycles: 1                    # cycles [Jacq]
+  store_cycles: 1                   # cycles; assumed equal to a load
+  float_cycles: 2                   # cycles [Char]
+  divide_cycles: 20                 # cycles; assumed
+  branch_cycles: 3                  # cycles [Char]
+  taken_branch_cycles: 6            # cycles [Char]
+  loop_cycles: 9                    # cycles; 9 to 10 measured [Char]
+  descriptor_update_cycles: 1       # cycles; assumed to be one instruction
+  descriptor_load_cycles: 2         # cycles; assumed, so that set-up with three operands is 15 [Char, Course]
+  vector_start_cycles: 9            # cycles; the rest of those 15
+  async_start_cycles: 0             # cycles; assumed
+  task_switch_cycles: 5             # cycles; assumed
+  timer_cycles: 10                  # cycles; two reads back to back [Course]
+  reroute_cycles: 30                # cycles [FFT]
+
+# An estimate. A CS-3 is reported to draw about 23 kW, like a busy CS-2, and nothing finer is published. So the
+# CS-2's power at rest and its prices (see wse2.yaml) are assumed.
+energy:
+  idle_watts_per_pe: 0.0179         # watts; 16.1 kW [Jacq] over 900,000 PEs [HotChips]
+  float_operation_pj: 4             # picojoules; assumed share
+  sram_byte_pj: 0.8                 # picojoules; assumed share
+  hop_pj: 7.5                       # picojoules; assumed share
+  scalar_instruction_pj: 2          # picojoules; assumed

@@ -1,0 +1,26 @@
+// The machines of configs/machines/, which are built into the binary, and the user's own.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/machine.hpp"
+#include "sim/core/setting.hpp"
+
+namespace wsesim {
+
+constexpr const char* kDefaultPreset = "wse3";
+
+std::vector<std::string> preset_names();
+
+// `name` is a built-in preset or a YAML file.
+Machine load_preset(const std::string& name);
+
+// A config's `machine` group, laid over the preset that it names. A preset file is such a group itself, so
+// the chain ends at a built-in one, whose name the result keeps under `preset`.
+Setting with_preset(const Setting& machine);
+
+// The keys of a `machine` group.
+void declare_machine(Parameters& p, std::string& preset, Machine& machine);
+
+}  // namespace wsesim

@@ -1,0 +1,55 @@
+// One run, from its config to its report:
+//
+//   const Run run = run_config(load_yaml("cora.yaml"), registry);
+//   run.result().cycles;
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "sim/run/config.hpp"
+
+namespace wsesim {
+
+class Run {
+ public:
+  // Reads and checks the config, and nothing that it names but a preset.
+  Run(const Setting& config, const Registry& registry) : config_(read_config(config, registry)) {}
+
+  // Has the kernel build its program, and refuses one that does not fit.
+  void load();
+  // Runs the program, loading it first if need be, and completes the report.
+  void simulate(std::function<void(const Progress&)> on_progress = {});
+  // Throws a MismatchError if the result differs from the host reference.
+  void require_verified() const;
+
+  const RunConfig& config() const { return config_; }
+  const Machine& machine() const { return config_.settings.machine; }
+  const Kernel& kernel() const { return *config_.kernel; }
+  const Report& report() const { return report_; }
+  // These two need load().
+  const Program& program() const { return *program_; }
+  const Setting& resolved_config() const { return resolved_config_; }  // It reproduces the run.
+  // These need simulate().
+  const Result& result() const { return *result_; }
+  double seconds() const { return static_cast<double>(result_->cycles) / machine().clock_hz; }
+  double simulate_seconds() const { return simulate_seconds_; }  // Wall time of the engine alone.
+
+  double total_seconds() const;  // Wall time since the config was read.
+
+ private:
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  RunConfig config_;
+  Setting resolved_config_;
+  Report report_;
+  std::unique_ptr<const Program> program_;
+  std::optional<Result> result_;
+  double simulate_seconds_ = 0;
+};
+
+// All of the steps, verification included. It writes no file.
+Run run_config(const Setting& config, const Registry& registry);
+
+}  // namespace wsesim
