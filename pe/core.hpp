@@ -11,6 +11,7 @@
 #include "fabric/fabric.hpp"
 #include "pe/pe.hpp"
 #include "pe/sram.hpp"
+#include "pe/timeline.hpp"
 #include "pe/transfer.hpp"
 
 namespace wsesim {
@@ -25,6 +26,7 @@ struct RunContext {
   const Machine& machine;
   bool numerics = true;
   std::span<std::atomic<std::int64_t>> phase_cycles;  // Summed over the PEs.
+  Timeline* timeline = nullptr;
 };
 
 // What a PE did, for the energy estimate and the share of peak.
@@ -73,6 +75,9 @@ class Core {
   // Whether a task has begun or been activated, and has yet to end.
   bool is_unfinished(TaskId task) const;
   bool is_blocked(TaskId task) const;
+
+  // Null unless the run keeps a timeline of this PE.
+  PeTimeline* timeline() const { return context_.timeline == nullptr ? nullptr : context_.timeline->of(at_); }
 
   Sram& sram() { return sram_; }
   Cycle finish() const { return finish_; }

@@ -38,6 +38,10 @@ bool Core::issue(Operation& operation, Descriptors descriptors) {
     check_not_owned(operation.a, false);
     check_not_owned(operation.b, false);
   }
+  if (PeTimeline* record = timeline()) {
+    const Cycle begin = now_ + debt_ / kDebtPerCycle;
+    record->memory_operation(begin, begin + cycles, running_, operation);
+  }
   debt_ += cycles * kDebtPerCycle;
   arithmetic_ += cycles * kDebtPerCycle;
   if (sram_.keeps(operation.destination.type)) compute(operation, 0, operation.elements);
@@ -78,6 +82,9 @@ const Transfer* Core::start_staged() {
     }
     transfer->thread = free_microthread(*transfer) + 1;
   }
+
+  transfer->start = now_;
+  if (PeTimeline* record = timeline()) record->begin_transfer(*transfer);
 
   const int thread = transfer->thread;
   if (thread >= std::ssize(live_)) live_.resize(thread + 1);

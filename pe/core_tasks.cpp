@@ -69,9 +69,11 @@ std::optional<Request> Core::take_effect() {
     case End:
       state_of(running_).task = {};
       finish_ = now_;
+      [[fallthrough]];
+    case Join:
       running_ = kNoTask;
+      if (PeTimeline* record = timeline()) record->end_task(now_);
       break;
-    case Join: running_ = kNoTask; break;
     case Timer:
     case None: break;
   }
@@ -91,6 +93,7 @@ bool Core::choose_task(ColorSet ready) {
   if (chosen < 0) return false;
 
   running_ = static_cast<TaskId>(chosen);
+  if (PeTimeline* record = timeline()) record->begin_task(now_, running_);
   debt_ += debt_of(context_.machine.costs.task_switch_cycles);
   if (TaskState& state = tasks_[chosen]; !state.task) {
     state.activated = false;
@@ -137,6 +140,7 @@ void Core::complete(int thread, Cycle now) {
   const std::unique_ptr<Transfer> transfer = std::move(live_[thread]);
   --live_count_;
   finish_ = now;
+  if (PeTimeline* record = timeline()) record->end_transfer(thread, now);
   if (transfer->async) signal(*transfer->async);
 }
 

@@ -31,6 +31,7 @@ struct Transfer {
   TaskId task = kNoTask;   // The task that started it.
   bool has_values = true;  // If not, its wavelets carry no payload and compute() must not be called.
   std::uint32_t serial = 0;
+  Cycle start{};
 
   bool advances_switch() const { return operation.destination.advances_switch; }
 

@@ -22,8 +22,8 @@ std::vector<float> Result::floats(Coord pe, Buffer buffer) const {
   return widened;
 }
 
-ResultBuilder::ResultBuilder(const Program& program, bool numerics)
-    : phase_cycles_(program.phases().size()), context_{program.machine(), numerics, phase_cycles_} {
+ResultBuilder::ResultBuilder(const Program& program, bool numerics, Timeline* timeline)
+    : phase_cycles_(program.phases().size()), context_{program.machine(), numerics, phase_cycles_, timeline} {
   program.check();
   const Mesh mesh = result_.mesh = program.mesh();
   result_.first_start = kNever;

@@ -23,6 +23,9 @@ struct EngineOptions {
   bool numerics = true;
   std::int64_t max_cycles = 10'000'000'000;
   std::function<void(const Progress&)> on_progress;  // Called a few times a second, on the calling thread.
+  Timeline* timeline = nullptr;                      // If given, it is filled, even by a run that fails.
+  std::string waveform_file;  // If given, the SystemC engine writes the signals of `waveform` there.
+  Window waveform;
 };
 
 struct PeCounters {
@@ -63,7 +66,7 @@ using Engine = Result (*)(const Program&, const EngineOptions&);
 // Builds a Result as every engine must.
 class ResultBuilder {
  public:
-  explicit ResultBuilder(const Program& program, bool numerics);
+  explicit ResultBuilder(const Program& program, bool numerics, Timeline* timeline = nullptr);
 
   // For the cores of this run. The builder must outlive them.
   const RunContext& context() const { return context_; }
