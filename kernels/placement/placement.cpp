@@ -23,6 +23,13 @@ constexpr std::array kStrategies{
     Strategy{"contiguous", place_contiguous, false, "Runs of consecutive vertices: floor(v * P / N)."},
     Strategy{"cyclic", place_cyclic, false, "One vertex to each PE in turn: v mod P."},
     Strategy{"random", place_random, true, "An even, shuffled deal."},
+    Strategy{"balanced", place_balanced, false, "Evens out the entries, heaviest vertex first."},
+    Strategy{"rcm", place_rcm, false, "Reverse Cuthill-McKee order, in equal loads along a snake of PEs."},
+    Strategy{"metis", place_metis, true,
+             "Bisects the graph and the mesh together, so that neighbours stay near."},
+    Strategy{"anneal", place_anneal, true, "Refines another strategy against the busiest PE and link."},
+    Strategy{"file", place_from_file, false,
+             "Your own: a CSV of vertex,x,y or vertex,pe, or a gpmetis partition."},
 };
 
 std::vector<std::string> names_where(bool (*holds)(const Strategy&)) {
@@ -48,17 +55,35 @@ const Strategy& find_strategy(const std::string& name) {
 
 void PlacementConfig::declare(Parameters& p) {
   p.choice("strategy", strategy, all_names(), "How vertices are given to PEs.");
+  p.only_if(strategy == "anneal", "strategy is anneal", [&] {
+    p.choice("start", start, names_where([](const Strategy& each) { return each.place != place_anneal; }),
+             "The strategy to refine.");
+    p.real("effort", effort, {0.001, 1000}, "",
+           "Scales the number of moves tried. 1 takes a few seconds at most.");
+  });
+  p.only_if(strategy == "file" || (strategy == "anneal" && start == "file"), "strategy or start is file",
+            [&] {
+              p.path("file", file, "The placement to read. Required.");
+              p.require(!file.empty(), "file", "is required, to say which placement to read");
+            });
   const std::string seeded = join(names_where([](const Strategy& each) { return each.seeded; }));
   p.only_if(find_strategy(strategy).seeded, "strategy is one of " + seeded, [&] {
     p.optional_integer("seed", seed, {0, std::numeric_limits<std::int64_t>::max()}, "",
                        "The strategy's own seed. Without it, run.seed is used.");
   });
+  p.path("export", export_file, "Also write the placement here, as a CSV of vertex,x,y.");
+}
+
+VertexPes place_with(const std::string& strategy, const PlacementProblem& problem) {
+  return find_strategy(strategy).place(problem);
 }
 
 Placement place(const Graph& graph, Mesh units, const PlacementConfig& config, const PlacementGoal& goal,
                 std::uint64_t run_seed) {
   const std::uint64_t seed = config.seed ? static_cast<std::uint64_t>(*config.seed) : run_seed;
-  return {units, find_strategy(config.strategy).place({graph, units, config, goal, seed})};
+  Placement placement{units, place_with(config.strategy, {graph, units, config, goal, seed})};
+  if (!config.export_file.empty()) export_placement(config.export_file, graph, placement);
+  return placement;
 }
 
 std::vector<StrategyDescription> describe_strategies() {

@@ -34,14 +34,23 @@ struct PlacementGoal {
 
 struct PlacementConfig {
   std::string strategy = "random";
+  std::string start = "balanced";  // What anneal refines.
+  double effort = 1;
+  std::string file;
   std::optional<std::int64_t> seed;
+  std::string export_file;
 
   void declare(Parameters& p);
 };
 
 // `units` is the mesh, or Mesh{1, height} to place on its rows. `run_seed` stands in for an unset seed.
+// The placement is also written to config.export_file, if that is set.
 Placement place(const Graph& graph, Mesh units, const PlacementConfig& config, const PlacementGoal& goal,
                 std::uint64_t run_seed);
+
+// Writes a CSV of vertex,x,y that the file strategy reads back exactly. A failure leaves an earlier file
+// intact.
+void export_placement(const std::string& path, const Graph& graph, const Placement& placement);
 
 struct StrategyDescription {
   std::string name;

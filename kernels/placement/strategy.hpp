@@ -18,5 +18,12 @@ using VertexPes = std::vector<std::uint32_t>;
 VertexPes place_contiguous(const PlacementProblem& problem);
 VertexPes place_cyclic(const PlacementProblem& problem);
 VertexPes place_random(const PlacementProblem& problem);
+VertexPes place_balanced(const PlacementProblem& problem);
+VertexPes place_rcm(const PlacementProblem& problem);
+VertexPes place_metis(const PlacementProblem& problem);
+VertexPes place_anneal(const PlacementProblem& problem);
+VertexPes place_from_file(const PlacementProblem& problem);
+
+VertexPes place_with(const std::string& strategy, const PlacementProblem& problem);
 
 }  // namespace wsesim

@@ -1,0 +1,104 @@
+// The user's own placement: rows of vertex,x,y or vertex,pe in any order, or a gpmetis partition, which has
+// one PE a line. Where ids were compacted, the vertices may be named by the graph file's ids or counted from
+// 0.
+#include <algorithm>
+
+#include "kernels/formats/table.hpp"
+#include "kernels/placement/strategy.hpp"
+#include "sim/core/error.hpp"
+
+namespace wsesim {
+namespace {
+
+constexpr std::string_view kVertexNames[] = {"vertex", "vertexid", "node", "nodeid", "id", "v"};
+constexpr std::string_view kPeNames[] = {"pe", "peid", "part", "partition"};
+constexpr std::string_view kXNames[] = {"x", "pex", "column", "col"};
+constexpr std::string_view kYNames[] = {"y", "pey", "row"};
+constexpr std::string_view kHeaderNames[] = {"vertex", "node", "pe", "part", "partition", "x", "y"};
+
+// Without `vertex`, the rows are in vertex order. There is either `pe`, or `x` and `y`.
+struct Columns {
+  std::optional<std::size_t> vertex, pe, x, y;
+};
+
+struct Row {
+  std::uint64_t line;
+  std::uint64_t id;
+  std::uint32_t pe;
+};
+
+Columns choose_columns(const Table& table) {
+  Columns named{table.column_named(kVertexNames), table.column_named(kPeNames), table.column_named(kXNames),
+                table.column_named(kYNames)};
+  if (!named.pe && !named.x && !named.y && named.vertex.value_or(0) == 0) {
+    if (table.width() == 1) return {.pe = 0};
+    if (table.width() == 2) return {.vertex = 0, .pe = 1};
+    if (table.width() == 3 && table.names().empty()) return {.vertex = 0, .x = 1, .y = 2};
+  }
+  const bool has_coordinates = named.x && named.y;
+  if (!has_coordinates && !named.pe) table.lines().fail("expected the columns vertex,x,y or vertex,pe");
+  if (has_coordinates) named.pe.reset();
+  if (!named.vertex && table.width() > (has_coordinates ? 2 : 1)) {
+    if (named.pe == 0 || named.x == 0 || named.y == 0) table.lines().fail("no column is named vertex");
+    named.vertex = 0;
+  }
+  return named;
+}
+
+std::uint32_t read_pe(const Table& table, const Columns& columns, Mesh units) {
+  const auto below = [&](std::size_t column, std::string_view what, std::uint64_t bound) {
+    const std::uint64_t value = table.whole(column, what);
+    if (value >= bound) {
+      table.lines().fail(fmt::format("{} is {}, but on {} x {} units it runs from 0 to {}", what, value,
+                                     units.width, units.height, bound - 1));
+    }
+    return static_cast<std::uint32_t>(value);
+  };
+  if (columns.pe) return below(*columns.pe, "PE", units.size());
+  const std::uint32_t x = below(*columns.x, "x", units.width);
+  return below(*columns.y, "y", units.height) * units.width + x;
+}
+
+}  // namespace
+
+VertexPes place_from_file(const PlacementProblem& problem) {
+  const Graph& graph = problem.graph;
+  const std::string& path = problem.config.file;
+  Table table(path, 1, kHeaderNames);
+  if (!table.next()) throw InputError("{}: places no vertices", path);
+  const Columns columns = choose_columns(table);
+  std::vector<Row> rows;
+  do {
+    rows.push_back({table.lines().number(),
+                    columns.vertex ? table.whole(*columns.vertex, "vertex") : rows.size(),
+                    read_pe(table, columns, problem.units)});
+  } while (table.next());
+  if (!columns.vertex && rows.size() != graph.vertices) {
+    throw InputError("{}: has {} rows, but the graph has {} vertices", path, rows.size(), graph.vertices);
+  }
+
+  // Compacted ids reach beyond the number of vertices, so a complete file cannot be read both ways.
+  const std::vector<std::uint64_t>& ids = graph.original_ids;
+  const bool original = !ids.empty() && std::ranges::max(rows, {}, &Row::id).id >= graph.vertices;
+  constexpr std::uint32_t kUnplaced = ~0U;
+  VertexPes pes(graph.vertices, kUnplaced);
+  for (const Row& row : rows) {
+    const std::uint64_t vertex = original ? std::ranges::lower_bound(ids, row.id) - ids.begin() : row.id;
+    if (vertex >= graph.vertices || (original && ids[vertex] != row.id)) {
+      table.lines().fail_at(
+          row.line, fmt::format("the graph has no vertex {}: its {} ids lie from {} to {}", row.id,
+                                graph.vertices, graph.original_id(0), graph.original_id(graph.vertices - 1)));
+    }
+    if (pes[vertex] != kUnplaced)
+      table.lines().fail_at(row.line, fmt::format("vertex {} is placed twice", row.id));
+    pes[vertex] = row.pe;
+  }
+  if (const auto missing = std::ranges::find(pes, kUnplaced); missing != pes.end()) {
+    const auto vertex = static_cast<std::uint32_t>(missing - pes.begin());
+    throw InputError("{}: places {} of the graph's {} vertices. The first left out is {}", path, rows.size(),
+                     graph.vertices, original ? ids[vertex] : vertex);
+  }
+  return pes;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,163 @@
+#include "kernels/placement/load_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "kernels/graph/csr.hpp"
+
+namespace wsesim {
+namespace {
+
+using Mapping = PlacementGoal::Mapping;
+
+constexpr double kTicksPerCycle = 64;
+
+// A PE as one word that sorts by x and then y.
+std::uint32_t key_of(Coord at) { return static_cast<std::uint32_t>(at.x << 16 | at.y); }
+Coord coord_of(std::uint32_t key) { return {static_cast<int>(key >> 16), static_cast<int>(key & 0xffff)}; }
+
+double fourth_power(std::int64_t ticks) {
+  const double square = static_cast<double>(ticks) * static_cast<double>(ticks);
+  return square * square;
+}
+
+}  // namespace
+
+LoadModel::LoadModel(const PlacementProblem& problem, VertexPes pes)
+    : graph_(problem.graph),
+      targets_(transposed(graph_)),
+      units_(problem.units),
+      mapping_(problem.goal.mapping),
+      entry_ticks_(std::llround(problem.goal.entry_cycles * kTicksPerCycle)),
+      vector_ticks_(std::llround(problem.goal.vector_cycles * kTicksPerCycle)),
+      pes_(std::move(pes)),
+      loads_(5 * units_.size()) {
+  for (std::size_t pe = 0; pe < units_.size(); ++pe) coords_.push_back(units_.coord(pe));
+  if (mapping_ == Mapping::Owner) {
+    for (const VertexId target : targets_.sources) destinations_.push_back(key_of(at(index_of(target))));
+  }
+  for (std::uint32_t vertex = 0; vertex < graph_.vertices; ++vertex) {
+    charge_home(vertex, 1);
+    if (mapping_ == Mapping::Owner) {
+      std::ranges::sort(destinations_of(vertex));
+      charge_tree(vertex, 1);
+    } else if (mapping_ == Mapping::Grid) {
+      for (const VertexId source : graph_.sources_of(vertex)) {
+        charge(units_.index({at(index_of(source)).x, at(vertex).y}), entry_ticks_);
+      }
+    }
+  }
+  energy_change_ = 0;
+  steps_ = 0;
+}
+
+double LoadModel::take_energy_change() { return std::exchange(energy_change_, 0); }
+
+double LoadModel::busiest_cycles() const {
+  return static_cast<double>(std::ranges::max(loads_)) / kTicksPerCycle;
+}
+
+double LoadModel::link_cycles() const {
+  const auto links = std::span(loads_).subspan(units_.size());
+  return static_cast<double>(std::accumulate(links.begin(), links.end(), std::int64_t{0})) / kTicksPerCycle;
+}
+
+void LoadModel::move(std::uint32_t vertex, std::uint32_t pe) {
+  const auto charge_vertex = [&](std::int64_t sign) {
+    charge_home(vertex, sign);
+    if (mapping_ == Mapping::Grid) charge_blocks(vertex, sign);
+    if (mapping_ == Mapping::Owner) charge_tree(vertex, sign);
+  };
+  charge_vertex(-1);
+  if (mapping_ == Mapping::Owner) redirect_sources(vertex, coords_[pe]);
+  pes_[vertex] = pe;
+  charge_vertex(1);
+}
+
+void LoadModel::charge(std::size_t resource, std::int64_t ticks) {
+  std::int64_t& load = loads_[resource];
+  energy_change_ += fourth_power(load + ticks) - fourth_power(load);
+  load += ticks;
+  ++steps_;
+}
+
+// What depends on the vertex's own PE alone.
+void LoadModel::charge_home(std::uint32_t vertex, std::int64_t sign) {
+  if (mapping_ == Mapping::Grid) {
+    charge(units_.size() + at(vertex).x, sign * vector_ticks_);
+    charge(units_.size() + units_.width + at(vertex).y, sign * vector_ticks_);
+    return;
+  }
+  const auto entries =
+      static_cast<std::int64_t>((mapping_ == Mapping::Owner ? graph_ : targets_).in_degree(vertex));
+  charge(pes_[vertex], sign * (entries * entry_ticks_ + vector_ticks_));
+}
+
+void LoadModel::charge_blocks(std::uint32_t vertex, std::int64_t sign) {
+  for (const VertexId source : graph_.sources_of(vertex)) {
+    charge(units_.index({at(index_of(source)).x, at(vertex).y}), sign * entry_ticks_);
+  }
+  for (const VertexId target : targets_.sources_of(vertex)) {
+    if (index_of(target) == vertex) continue;  // A loop was counted above.
+    charge(units_.index({at(vertex).x, at(index_of(target)).y}), sign * entry_ticks_);
+  }
+}
+
+std::span<std::uint32_t> LoadModel::destinations_of(std::uint32_t source) {
+  return {destinations_.data() + targets_.row_start[source], targets_.in_degree(source)};
+}
+
+// In the tree of each of the vertex's sources, the branch to its PE gives way to one to `to`.
+void LoadModel::redirect_sources(std::uint32_t vertex, Coord to) {
+  const std::uint32_t old_key = key_of(at(vertex));
+  const std::uint32_t new_key = key_of(to);
+  for (const VertexId id : graph_.sources_of(vertex)) {
+    const std::uint32_t source = index_of(id);
+    const std::span<std::uint32_t> keys = destinations_of(source);
+    const bool charged = source != vertex;  // The vertex's own tree is charged as a whole.
+    std::size_t slot = std::ranges::lower_bound(keys, old_key) - keys.begin();
+    if (charged) charge_branch(at(source), keys, slot, -1);
+    for (; slot > 0 && keys[slot - 1] > new_key; --slot) keys[slot] = keys[slot - 1];
+    for (; slot + 1 < keys.size() && keys[slot + 1] < new_key; ++slot) keys[slot] = keys[slot + 1];
+    keys[slot] = new_key;
+    if (charged) charge_branch(at(source), keys, slot, 1);
+    steps_ += 16 + keys.size() / 8;
+  }
+}
+
+void LoadModel::charge_tree(std::uint32_t source, std::int64_t sign) {
+  const std::span<const std::uint32_t> keys = destinations_of(source);
+  for (std::size_t slot = 0; slot < keys.size(); ++slot)
+    charge_branch(at(source), keys.first(slot + 1), slot, sign);
+  steps_ += 2 * keys.size();
+}
+
+// What destination `slot` adds to the tree from `root` to the other `keys`.
+void LoadModel::charge_branch(Coord root, std::span<const std::uint32_t> keys, std::size_t slot,
+                              std::int64_t sign) {
+  const Coord to = coord_of(keys[slot]);
+  // Along each axis, the sorted neighbours tell how near the tree already comes.
+  Coord least = root;
+  Coord most = root;
+  for (const std::size_t other : {slot - 1, slot + 1}) {
+    if (other >= keys.size()) continue;
+    const Coord reached = coord_of(keys[other]);
+    if (reached == to) return;
+    const int y = reached.x == to.x ? reached.y : root.y;
+    least = {std::min(least.x, reached.x), std::min(least.y, y)};
+    most = {std::max(most.x, reached.x), std::max(most.y, y)};
+  }
+  const std::int64_t ticks = sign * vector_ticks_;
+  const auto charge_link = [&](int direction, Coord from) {
+    charge((1 + direction) * units_.size() + units_.index(from), ticks);
+  };
+  for (int from = most.x; from < to.x; ++from) charge_link(0, {from, root.y});
+  for (int from = least.x; from > to.x; --from) charge_link(1, {from, root.y});
+  for (int from = most.y; from < to.y; ++from) charge_link(2, {to.x, from});
+  for (int from = least.y; from > to.y; --from) charge_link(3, {to.x, from});
+  if (to != root) charge(units_.index(to), ticks);
+}
+
+}  // namespace wsesim

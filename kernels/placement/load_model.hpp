@@ -1,0 +1,54 @@
+// An estimate of the cycles for which a placement keeps each PE and link busy, kept current as vertices move.
+// It only guides the search: reported cycles always come from simulation.
+//
+//   Grid    a PE works on its block; a column carries each of its vertices' features, and a row each one's
+//   sum Shards  a unit holds its vertices and works on the entries that they are the source of Owner   a PE
+//   works on its vertices' entries and takes in each vector that they need; links carry multicast trees
+#pragma once
+
+#include "kernels/placement/strategy.hpp"
+
+namespace wsesim {
+
+class LoadModel {
+ public:
+  LoadModel(const PlacementProblem& problem, VertexPes pes);
+
+  void move(std::uint32_t vertex, std::uint32_t pe);
+  const VertexPes& pes() const { return pes_; }
+
+  // The change, since the last call, in the sum of the loads' fourth powers: a smooth stand-in for the
+  // largest.
+  double take_energy_change();
+  double busiest_cycles() const;
+  double link_cycles() const;                     // Summed over the links.
+  std::uint64_t steps() const { return steps_; }  // The work done so far.
+
+ private:
+  void charge(std::size_t resource, std::int64_t ticks);
+  void charge_home(std::uint32_t vertex, std::int64_t sign);
+  void charge_blocks(std::uint32_t vertex, std::int64_t sign);
+
+  void redirect_sources(std::uint32_t vertex, Coord to);
+  std::span<std::uint32_t> destinations_of(std::uint32_t source);
+  void charge_tree(std::uint32_t source, std::int64_t sign);
+  void charge_branch(Coord root, std::span<const std::uint32_t> keys, std::size_t slot, std::int64_t sign);
+
+  Coord at(std::uint32_t vertex) const { return coords_[pes_[vertex]]; }
+
+  const Graph& graph_;
+  Graph targets_;  // Row j lists the vertices that aggregate from j.
+  Mesh units_;
+  PlacementGoal::Mapping mapping_;
+  std::int64_t entry_ticks_;
+  std::int64_t vector_ticks_;
+  VertexPes pes_;
+  std::vector<Coord> coords_;
+  std::vector<std::int64_t> loads_;  // The PEs, and then the links. Whole ticks, so that they never drift.
+  std::vector<std::uint32_t>
+      destinations_;  // Owner: the PEs of each row of targets_, sorted by x and then y.
+  double energy_change_ = 0;
+  std::uint64_t steps_ = 0;
+};
+
+}  // namespace wsesim

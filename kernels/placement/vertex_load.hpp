@@ -1,0 +1,18 @@
+// How much work each vertex brings to its PE, for the strategies that even it out.
+#pragma once
+
+#include "kernels/placement/strategy.hpp"
+
+namespace wsesim {
+
+// In cycles: the entries that follow the vertex under the goal's mapping, and moving its own features.
+std::vector<double> vertex_loads(const PlacementProblem& problem);
+
+// The same as parts of one PE's fair share, with that of a hub cut to 1: it fills a PE, and cannot fill more.
+// They add up to the number of PEs, or to that of vertices if there are fewer.
+std::vector<double> vertex_shares(const PlacementProblem& problem);
+
+// The symmetric pattern of the graph, without loops, repeats or weights.
+Graph undirected(const Graph& graph);
+
+}  // namespace wsesim
