@@ -1,0 +1,1 @@
+wsesim_room(traffic USES run collectives)

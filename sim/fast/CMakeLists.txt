@@ -1,0 +1,1 @@
+wsesim_room(fast USES sim PRIVATE OpenMP::OpenMP_CXX)

@@ -1,0 +1,113 @@
+// The 256 datapaths of a tile. An operation in progress is a countdown; software runs only when one ends, a
+// debt is paid, or a wavelet arrives for a data task.
+#pragma once
+
+#include <optional>
+#include <queue>
+
+#include "sim/activity_bins.hpp"
+#include "sim/fast/routers.hpp"
+#include "sim/result.hpp"
+
+namespace wsesim::fast {
+
+// The lanes in which a thread's operation uses one colour's queue.
+struct QueueUse {
+  Plane lanes;
+  Channel* channel = nullptr;
+  int users = 0;
+};
+
+// The main thread, or one microthread, of every PE.
+struct Thread {
+  Plane live;
+  Plane stepping;  // Live, with steps left.
+  Plane receives;
+  Plane sends;
+  Plane holder;
+  Plane high;
+  Plane medium;
+  Plane able;      // In this cycle; then narrowed to the lanes that take a step.
+  Plane way_out;   // Its output queue has room in this cycle.
+  Plane finished;  // In the last cycle.
+  Countdown steps;
+  std::vector<QueueUse> inputs;
+  std::vector<QueueUse> outputs;
+  std::vector<Plane> stages;  // From fabric input to fabric output.
+  int users = 0;
+  int forwarders = 0;
+  bool has_finished = false;
+
+  // The message of an operation that forwards values, and how many inputs it has yet to be given.
+  struct Forward {
+    std::shared_ptr<Message> message;
+    int unfed = 0;
+  };
+  std::vector<Forward> forwards;  // By lane, once there is one.
+};
+
+class Datapaths final : public RampListener {
+ public:
+  Datapaths(const Program& program, const ResultBuilder& result, TileArea area, Routers& routers);
+
+  // Steps 1 and 2 of the rule. Returns whether any datapath did more than pay a debt. Defined in
+  // datapaths_step.hpp.
+  bool decide(Cycle now, ActivityBins& busy);
+  // When software must run again if nothing moves.
+  Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().cycle; }
+
+  // Drops the inputs of operations that a failed run leaves live.
+  void abandon_messages();
+
+  Core& core(int lane) { return *cores_[lane]; }
+  int finished_pes() const { return idle_.count() - (idle_ & any_live()).count(); }
+  // The waits, and the changes of microthread as `busy_cycles`.
+  PeCounters counters(int lane) const;
+
+ private:
+  struct Alarm {
+    Cycle cycle;
+    int lane;
+    bool operator<(const Alarm& other) const { return cycle > other.cycle; }
+  };
+
+  Plane any_live() const;
+  Plane find_able_threads();
+  void give_way_to_urgent();
+  Plane choose_microthreads(const Plane& taken);
+  bool take_steps(Thread& thread);
+
+  void run_software(Cycle now, Plane due);
+  void run_tasks(int lane, Cycle now);
+  ColorSet ready_triggers(int lane);
+  void listen(int lane, ColorSet colors);
+  void pay(int lane, std::int64_t cycles, Cycle now);
+  void start(int lane, const Transfer& transfer);
+  Thread& occupy(int thread_id, int lane, std::int64_t steps);
+  void complete(int thread_id, int lane, Cycle now);
+  void receive(const Transfer& transfer, int lane, Cycle now);
+  void on_inbox(Channel& channel, int lane) override;
+
+  Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.
+  Plane idle_;    // The main thread has nothing to do.
+  Plane waits_for_input_;
+  Plane waits_for_output_;
+  Tally input_waits_;
+  Tally output_waits_;
+  Tally changes_;
+  std::vector<Thread> threads_;
+  std::uint32_t live_threads_ = 0;  // One bit for each thread that some lane uses.
+  int urgent_operations_ = 0;       // Those of high or medium priority.
+  bool any_finished_ = false;
+  bool change_costs_a_cycle_;
+  Cycle first_start_;
+  Cycle counted_until_;
+  Cycle now_{};
+  std::priority_queue<Alarm> alarms_;
+  std::vector<QueueUse> listening_;  // Idle, with a data task for the colour.
+  std::vector<std::optional<Core>> cores_;
+  int forward_stages_;
+  Routers& routers_;
+};
+
+}  // namespace wsesim::fast

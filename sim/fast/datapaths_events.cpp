@@ -1,0 +1,220 @@
+// The datapaths' scalar code: running tasks, and starting and completing their operations.
+#include <algorithm>
+
+#include "sim/diagnosis.hpp"
+#include "sim/fast/datapaths.hpp"
+
+namespace wsesim::fast {
+namespace {
+
+void add_use(std::vector<QueueUse>& uses, Channel* channel, int lane) {
+  auto use = std::ranges::find(uses, channel, &QueueUse::channel);
+  if (use == uses.end()) use = uses.insert(use, {.channel = channel});
+  use->lanes.set(lane);
+  ++use->users;
+}
+
+void remove_use(std::vector<QueueUse>& uses, const Channel* channel, int lane) {
+  const auto use = std::ranges::find(uses, channel, &QueueUse::channel);
+  use->lanes.clear(lane);
+  if (--use->users == 0) uses.erase(use);
+}
+
+bool is_urgent(const Transfer& transfer) {
+  return transfer.async && transfer.async->priority != Priority::Low;
+}
+
+}  // namespace
+
+Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileArea area, Routers& routers)
+    : threads_(1),
+      change_costs_a_cycle_(program.machine().pe.microthread_change_cycles > 0),
+      first_start_(result.first_start()),
+      counted_until_(first_start_),
+      cores_(kLanes),
+      forward_stages_(program.machine().pe.forward_cycles - 1),
+      routers_(routers) {
+  area.for_each_pe([&](int lane, Coord at) {
+    const PeImage& image = program.image(at);
+    cores_[lane].emplace(result.context(), image, at);
+    if (image.tasks.empty()) {
+      idle_.set(lane);
+    } else {
+      alarms_.push({image.start, lane});
+    }
+  });
+}
+
+void Datapaths::abandon_messages() {
+  for (Thread& thread : threads_) {
+    for (Thread::Forward& forward : thread.forwards) {
+      if (forward.message) forward.message->abandon();
+    }
+  }
+}
+
+Plane Datapaths::any_live() const {
+  Plane live;
+  for (const Thread& thread : threads_) live |= thread.live;
+  return live;
+}
+
+PeCounters Datapaths::counters(int lane) const {
+  return {.busy_cycles = changes_.total(lane),
+          .input_wait_cycles = input_waits_.total(lane),
+          .output_wait_cycles = output_waits_.total(lane),
+          .link_wavelets = routers_.link_wavelets(lane)};
+}
+
+void Datapaths::run_software(Cycle now, Plane due) {
+  for (int id = 0; any_finished_ && id < std::ssize(threads_); ++id) {
+    Thread& thread = threads_[id];
+    if (!std::exchange(thread.has_finished, false)) continue;
+    due |= id == kMainThread ? thread.finished : thread.finished & idle_;
+    for (Plane* plane : {&thread.live, &thread.receives, &thread.sends, &thread.high, &thread.medium}) {
+      *plane &= ~thread.finished;
+    }
+    thread.finished.for_each_lane([&](int lane) { complete(id, lane, now); });
+  }
+  any_finished_ = false;
+  for (; next_alarm() == now; alarms_.pop()) due.set(alarms_.top().lane);
+  paying_ &= ~due;
+  idle_ &= ~due;
+  for (QueueUse& use : listening_) use.lanes &= ~due;
+  due.for_each_lane([&](int lane) { run_tasks(lane, now); });
+}
+
+void Datapaths::run_tasks(int lane, Cycle now) {
+  Core& software = core(lane);
+  const ColorSet ready = software.triggers() == 0 ? 0 : ready_triggers(lane);
+  while (true) {
+    const Request request = software.next(now, ready);
+    switch (request.kind) {
+      case Request::Kind::Pay: return pay(lane, request.cycles, now);
+      case Request::Kind::Idle: return listen(lane, request.listens_to);
+      case Request::Kind::Reroute: routers_.reroute(lane, request.reroute, now); break;
+      case Request::Kind::Start:
+        start(lane, *request.transfer);
+        if (!request.transfer->async) return;
+    }
+  }
+}
+
+ColorSet Datapaths::ready_triggers(int lane) {
+  ColorSet ready = 0;
+  for (const Channel& channel : routers_.channels()) {
+    if (channel.input_queue.ready().has(lane)) ready |= bit_of(channel.color);
+  }
+  return ready;
+}
+
+void Datapaths::listen(int lane, ColorSet colors) {
+  idle_.set(lane);
+  for (; colors != 0; colors &= colors - 1) {
+    if (Channel* channel = routers_.channel(color_number(std::countr_zero(colors))))
+      add_use(listening_, channel, lane);
+  }
+}
+
+void Datapaths::pay(int lane, std::int64_t cycles, Cycle now) {
+  const auto outranks = [lane](const Thread& thread) {
+    return thread.high.has(lane) || thread.medium.has(lane);
+  };
+  if (urgent_operations_ > 0 && std::ranges::any_of(threads_, outranks)) {
+    occupy(kMainThread, lane, cycles);
+  } else {
+    paying_.set(lane);
+    alarms_.push({now + cycles, lane});
+  }
+}
+
+Thread& Datapaths::occupy(int thread_id, int lane, std::int64_t steps) {
+  if (thread_id >= std::ssize(threads_)) threads_.resize(thread_id + 1);
+  Thread& thread = threads_[thread_id];
+  live_threads_ |= 1U << thread_id;
+  ++thread.users;
+  thread.live.set(lane);
+  thread.stepping.set(lane);
+  thread.steps.start(lane, steps);
+  return thread;
+}
+
+void Datapaths::start(int lane, const Transfer& transfer) {
+  Thread& thread = occupy(transfer.thread, lane, transfer.wavelets);
+  if (is_urgent(transfer)) {
+    (transfer.async->priority == Priority::High ? thread.high : thread.medium).set(lane);
+    ++urgent_operations_;
+  }
+  Channel* input = transfer.input ? routers_.channel(*transfer.input) : nullptr;
+  if (transfer.input) {
+    thread.receives.set(lane);
+    add_use(thread.inputs, input, lane);
+  }
+  if (!transfer.output) return;
+
+  Channel* output = routers_.channel(*transfer.output);
+  thread.sends.set(lane);
+  add_use(thread.outputs, output, lane);
+  std::shared_ptr<Message> message = transfer.has_values ? std::make_shared<Message>(transfer) : nullptr;
+  if (input != nullptr && forward_stages_ > 0) {
+    ++thread.forwarders;
+    thread.stages.resize(forward_stages_);
+  }
+  if (input != nullptr && message) {
+    thread.forwards.resize(kLanes);
+    thread.forwards[lane] = {message, transfer.wavelets};
+    input->lanes[lane].forwarding_thread = static_cast<std::int8_t>(transfer.thread);
+    on_inbox(*input, lane);
+  }
+  routers_.send(*output, lane,
+                {std::move(message), 0, transfer.wavelets, transfer.control.value_or(Control{}),
+                 transfer.control.has_value(), transfer.advances_switch()});
+}
+
+void Datapaths::on_inbox(Channel& channel, int lane) {
+  RouterLane& router = channel.lanes[lane];
+  Thread::Forward& forward = threads_[router.forwarding_thread].forwards[lane];
+  while (forward.unfed > 0 && !router.inbox.empty()) {
+    Run run = routers_.runs().take(router.inbox, forward.unfed);
+    if (!run.message) refuse_missing_values(now_, core(lane).at(), channel.color);
+    forward.unfed -= run.count;
+    forward.message->feed(std::move(run));
+  }
+}
+
+void Datapaths::complete(int thread_id, int lane, Cycle now) {
+  Thread& thread = threads_[thread_id];
+  if (--thread.users == 0) live_threads_ &= ~(1U << thread_id);
+  const Transfer* transfer = core(lane).transfer(thread_id);
+  if (transfer == nullptr) return;  // It was a debt.
+
+  if (is_urgent(*transfer)) --urgent_operations_;
+  if (transfer->output) remove_use(thread.outputs, routers_.channel(*transfer->output), lane);
+  if (transfer->input) {
+    remove_use(thread.inputs, routers_.channel(*transfer->input), lane);
+    if (transfer->output && forward_stages_ > 0) --thread.forwarders;
+    receive(*transfer, lane, now);
+  }
+  core(lane).complete(thread_id, now);
+}
+
+// Computes the values of a finished operation that had a fabric input.
+void Datapaths::receive(const Transfer& transfer, int lane, Cycle now) {
+  RouterLane& router = routers_.channel(*transfer.input)->lanes[lane];
+  if (std::exchange(router.forwarding_thread, -1) >= 0) {
+    std::shared_ptr<Message>& message = threads_[transfer.thread].forwards[lane].message;
+    message->compute_up_to(transfer.wavelets);
+    message.reset();
+    return;
+  }
+  for (int done = 0; done < transfer.wavelets;) {
+    const Run run = routers_.runs().take(router.inbox, transfer.wavelets - done);
+    if (transfer.has_values) {
+      if (!run.message) refuse_missing_values(now, core(lane).at(), *transfer.input);
+      transfer.compute(done, run.count, Message::read(run));
+    }
+    done += run.count;
+  }
+}
+
+}  // namespace wsesim::fast

@@ -1,0 +1,150 @@
+// One cycle of a tile's datapaths, in planes. Included only by tile_step.cpp, which compiles it for each
+// instruction set.
+#pragma once
+
+#include "sim/fast/datapaths.hpp"
+
+namespace wsesim::fast {
+
+inline void for_each_thread(std::vector<Thread>& threads, std::uint32_t which, auto&& visit) {
+  for (; which != 0; which &= which - 1) visit(threads[std::countr_zero(which)]);
+}
+
+constexpr std::uint32_t kMicrothreads = ~(1U << kMainThread);
+
+// Returns the lanes that wait for output if they are not served.
+inline Plane Datapaths::find_able_threads() {
+  Plane lacks_room;
+  for_each_thread(threads_, live_threads_, [&](Thread& thread) {
+    Plane has_input = ~thread.receives;
+    for (const QueueUse& use : thread.inputs) has_input |= use.lanes & use.channel->input_queue.ready();
+    Plane has_room = ~thread.sends;
+    for (const QueueUse& use : thread.outputs) has_room |= use.lanes & use.channel->output_queue.room();
+    if (thread.forwarders > 0) {
+      thread.way_out = has_room;
+      for (const Plane& stage : thread.stages) has_room |= thread.receives & ~stage;
+    }
+    thread.able = thread.stepping & has_input & has_room;
+    lacks_room |= thread.live & ~(thread.stepping & has_room);
+  });
+  return lacks_room;
+}
+
+// Where a high or medium microthread is able, takes the turn from every lower class.
+inline void Datapaths::give_way_to_urgent() {
+  Plane any_high;
+  Plane any_urgent;
+  for_each_thread(threads_, live_threads_ & kMicrothreads, [&](const Thread& thread) {
+    any_high |= thread.able & thread.high;
+    any_urgent |= thread.able & (thread.high | thread.medium);
+  });
+  for_each_thread(threads_, live_threads_, [&](Thread& thread) {
+    thread.able &= thread.high | (thread.medium & ~any_high) | ~any_urgent;
+  });
+}
+
+// Narrows `able` to the microthread that steps in each lane not `taken` by the main thread. Returns the lanes
+// that spend the cycle on a change instead.
+inline Plane Datapaths::choose_microthreads(const Plane& taken) {
+  const std::uint32_t microthreads = live_threads_ & kMicrothreads;
+  Plane any_able;
+  Plane holder_able;
+  Plane able_above_holder;
+  Plane has_holder;
+  for_each_thread(threads_, microthreads, [&](Thread& thread) {
+    const Plane able = thread.able &= ~taken;
+    any_able |= able;
+    holder_able |= able & thread.holder;
+    able_above_holder |= able & has_holder;
+    has_holder |= thread.holder;
+  });
+  const Plane changing = change_costs_a_cycle_ ? any_able & has_holder & ~holder_able : Plane();
+
+  Plane given = holder_able;
+  Plane in_turn = ~able_above_holder;
+  for_each_thread(threads_, microthreads, [&](Thread& thread) {
+    const Plane chosen = thread.able & (thread.holder | (in_turn & ~given));
+    given |= chosen;
+    in_turn |= thread.holder;
+    thread.holder = chosen | (thread.holder & ~any_able);
+    thread.able = chosen & ~changing;
+  });
+  return changing;
+}
+
+// Returns whether anything moved.
+inline bool Datapaths::take_steps(Thread& thread) {
+  const Plane steps = thread.able;
+  Plane moved = steps;
+  Plane emitted = steps;
+  Plane in_stages;
+  if (thread.forwarders > 0) {
+    Plane stuck = ~thread.way_out;
+    for (auto stage = thread.stages.rbegin(); stage != thread.stages.rend(); ++stage) {
+      stuck &= *stage;
+      moved |= *stage & ~stuck;
+    }
+    const Plane forwarding = thread.receives & thread.sends;
+    emitted = (steps & ~forwarding) | advance_stages(thread.stages, steps & forwarding, thread.way_out);
+    for (const Plane& stage : thread.stages) in_stages |= stage;
+  }
+  if (!moved.any()) return false;
+
+  for (const QueueUse& use : thread.inputs) {
+    use.channel->consumed |= use.lanes & steps;
+    use.channel->is_awake = true;
+  }
+  for (const QueueUse& use : thread.outputs) {
+    use.channel->produced |= use.lanes & emitted;
+    use.channel->is_awake = true;
+  }
+  thread.stepping &= ~thread.steps.tick(steps);
+  thread.holder &= thread.stepping;
+  thread.finished = thread.live & ~thread.stepping & ~in_stages;
+  thread.has_finished = thread.finished.any();
+  any_finished_ |= thread.has_finished;
+  return true;
+}
+
+inline bool Datapaths::decide(Cycle now, ActivityBins& busy) {
+  // While the tile was skipped, every PE went on as in the last cycle that it was stepped.
+  if (const std::int64_t skipped = now - counted_until_; skipped > 0) {
+    input_waits_.add(waits_for_input_, skipped);
+    output_waits_.add(waits_for_output_, skipped);
+    busy.add(counted_until_ - first_start_, skipped, paying_.count());
+  }
+  counted_until_ = now + 1;
+  now_ = now;
+
+  Plane triggered;
+  for (const QueueUse& use : listening_) triggered |= use.lanes & use.channel->input_queue.ready();
+  if (any_finished_ || next_alarm() == now || triggered.any()) run_software(now, triggered);
+
+  const Plane lacks_room = find_able_threads();
+  if (urgent_operations_ > 0) give_way_to_urgent();
+  Plane served = paying_;
+  if (threads_[kMainThread].users > 0) served |= threads_[kMainThread].able;
+  bool moved = false;
+  if ((live_threads_ & kMicrothreads) != 0) {
+    if (const Plane changing = choose_microthreads(served); changing.any()) {
+      changes_.tick(changing);
+      served |= changing;
+      moved = true;
+    }
+  }
+  Plane live;
+  for_each_thread(threads_, live_threads_, [&](Thread& thread) {
+    live |= thread.live;
+    served |= thread.able;
+    moved |= take_steps(thread);
+  });
+
+  waits_for_output_ = lacks_room & ~served;
+  waits_for_input_ = live & ~lacks_room & ~served;
+  output_waits_.tick(waits_for_output_);
+  input_waits_.tick(waits_for_input_);
+  busy.add(now - first_start_, 1, served.count());
+  return moved;
+}
+
+}  // namespace wsesim::fast

@@ -1,0 +1,138 @@
+// What wavelets carry, kept apart from when they move.
+//
+// Each send makes one Message, which all of its receivers share. Routers pass on Runs: references to a range
+// of a message. A send from memory is computed when it starts. A send that also receives is computed on
+// demand, over just the range that someone needs, after its own inputs have been.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "pe/transfer.hpp"
+
+namespace wsesim::fast {
+
+class Message;
+
+// Consecutive wavelets of one send.
+struct Run {
+  std::shared_ptr<Message> message;  // Null if the wavelets have no values.
+  int first = 0;
+  int count = 0;
+  Control control;
+  bool is_control = false;
+  bool advances_switch = false;  // At the sender's router only.
+  Direction input = Ramp;        // Where it enters the router that holds it.
+
+  // Removes the first `wavelets` and returns them.
+  Run split_front(int wavelets) {
+    Run front{wavelets == count ? std::move(message) : message, first, wavelets};
+    first += wavelets;
+    count -= wavelets;
+    return front;
+  }
+};
+
+class Message {
+ public:
+  // `transfer` must stay alive until every wavelet has been computed.
+  explicit Message(const Transfer& transfer);
+
+  // Gives a forwarding operation its next input wavelets.
+  void feed(Run run);
+  // Drops the inputs of a run that failed: in a ring they would keep each other alive.
+  void abandon();
+
+  // The payloads of a run, which must all have been sent by now. Any thread may ask.
+  static Wire read(const Run& run) {
+    Message& message = *run.message;
+    if (message.computed_.load(std::memory_order_acquire) < run.first + run.count)
+      message.compute_up_to(run.first + run.count);
+    return message.wire_at(run.first);
+  }
+  void compute_up_to(int wavelets);
+
+ private:
+  struct Demand {
+    std::shared_ptr<Message> message;
+    int wavelets = 0;
+  };
+  // Only an operation that forwards has inputs.
+  struct Inputs {
+    const Transfer* transfer;
+    std::mutex mutex;
+    std::vector<Run> runs;
+    std::size_t next = 0;
+  };
+
+  Wire wire_at(int wavelet) const { return words_ ? Wire{&words_[wavelet]} : Wire{&only_word_, true}; }
+  Demand compute_or_demand(int wavelets);
+
+  std::unique_ptr<std::uint32_t[]> words_;
+  std::unique_ptr<Inputs> inputs_;
+  std::atomic<int> computed_ = 0;
+  std::uint32_t only_word_ = 0;  // If all wavelets are the same.
+};
+
+// First-in, first-out lists of runs, whose nodes one tile's routers share.
+class RunLists {
+ public:
+  using Node = std::int32_t;
+  static constexpr Node kEnd = -1;
+  struct List {
+    Node first = kEnd;
+    Node last = kEnd;
+    bool empty() const { return first == kEnd; }
+  };
+
+  // References last until the next append().
+  Run& operator[](Node node) { return nodes_[node].run; }
+
+  void append(List& list, Run run) {
+    if (free_ == kEnd) {
+      free_ = static_cast<Node>(nodes_.size());
+      nodes_.emplace_back();
+    }
+    const Node node = std::exchange(free_, nodes_[free_].next);
+    nodes_[node] = {std::move(run), kEnd};
+    (list.empty() ? list.first : nodes_[list.last].next) = node;
+    list.last = node;
+  }
+
+  // Moves the first run that came in at `input`, which must exist, to the front of the list.
+  void bring_forward(List& list, Direction input) {
+    Node before = kEnd;
+    Node node = list.first;
+    while (nodes_[node].run.input != input) before = std::exchange(node, nodes_[node].next);
+    if (before == kEnd) return;
+    nodes_[before].next = nodes_[node].next;
+    if (list.last == node) list.last = before;
+    nodes_[node].next = std::exchange(list.first, node);
+  }
+
+  void pop_front(List& list) {
+    const Node node = std::exchange(list.first, nodes_[list.first].next);
+    nodes_[node].run.message.reset();
+    nodes_[node].next = std::exchange(free_, node);
+  }
+
+  // Removes up to `wavelets` from the first run, and returns them.
+  Run take(List& list, int wavelets) {
+    Run& first = nodes_[list.first].run;
+    Run taken = first.split_front(std::min(wavelets, first.count));
+    if (first.count == 0) pop_front(list);
+    return taken;
+  }
+
+ private:
+  struct Entry {
+    Run run;
+    Node next = kEnd;
+  };
+  std::vector<Entry> nodes_;
+  Node free_ = kEnd;
+};
+
+}  // namespace wsesim::fast

@@ -1,0 +1,93 @@
+// A plane holds one bit for each PE of a 16 x 16 tile. A PE's place in it is its lane: 16 * y + x.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "fabric/direction.hpp"
+
+namespace wsesim::fast {
+
+constexpr int kTileSide = 16;
+constexpr int kLanes = kTileSide * kTileSide;
+
+class alignas(32) Plane {
+ public:
+  Plane() : rows_{} {}
+  // Spelled out so that a copy is one vector move, where GCC would copy a struct in halves.
+  Plane(const Plane& other) : rows_(other.rows_) {}
+  Plane& operator=(const Plane& other) {
+    rows_ = other.rows_;
+    return *this;
+  }
+
+  friend Plane operator~(const Plane& a) { return Plane(~a.rows_); }
+  friend Plane operator&(const Plane& a, const Plane& b) { return Plane(a.rows_ & b.rows_); }
+  friend Plane operator|(const Plane& a, const Plane& b) { return Plane(a.rows_ | b.rows_); }
+  friend Plane operator^(const Plane& a, const Plane& b) { return Plane(a.rows_ ^ b.rows_); }
+  Plane& operator&=(const Plane& other) { return *this = *this & other; }
+  Plane& operator|=(const Plane& other) { return *this = *this | other; }
+  Plane& operator^=(const Plane& other) { return *this = *this ^ other; }
+
+  bool any() const {
+    const auto words = reinterpret_cast<Words>(rows_);
+    const auto halves =
+        __builtin_shufflevector(words, words, 0, 1) | __builtin_shufflevector(words, words, 2, 3);
+    return (halves[0] | halves[1]) != 0;
+  }
+  int count() const {
+    const auto words = reinterpret_cast<Words>(rows_);
+    return std::popcount(words[0]) + std::popcount(words[1]) + std::popcount(words[2]) +
+           std::popcount(words[3]);
+  }
+
+  bool has(int lane) const { return (words()[lane / 64] >> lane % 64 & 1) != 0; }
+  void set(int lane) { words()[lane / 64] |= std::uint64_t{1} << lane % 64; }
+  void clear(int lane) { words()[lane / 64] &= ~(std::uint64_t{1} << lane % 64); }
+  void assign(int lane, bool value) {
+    Word& word = words()[lane / 64];
+    word = (word & ~(std::uint64_t{1} << lane % 64)) | std::uint64_t{value} << lane % 64;
+  }
+
+  void for_each_lane(auto&& visit) const {
+    for (int word = 0; word < kLanes / 64; ++word) {
+      for (std::uint64_t bits = words()[word]; bits != 0; bits &= bits - 1)
+        visit(word * 64 + std::countr_zero(bits));
+    }
+  }
+
+  // Gives each lane the bit of its neighbour on `side`. `beyond` is the same plane in the next tile that way.
+  Plane of_neighbor(Direction side, const Plane& beyond) const {
+    switch (side) {
+      case East: return Plane(rows_ >> 1 | beyond.rows_ << 15);
+      case West: return Plane(rows_ << 1 | beyond.rows_ >> 15);
+      case South:
+        return Plane(__builtin_shufflevector(rows_, beyond.rows_, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13,
+                                             14, 15, 16));
+      case North:
+        return Plane(__builtin_shufflevector(beyond.rows_, rows_, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25,
+                                             26, 27, 28, 29, 30));
+      default: return *this;
+    }
+  }
+
+  // The lanes along one side of a tile.
+  static Plane edge(Direction side) { return Plane().of_neighbor(side, ~Plane()); }
+
+ private:
+  static_assert(std::endian::native == std::endian::little, "rows and words must number lanes alike");
+  using Rows = std::uint16_t __attribute__((vector_size(32)));
+  using Words = std::uint64_t __attribute__((vector_size(32)));
+  using Word = std::uint64_t __attribute__((may_alias));
+
+  explicit Plane(const Rows& rows) : rows_(rows) {}
+  Word* words() { return reinterpret_cast<Word*>(&rows_); }
+  const Word* words() const { return reinterpret_cast<const Word*>(&rows_); }
+
+  Rows rows_;
+};
+
+// Stands for the plane of a buffer or an output that does not exist.
+inline const Plane kNoLanes;
+
+}  // namespace wsesim::fast

@@ -1,0 +1,108 @@
+// A counter for each lane, one plane for each binary digit.
+//
+// With 256 lanes some carry always runs far, so only the four low digits are updated every cycle. What they
+// overflow is passed to the high digits every few cycles, before any lane could overflow twice.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "sim/fast/plane.hpp"
+
+namespace wsesim::fast {
+
+constexpr int kLowDigits = 4;
+
+// Counts down, and tells which lanes reach zero.
+class Countdown {
+ public:
+  // The lane must be at zero, and `count` above it.
+  void start(int lane, std::uint64_t count) {
+    const auto high_digits = static_cast<std::size_t>(std::bit_width(count >> kLowDigits));
+    if (high_digits > high_.size()) high_.resize(high_digits);
+    if (high_digits > 0) has_high_.set(lane);
+    for (; count != 0; count &= count - 1) {
+      const int digit = std::countr_zero(count);
+      (digit < kLowDigits ? low_[digit] : high_[digit - kLowDigits]).set(lane);
+    }
+  }
+
+  Plane tick(const Plane& lanes) {
+    Plane borrow = lanes;
+    Plane above_zero = has_high_;
+    for (Plane& digit : low_) {
+      digit ^= borrow;
+      borrow &= digit;
+      above_zero |= digit;
+    }
+    borrowed_ |= borrow;
+    // A lane that has just borrowed is 15 ticks from zero.
+    if (++ticks_ % 8 == 0) repay();
+    return lanes & ~above_zero;
+  }
+
+ private:
+  void repay() {
+    Plane borrow = borrowed_;
+    Plane above_zero;
+    for (Plane& digit : high_) {
+      digit ^= borrow;
+      borrow &= digit;
+      above_zero |= digit;
+    }
+    has_high_ = above_zero;
+    borrowed_ = Plane();
+  }
+
+  std::array<Plane, kLowDigits> low_;
+  Plane has_high_;
+  Plane borrowed_;
+  std::vector<Plane> high_;
+  unsigned ticks_ = 0;
+};
+
+// Counts up.
+class Tally {
+ public:
+  void tick(const Plane& lanes) {
+    Plane carry = lanes;
+    for (Plane& digit : low_) {
+      digit ^= carry;
+      carry &= ~digit;
+    }
+    carried_ |= carry;
+    if (++ticks_ % (1 << kLowDigits) == 0) {
+      add_power_of_two(carried_, kLowDigits);
+      carried_ = Plane();
+    }
+  }
+
+  void add(const Plane& lanes, std::uint64_t count) {
+    if (!lanes.any()) return;
+    for (; count != 0; count &= count - 1) add_power_of_two(lanes, std::countr_zero(count));
+  }
+
+  std::int64_t total(int lane) const {
+    std::int64_t sum = std::int64_t{carried_.has(lane)} << kLowDigits;
+    for (int digit = 0; digit < kLowDigits; ++digit) sum += std::int64_t{low_[digit].has(lane)} << digit;
+    for (std::size_t digit = 0; digit < rest_.size(); ++digit)
+      sum += std::int64_t{rest_[digit].has(lane)} << digit;
+    return sum;
+  }
+
+ private:
+  void add_power_of_two(Plane carry, std::size_t digit) {
+    for (; carry.any(); ++digit) {
+      if (digit >= rest_.size()) rest_.resize(digit + 1);
+      rest_[digit] ^= carry;
+      carry &= ~rest_[digit];
+    }
+  }
+
+  std::array<Plane, kLowDigits> low_;
+  Plane carried_;
+  std::vector<Plane> rest_;  // A second number, from digit 0, that is added to the low digits.
+  unsigned ticks_ = 0;
+};
+
+}  // namespace wsesim::fast

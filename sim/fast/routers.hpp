@@ -1,0 +1,157 @@
+// The 256 routers of a tile, with the queues between them and their PEs.
+//
+// The planes move wavelets without knowing them. Scalar code *plans* a stretch of wavelets that all go the
+// same way when the first becomes a head: it sets the outputs, starts a countdown, and tells the next routers
+// and the PE what is coming. It runs again when the countdown ends. A stretch is a whole send, unless a
+// filter cuts it.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "sim/fast/payload.hpp"
+#include "sim/fast/plane_buffer.hpp"
+#include "sim/fast/plane_counters.hpp"
+#include "sim/program.hpp"
+
+namespace wsesim::fast {
+
+// The PEs that a tile covers.
+struct TileArea {
+  Coord origin;
+  Mesh mesh;
+
+  Coord at(int lane) const { return {origin.x + lane % kTileSide, origin.y + lane / kTileSide}; }
+  void for_each_pe(auto&& visit) const {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (mesh.contains(at(lane))) visit(lane, at(lane));
+    }
+  }
+};
+
+// One input of the routers, for one colour.
+struct Inlet {
+  PlaneBuffer buffer;
+  Plane selected;  // It is the input of the present route.
+  Plane popped;
+  Direction side = Ramp;
+  const Plane* granted_here = &kNoLanes;  // The outputs that feed it, in this tile and the next.
+  const Plane* granted_beyond = &kNoLanes;
+};
+
+// One colour's claim on an output of the routers, or on the ramp up.
+struct Outlet {
+  Plane routed;  // The present stretch goes this way.
+  Plane taken;   // This output has taken the head, and another has not.
+  Plane granted;
+  Plane after_last_winner;
+  Direction side = Ramp;
+  const Plane* room_here = &kNoLanes;  // The buffers that it feeds, in this tile and the next.
+  const Plane* room_beyond = &kNoLanes;
+};
+
+// One colour at one router.
+struct RouterLane {
+  const Routing* routing = nullptr;
+  RunLists::List arriving;  // At any input. The run under way is first.
+  RunLists::List inbox;     // Passed down the ramp, and not yet claimed by an operation.
+  std::uint32_t filter_count = 0;
+  int stretch = 0;
+  std::uint8_t position = 0;
+  bool within_send = false;
+  std::int8_t forwarding_thread = -1;  // It takes its inputs as they are announced.
+};
+
+// One colour in a tile.
+struct Channel {
+  Color color{};
+  bool has_heads = false;
+  bool is_awake = false;        // If not, it has no head and no wavelet on the move, and is skipped.
+  std::vector<Inlet> inlets;    // The ramp, if it is one, comes last.
+  std::vector<Outlet> outlets;  // Likewise.
+  Plane planned;
+  Countdown stretch;
+  Outlet ramp_up;
+  PlaneBuffer input_queue;
+  PlaneBuffer output_queue;
+  Plane consumed;  // By the datapath, in this cycle.
+  Plane produced;
+  Plane heads;
+  std::vector<RouterLane> lanes;
+
+  Inlet* inlet(Direction side);
+  Outlet* outlet(Direction side);
+};
+
+// Is told when wavelets are about to go down a ramp to an operation that forwards them.
+class RampListener {
+ public:
+  virtual void on_inbox(Channel& channel, int lane) = 0;
+
+ protected:
+  ~RampListener() = default;
+};
+
+class Routers {
+ public:
+  Routers(const Program& program, TileArea area, RampListener& listener);
+  // Once all tiles exist. A missing neighbour is null.
+  void connect(const std::array<Routers*, kLinks>& neighbors);
+
+  // Steps 3 and 4 of the rule. Returns the sides whose tiles it affects. Defined in routers_step.hpp.
+  Directions decide(Cycle now);
+  // Applies the decisions of this tile and its neighbours. Returns whether anything may have changed.
+  bool commit(Cycle now, bool neighbors_acted);
+
+  Channel* channel(Color color) { return by_color_[index_of(color)]; }
+  std::vector<Channel>& channels() { return channels_; }
+  RunLists& runs() { return runs_; }
+  const std::array<std::int64_t, kLinks>& link_wavelets(int lane) const { return link_wavelets_[lane]; }
+
+  // Announces wavelets that the PE is about to put in its output queue.
+  void send(Channel& channel, int lane, Run run) {
+    runs_.append(channel.lanes[lane].arriving, std::move(run));
+  }
+  void reroute(int lane, const Reroute& reroute, Cycle now);
+
+ private:
+  // An output that several colours of one router may want at once.
+  struct Contest {
+    std::vector<Outlet*> outlets;  // By ascending colour.
+  };
+  // A run for a router in the next tile, which collects it as it commits.
+  struct Handover {
+    Run run;
+    Color color;
+    int lane;
+  };
+
+  void add_channel(const Program& program, Color color);
+  void find_contests(const Fabric& fabric);
+  static void install(Channel& channel, int lane, const Routing* routing);
+  static void select_input(Channel& channel, int lane);
+
+  bool request(Channel& channel, Cycle now);
+  Directions pop_heads(Channel& channel);
+
+  void plan(Channel& channel, const Plane& lanes, Cycle now);
+  void plan_lane(Channel& channel, int lane, Cycle now);
+  bool filter_stretch(Channel& channel, int lane, Cycle now);
+  void announce(Channel& channel, int lane, Direction side, Run run);
+  void end_stretches(Channel& channel, const Plane& lanes);
+  void collect_handovers(Cycle now);
+
+  std::vector<Channel> channels_;
+  std::vector<Contest> contests_;
+  std::array<Routers*, kLinks> neighbors_{};
+  Cycle handovers_cycle_ = kNever;
+  Directions handover_sides_;
+  std::array<std::vector<Handover>, kLinks> handovers_;
+  std::array<Channel*, kMaxColors> by_color_{};
+  RunLists runs_;
+  std::vector<std::array<std::int64_t, kLinks>> link_wavelets_{kLanes};
+  TileArea area_;
+  RampListener& listener_;
+};
+
+}  // namespace wsesim::fast

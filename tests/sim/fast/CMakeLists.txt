@@ -1,0 +1,1 @@
+wsesim_test(fast wsesim_fast wsesim_collectives)
