@@ -92,7 +92,8 @@ void Parameters::integers(Text key, std::vector<int>& values, Range<int> length,
         for (const Setting& item : s.items) values.push_back(within(item.as_integer(), range));
       },
       [&] {
-        Setting list = values.empty() ? Setting{} : Setting::list();
+        // Where an empty list is a value, it is stored: a preset would otherwise fill it again.
+        Setting list = values.empty() && length.least > 0 ? Setting{} : Setting::list();
         for (const int value : values) list.items.push_back(number(value));
         return list;
       }));

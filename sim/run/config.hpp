@@ -9,7 +9,14 @@
 
 namespace wsesim {
 
-struct RunConfig {
+class RunConfig {
+ public:
+  // With every key at its default, and no kernel.
+  explicit RunConfig(Registry registry);
+
+  void declare(Parameters& p);
+  EngineDriver& engine() const;
+
   std::string preset;  // The built-in one that the machine starts from.
   RunSettings settings;
   std::string kernel_name;
@@ -20,14 +27,23 @@ struct RunConfig {
   std::string output_file;
 
   std::unique_ptr<Kernel> kernel;
-  std::unique_ptr<EngineDriver> engine;
   std::vector<std::unique_ptr<Extension>> extensions;
 
-  Setting stored_machine;
-  std::vector<std::string> input_files;  // Every file that the keys name, but for those under `output`.
+  // The files that the keys name. Those under `output`, and any key called `export`, are written.
+  std::vector<std::string> files_read;
+  std::vector<std::string> files_written;
+
+ private:
+  void declare_kernel(Parameters& p);
+  void declare_run(Parameters& p);
+  void declare_output(Parameters& p);
+  void declare_engines(Parameters& p, void (EngineDriver::*declare_keys)(Parameters&));
+
+  Registry registry_;
+  std::vector<std::unique_ptr<EngineDriver>> engines_;  // As in the registry.
 };
 
-RunConfig read_config(const Setting& config, const Registry& registry);
+RunConfig read_config(const Setting& settings, const Registry& registry);
 
 // Every key with its present value, but for `output.file`: repeating a run should not replace its result.
 Setting store_config(RunConfig& config);

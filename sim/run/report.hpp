@@ -25,6 +25,8 @@ struct SummaryLine {
 struct Axis {
   std::string name;
   std::size_t size = 0;
+  std::vector<std::string> labels;  // If empty, its coordinates are 0, step, 2 * step, ...
+  std::int64_t step = 1;
 };
 
 // An array of the HDF5 file, in row-major order.

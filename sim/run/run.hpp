@@ -15,7 +15,7 @@ namespace wsesim {
 
 class Run {
  public:
-  // Reads and checks the config, and nothing that it names but a preset.
+  // Checks the config. Of the files that it names, only a preset is opened.
   Run(const Setting& config, const Registry& registry) : config_(read_config(config, registry)) {}
 
   // Has the kernel build its program, and refuses one that does not fit.
@@ -29,9 +29,10 @@ class Run {
   const Machine& machine() const { return config_.settings.machine; }
   const Kernel& kernel() const { return *config_.kernel; }
   const Report& report() const { return report_; }
-  // These two need load().
+  // These need load().
   const Program& program() const { return *program_; }
   const Setting& resolved_config() const { return resolved_config_; }  // It reproduces the run.
+  std::size_t lines_at_load() const { return lines_at_load_; }          // How many of report().lines.
   // These need simulate().
   const Result& result() const { return *result_; }
   double seconds() const { return static_cast<double>(result_->cycles) / machine().clock_hz; }
@@ -44,6 +45,7 @@ class Run {
   RunConfig config_;
   Setting resolved_config_;
   Report report_;
+  std::size_t lines_at_load_ = 0;
   std::unique_ptr<const Program> program_;
   std::optional<Result> result_;
   double simulate_seconds_ = 0;

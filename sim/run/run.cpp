@@ -1,0 +1,53 @@
+#include "sim/run/run.hpp"
+
+#include "sim/core/error.hpp"
+
+namespace wsesim {
+namespace {
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+
+void Run::load() {
+  if (program_) return;
+  auto program = std::make_unique<const Program>(config_.kernel->load(config_.settings, report_));
+  program->check();
+  program_ = std::move(program);
+  lines_at_load_ = report_.lines.size();
+  resolved_config_ = store_config(config_);
+  for (const auto& extension : config_.extensions) extension->prepare(*this);
+}
+
+void Run::simulate(std::function<void(const Progress&)> on_progress) {
+  load();
+  const EngineOptions options{.threads = config_.threads,
+                              .numerics = config_.settings.numerics,
+                              .max_cycles = config_.max_cycles,
+                              .on_progress = std::move(on_progress)};
+  const auto start = std::chrono::steady_clock::now();
+  result_ = config_.engine().run(*program_, options, report_);
+  simulate_seconds_ = seconds_since(start);
+  config_.kernel->conclude(config_.settings, *result_, report_);
+  for (const auto& extension : config_.extensions) extension->conclude(*this, report_);
+}
+
+void Run::require_verified() const {
+  if (!report_.verification || report_.verification->passed()) return;
+  const Verification& found = *report_.verification;
+  throw MismatchError("the result differs from the host reference: {} is off by {:.3g}, where {:.3g} is allowed",
+                      found.worst.empty() ? "an output" : found.worst, found.max_error, found.tolerance);
+}
+
+double Run::total_seconds() const { return seconds_since(began_); }
+
+Run run_config(const Setting& config, const Registry& registry) {
+  Run run(config, registry);
+  run.simulate();
+  run.require_verified();
+  return run;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,36 @@
+// What the summary and the figures both say about a run, worked out once.
+#pragma once
+
+#include "sim/result.hpp"
+#include "sim/run/report.hpp"
+
+namespace wsesim {
+
+// Shares of all PE-cycles. They add up to 1.
+struct TimeShares {
+  double arithmetic = 0;
+  double overhead = 0;
+  double input_wait = 0;
+  double output_wait = 0;
+  double idle = 1;
+};
+
+struct Statistics {
+  TimeShares time;
+  Coord busiest_pe;
+  std::int64_t busiest_pe_cycles = 0;
+  double mean_busy_cycles = 0;
+  Coord busiest_link_from;
+  Direction busiest_link_direction = East;
+  std::int64_t busiest_link_wavelets = 0;
+};
+
+Statistics statistics_of(const Result& result);
+
+// The bound that asks for the most cycles, or null.
+const Bound* tightest_bound(const Report& report);
+
+std::int64_t peak_host_bytes();
+std::int64_t physical_host_bytes();
+
+}  // namespace wsesim
