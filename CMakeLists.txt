@@ -34,6 +34,8 @@ add_subdirectory(kernels/traffic)
 add_subdirectory(kernels/formats)
 add_subdirectory(kernels/graph)
 add_subdirectory(kernels/placement)
+add_subdirectory(kernels/builtin)
+add_subdirectory(tools)
 
 if(WSESIM_TESTS)
   add_subdirectory(tests)

@@ -39,4 +39,17 @@ class DeadlockError : public ProgramError {
   using ProgramError::ProgramError;
 };
 
+// Within a catch block: the exception, as an Error. One that is not ours is put down to the environment.
+inline Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ExitCode::Environment, "the host is out of memory"};
+  } catch (const std::exception& error) {
+    return {ExitCode::Environment, error.what()};
+  }
+}
+
 }  // namespace wsesim

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "sim/core/embedded_file.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/text.hpp"
@@ -10,9 +9,6 @@
 #include "sim/run/yaml.hpp"
 
 namespace wsesim {
-
-std::vector<EmbeddedFile> embedded_presets();
-
 namespace {
 
 constexpr int kMaxPresetFiles = 16;

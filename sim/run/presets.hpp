@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/embedded_file.hpp"
 #include "sim/core/machine.hpp"
 #include "sim/core/setting.hpp"
 
@@ -11,6 +12,8 @@ namespace wsesim {
 
 constexpr const char* kDefaultPreset = "wse3";
 
+// Their YAML, which gives the source of each value.
+std::vector<EmbeddedFile> embedded_presets();
 std::vector<std::string> preset_names();
 
 // `name` is a built-in preset or a YAML file.

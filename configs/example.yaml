@@ -1,0 +1,1 @@
+kernel: {type: traffic, pattern: neighbor, wavelets: 2000}

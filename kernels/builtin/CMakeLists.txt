@@ -1,0 +1,3 @@
+wsesim_room(builtin USES
+  run
+)

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+
+add_subdirectory(cli)
+
+add_executable(wsesim main.cpp)
+wsesim_compile_options(wsesim)
+target_link_libraries(wsesim PRIVATE wsesim_cli CLI11::CLI11)
+# Parsing arguments takes no time, and optimising CLI11 takes a lot.
+target_compile_options(wsesim PRIVATE -O0)
+set_target_properties(wsesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS wsesim)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs DESTINATION ${CMAKE_INSTALL_DATADIR}/wsesim)
+
+set(configuration_page ${CMAKE_COMMAND} -DWSESIM=$<TARGET_FILE:wsesim> -DPAGE=${PROJECT_SOURCE_DIR}/docs/configuration.md)
+set(page_script ${PROJECT_SOURCE_DIR}/cmake/configuration_page.cmake)
+add_custom_target(configuration_page COMMAND ${configuration_page} -DUPDATE=ON -P ${page_script} DEPENDS wsesim)
+if(WSESIM_TESTS)
+  add_test(NAME configuration_page_is_current COMMAND ${configuration_page} -P ${page_script})
+endif()

@@ -1,0 +1,7 @@
+wsesim_room(cli USES
+  builtin
+  fast
+  placement
+  run
+)
+wsesim_embed(wsesim_cli embedded_example ${PROJECT_SOURCE_DIR}/configs/example.yaml)

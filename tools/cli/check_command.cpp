@@ -1,0 +1,33 @@
+// wsesim check: places and loads a config, with no simulation.
+#include "sim/run/figures.hpp"
+#include "sim/run/summary.hpp"
+#include "tools/cli/config_arguments.hpp"
+
+namespace wsesim {
+namespace {
+
+class CheckCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    config_.declare(arguments);
+    arguments.json_flag(json_);
+  }
+
+  ExitCode run() override {
+    Run run(config_.load(), builtin_registry());
+    run.load();
+    print_warnings(run.report().warnings);
+    fmt::print("{}", json_ ? to_json(check_figures(run)) : to_text(check_summary(run)));
+    return ExitCode::Done;
+  }
+
+ private:
+  ConfigArguments config_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_check_command() { return std::make_unique<CheckCommand>(); }
+
+}  // namespace wsesim

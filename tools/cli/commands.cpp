@@ -1,0 +1,22 @@
+// The table of commands.
+#include "tools/cli/command.hpp"
+
+namespace wsesim {
+
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_describe_command();
+std::unique_ptr<Command> make_run_command();
+
+std::vector<CommandType> commands() {
+  std::vector<CommandType> all;
+  all.push_back({"run", "Simulate a config, or a built-in example", make_run_command()});
+  all.push_back({"check", "Place and load only: does it fit, and how even is it", make_check_command()});
+  all.push_back({"describe", "List kernels, placements, presets and their keys", make_describe_command()});
+  return all;
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+}  // namespace wsesim

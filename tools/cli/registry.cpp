@@ -1,0 +1,14 @@
+// Where the command brings together what the rooms offer.
+#include "kernels/builtin/builtin.hpp"
+#include "sim/fast/engine.hpp"
+#include "tools/cli/command.hpp"
+
+namespace wsesim {
+
+Registry builtin_registry() {
+  Registry registry{.kernels = builtin_kernels()};
+  registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", run_fast));
+  return registry;
+}
+
+}  // namespace wsesim
