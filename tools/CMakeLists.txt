@@ -1,3 +1,6 @@
+if(NOT TARGET wsesim_fast)
+  return()
+endif()
 find_package(CLI11 REQUIRED)
 
 add_subdirectory(cli)

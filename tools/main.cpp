@@ -10,11 +10,13 @@
 namespace wsesim {
 namespace {
 
-class Subcommand final : public Arguments {
+class Cli11Arguments final : public Arguments {
  public:
-  explicit Subcommand(CLI::App& app) : app_(app) {}
+  explicit Cli11Arguments(CLI::App& app) : app_(app) {}
 
-  void flag(const std::string& name, bool& value, const std::string& help) override { app_.add_flag(name, value, help); }
+  void flag(const std::string& name, bool& value, const std::string& help) override {
+    app_.add_flag(name, value, help);
+  }
   void text(const std::string& name, std::string& value, const std::string& help) override {
     app_.add_option(name, value, help);
   }
@@ -42,7 +44,7 @@ ExitCode dispatch(int argc, char** argv) {
   const std::vector<CommandType> table = commands();
   std::vector<std::string> names;
   for (const CommandType& type : table) {
-    Subcommand arguments(*app.add_subcommand(names.emplace_back(type.name), type.description));
+    Cli11Arguments arguments(*app.add_subcommand(names.emplace_back(type.name), type.description));
     type.command->declare(arguments);
   }
   try {
@@ -51,7 +53,8 @@ ExitCode dispatch(int argc, char** argv) {
     app.exit(help);
     return ExitCode::Done;
   } catch (const CLI::ParseError& error) {
-    if (app.get_subcommands().empty()) throw InputError("'{}' is not a command. {}", argv[1], suggest(argv[1], names));
+    if (app.get_subcommands().empty())
+      throw InputError("'{}' is not a command. {}", argv[1], suggest(argv[1], names));
     throw InputError("{}. See `wsesim {} --help`", error.what(), app.get_subcommands()[0]->get_name());
   }
   for (const CommandType& type : table) {
@@ -68,7 +71,8 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
   try {
     const wsesim::ExitCode code = wsesim::dispatch(argc, argv);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw wsesim::EnvironmentError("cannot write to standard output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw wsesim::EnvironmentError("cannot write to standard output");
     return static_cast<int>(code);
   } catch (...) {
     const wsesim::Error error = wsesim::current_error();

@@ -6,7 +6,7 @@
 namespace wsesim {
 namespace {
 
-class CheckCommand final : public Command {
+class CheckCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     config_.declare(arguments);
@@ -28,6 +28,6 @@ class CheckCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_check_command() { return std::make_unique<CheckCommand>(); }
+std::unique_ptr<Subcommand> make_check_command() { return std::make_unique<CheckCommand>(); }
 
 }  // namespace wsesim

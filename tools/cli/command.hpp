@@ -28,9 +28,9 @@ class Arguments {
   void json_flag(bool& json) { flag("--json", json, "Print one JSON document, and nothing else"); }
 };
 
-class Command {
+class Subcommand {
  public:
-  virtual ~Command() = default;
+  virtual ~Subcommand() = default;
 
   virtual void declare(Arguments& arguments) = 0;
   // It may also fail by throwing an Error.
@@ -40,7 +40,7 @@ class Command {
 struct CommandType {
   std::string name;
   std::string description;
-  std::unique_ptr<Command> command;
+  std::unique_ptr<Subcommand> command;
 };
 
 std::vector<CommandType> commands();

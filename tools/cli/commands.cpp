@@ -3,9 +3,9 @@
 
 namespace wsesim {
 
-std::unique_ptr<Command> make_check_command();
-std::unique_ptr<Command> make_describe_command();
-std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Subcommand> make_check_command();
+std::unique_ptr<Subcommand> make_describe_command();
+std::unique_ptr<Subcommand> make_run_command();
 
 std::vector<CommandType> commands() {
   std::vector<CommandType> all;

@@ -22,7 +22,8 @@ struct Topic {
   std::string_view yaml;  // Of a preset.
 };
 
-Keys keys_of(const Registry& registry, const std::string& kernel, const std::string& preset = kDefaultPreset) {
+Keys keys_of(const Registry& registry, const std::string& kernel,
+             const std::string& preset = kDefaultPreset) {
   RunConfig config(registry);
   config.kernel_name = kernel;
   config.preset = preset;
@@ -52,7 +53,8 @@ std::vector<Topic> all_topics(const Registry& registry) {
   const Keys common = keys_of(registry, "");
   std::vector<Topic> topics = group_topics(common);
   for (const KernelType& kernel : registry.kernels) {
-    topics.push_back({"kernels", kernel.name, kernel.description, those_of(keys_of(registry, kernel.name), [&](const auto& key) {
+    topics.push_back({"kernels", kernel.name, kernel.description,
+                      those_of(keys_of(registry, kernel.name), [&](const auto& key) {
                         return std::ranges::find(common, key.key, &ParameterDescription::key) == common.end();
                       })});
   }
@@ -64,7 +66,8 @@ std::vector<Topic> all_topics(const Registry& registry) {
   for (const EmbeddedFile& preset : embedded_presets()) {
     const std::string name(preset.name);
     const std::string_view first_sentence = preset.text.substr(2, preset.text.find('.') - 1);
-    const Keys keys = those_of(keys_of(registry, "", name), [](const auto& key) { return key.key.starts_with("machine."); });
+    const Keys keys = those_of(keys_of(registry, "", name),
+                               [](const auto& key) { return key.key.starts_with("machine."); });
     topics.push_back({"presets", name, std::string(first_sentence), keys, preset.text});
   }
   for (const EngineType& engine : registry.engines) {
@@ -87,7 +90,9 @@ std::string meaning_of(const ParameterDescription& key) {
   return key.description + (key.condition.empty() ? "" : " Only if " + key.condition + ".");
 }
 
-std::string values_of(const ParameterDescription& key) { return key.type + (key.unit.empty() ? "" : " (" + key.unit + ")"); }
+std::string values_of(const ParameterDescription& key) {
+  return key.type + (key.unit.empty() ? "" : " (" + key.unit + ")");
+}
 
 std::string overview_text(const std::vector<Topic>& topics) {
   std::vector<SummaryLine> lines;
@@ -129,7 +134,8 @@ void add_figures(std::vector<Figure>& figures, const std::string& prefix, const 
 std::string overview_json(const std::vector<Topic>& topics) {
   std::vector<Figure> figures;
   std::map<std::string, int> listed;
-  for (const Topic& topic : topics) add_figures(figures, fmt::format("{}.{}.", topic.section, listed[topic.section]++), topic);
+  for (const Topic& topic : topics)
+    add_figures(figures, fmt::format("{}.{}.", topic.section, listed[topic.section]++), topic);
   return to_json(figures);
 }
 
@@ -150,14 +156,14 @@ std::string markdown(const std::vector<Topic>& topics) {
     for (const ParameterDescription& key : topic.keys) {
       const bool is_from_preset = topic.name == "machine" && key.key != "machine.preset";
       const std::string value = key.default_value.empty() ? "" : "`" + key.default_value + "`";
-      page += fmt::format("| `{}` | {} | {} | {} |\n", key.key, is_from_preset ? "the preset's" : value, values_of(key),
-                          meaning_of(key));
+      page += fmt::format("| `{}` | {} | {} | {} |\n", key.key, is_from_preset ? "the preset's" : value,
+                          values_of(key), meaning_of(key));
     }
   }
   return page;
 }
 
-class DescribeCommand final : public Command {
+class DescribeCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.text("NAME", name_, "A group of keys, a kernel, a placement, a preset or an engine");
@@ -167,7 +173,8 @@ class DescribeCommand final : public Command {
 
   ExitCode run() override {
     const std::vector<Topic> topics = all_topics(builtin_registry());
-    if (markdown_ && (json_ || !name_.empty())) throw InputError("--markdown takes neither a name nor --json");
+    if (markdown_ && (json_ || !name_.empty()))
+      throw InputError("--markdown takes neither a name nor --json");
     if (markdown_) {
       fmt::print("{}", markdown(topics));
     } else if (name_.empty()) {
@@ -187,6 +194,6 @@ class DescribeCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_describe_command() { return std::make_unique<DescribeCommand>(); }
+std::unique_ptr<Subcommand> make_describe_command() { return std::make_unique<DescribeCommand>(); }
 
 }  // namespace wsesim

@@ -31,12 +31,14 @@ void check_outputs(const RunConfig& config, const std::string& config_file) {
 
 void warn_if_short_of_memory(const Report& report) {
   if (report.host_bytes <= physical_host_bytes()) return;
-  print_warnings({fmt::format("this run may need {} of memory, and the host has {}. run.numerics: false needs less",
-                              with_prefix(static_cast<double>(report.host_bytes), "B"),
-                              with_prefix(static_cast<double>(physical_host_bytes()), "B"))});
+  print_warnings(
+      {fmt::format("this run may need {} of memory, and the host has {}. run.numerics: false needs less",
+                   with_prefix(static_cast<double>(report.host_bytes), "B"),
+                   with_prefix(static_cast<double>(physical_host_bytes()), "B"))});
 }
 
-// Nobody knows the last cycle beforehand. The lower bound fills at most half of the bar, so that it keeps moving.
+// Nobody knows the last cycle beforehand. The lower bound fills at most half of the bar, so that it keeps
+// moving.
 void simulate_with_progress(Run& run) {
   const Bound* bound = tightest_bound(run.report());
   const auto least_cycles = static_cast<double>(bound != nullptr ? bound->cycles : 0);
@@ -45,12 +47,13 @@ void simulate_with_progress(Run& run) {
   run.simulate([&](const Progress& now) {
     const auto cycle = static_cast<double>(count_of(now.cycle));
     const double finished = static_cast<double>(now.finished_pes) / pes;
-    bar.show(std::max(finished, least_cycles > 0 ? cycle / (cycle + least_cycles) : 0),
-             fmt::format("cycle {}, {:.0f}% of PEs finished", with_commas(count_of(now.cycle)), 100 * finished));
+    bar.show(
+        std::max(finished, least_cycles > 0 ? cycle / (cycle + least_cycles) : 0),
+        fmt::format("cycle {}, {:.0f}% of PEs finished", with_commas(count_of(now.cycle)), 100 * finished));
   });
 }
 
-class RunCommand final : public Command {
+class RunCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     config_.declare(arguments);
@@ -60,7 +63,8 @@ class RunCommand final : public Command {
 
   ExitCode run() override {
     Setting config = config_.load();
-    if (!output_.empty()) set_dotted(config, "output.file", {.kind = Setting::Kind::Scalar, .text = output_, .origin = "-o"});
+    if (!output_.empty())
+      set_dotted(config, "output.file", {.kind = Setting::Kind::Scalar, .text = output_, .origin = "-o"});
     Run run(config, builtin_registry());
     check_outputs(run.config(), config_.file);
 
@@ -93,6 +97,6 @@ class RunCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
+std::unique_ptr<Subcommand> make_run_command() { return std::make_unique<RunCommand>(); }
 
 }  // namespace wsesim
