@@ -109,7 +109,7 @@ void Cells::split_packed(std::string_view line) {
 std::optional<double> parse_real(std::string_view text) {
   std::optional<double> value = parse_exactly<double>(text);
   if (!value) {
-    std::string plain(text.starts_with('+') ? text.substr(1) : text);
+    std::string plain(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);
     std::ranges::replace(plain, ',', '.');
     std::ranges::replace_if(plain, [](char letter) { return letter == 'D' || letter == 'd'; }, 'e');
     value = parse_exactly<double>(plain);
@@ -120,10 +120,18 @@ std::optional<double> parse_real(std::string_view text) {
 std::optional<std::uint64_t> parse_whole(std::string_view text) {
   if (const auto value = parse_exactly<std::int64_t>(text); value && *value >= 0) return *value;
   if (may_group_thousands(text, '.') || may_group_thousands(text, ',')) return std::nullopt;
+  // A spreadsheet shows a long id as 1.23457E+11, and saves it with the other digits lost.
+  const std::size_t exponent = text.find("E+");
+  if (exponent != kNone &&
+      parse_exactly<std::size_t>(text.substr(exponent + 2)) >= std::max<std::size_t>(exponent - 1, 11)) {
+    return std::nullopt;
+  }
   const std::optional<double> real = parse_real(text);
   if (!real || *real < 0 || *real >= 0x1p53 || *real != std::floor(*real)) return std::nullopt;
   return static_cast<std::uint64_t>(*real);
 }
+
+bool spells_number(std::string_view text) { return parse_real(text) || parse_exactly<double>(text); }
 
 std::uint64_t whole_cell(const LineReader& lines, const Cells& cells, std::size_t column,
                          std::string_view what) {

@@ -27,6 +27,7 @@ struct Cells {
 // These read 7, +7, 7.0 and 7.0e+00. A real may have a decimal comma or a Fortran exponent, and is finite.
 std::optional<std::uint64_t> parse_whole(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
+bool spells_number(std::string_view text);  // Even nan or inf.
 
 // Cell `column` of the present line of `lines`. If it is missing or wrong, they fail naming it as `what`.
 std::uint64_t whole_cell(const LineReader& lines, const Cells& cells, std::size_t column,

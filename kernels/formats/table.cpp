@@ -14,9 +14,7 @@ namespace {
 constexpr std::size_t kMostTitles = 12;
 constexpr std::size_t kMostCommentsKept = 100;
 
-bool is_number(std::string_view text) { return parse_real(text).has_value(); }
-
-std::size_t count_numbers(const Cells& cells) { return std::ranges::count_if(cells.text, is_number); }
+std::size_t count_numbers(const Cells& cells) { return std::ranges::count_if(cells.text, spells_number); }
 
 std::vector<std::string> names_in(std::string_view line) {
   Cells cells;
@@ -55,7 +53,7 @@ bool Table::is_row(const Cells& cells) const {
   // Between blanks, numbers may just be words of a title, unless they come first.
   return cells.separator != ' ' ||
          std::all_of(cells.text.begin(), cells.text.begin() + static_cast<long>(numbers_in_a_row_),
-                     is_number);
+                     spells_number);
 }
 
 void Table::read_preamble() {
@@ -89,7 +87,7 @@ void Table::refuse_doubtful_titles() const {
     const bool shaped_like_a_row = cells.separator == cells_.separator && cells.size() == cells_.size();
     if (is_numbered_header(cells) && !cells_.text.front().empty()) continue;
     if (is_row(cells) || numbers == cells.size() || (numbers > 0 && shaped_like_a_row) ||
-        (cells.separator != ' ' && is_number(cells.text.front()))) {
+        (cells.separator != ' ' && spells_number(cells.text.front()))) {
       lines_.fail_at(title.number,
                      fmt::format("{} may be a row or a title. Mend it, or start it with # if it "
                                  "is no row",

@@ -54,7 +54,7 @@ Columns choose_columns(const Table& table) {
   // Without a name to go by, a number right after the ends is the weight.
   const std::size_t after = std::max(columns.source, columns.target) + 1;
   if (!weight && (names.empty() || unclaimed == std::vector{after}) && after < table.cells().size() &&
-      parse_real(table.cells().text[after])) {
+      spells_number(table.cells().text[after])) {
     columns.weight = after;
   }
   return columns;

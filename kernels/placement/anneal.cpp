@@ -15,7 +15,7 @@ constexpr double kMostTriesPerVertex = 400;
 constexpr double kStepsPerTry = 60;  // The cost of a try, apart from the model's own steps.
 
 // The first threshold is this part of the median rise, over this many tries.
-constexpr double kFirstThreshold = 0.1;
+constexpr double kFirstThreshold = 0.02;
 constexpr int kTrialMoves = 500;
 
 class Annealer {

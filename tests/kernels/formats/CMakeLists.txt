@@ -1,0 +1,1 @@
+wsesim_test(formats wsesim_formats)

@@ -1,0 +1,1 @@
+wsesim_test(placement wsesim_placement)

@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/graph/csr.hpp"
+#include "kernels/graph/generate.hpp"
+#include "kernels/placement/figures.hpp"
+#include "kernels/placement/load_model.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/parameters.hpp"
+#include "tests/support/errors.hpp"
+
+namespace wsesim {
+namespace {
+
+using Mapping = PlacementGoal::Mapping;
+using Ids = std::vector<std::uint32_t>;
+constexpr Mapping kMappings[] = {Mapping::Grid, Mapping::Shards, Mapping::Owner};
+
+Placement placed(const Graph& graph, Mesh units, const std::string& strategy,
+                 Mapping mapping = Mapping::Owner, std::uint64_t seed = 1) {
+  return place(graph, units, {.strategy = strategy, .start = "random", .effort = 0.1}, {mapping, 2, 1}, seed);
+}
+
+// A width x height lattice whose ids are shuffled.
+Graph lattice(std::uint32_t width, std::uint32_t height) {
+  Ids id(std::size_t{width} * height);
+  std::iota(id.begin(), id.end(), 0U);
+  Random(5).shuffle(std::span(id));
+  Ids rows;
+  Ids columns;
+  for (std::uint32_t at = 0; at < id.size(); ++at) {
+    for (const std::uint32_t next : {at % width + 1 < width ? at + 1 : ~0U, at + width}) {
+      if (next >= id.size()) continue;
+      rows.push_back(id[at]);
+      columns.push_back(id[next]);
+    }
+  }
+  return symmetrized(graph_from_entries(width * height, rows, columns));
+}
+
+TEST_CASE("contiguous and cyclic follow their formulas") {
+  const Graph graph = lattice(7, 1);
+  CHECK(placed(graph, {3, 1}, "contiguous").pe == Ids{0, 0, 0, 1, 1, 2, 2});
+  CHECK(placed(graph, {7, 2}, "contiguous").pe == Ids{0, 2, 4, 6, 8, 10, 12});
+  CHECK(placed(graph, {1, 3}, "cyclic").pe == Ids{0, 1, 2, 0, 1, 2, 0});
+}
+
+TEST_CASE("random is an even deal, and its own seed overrides the run's") {
+  const Graph graph = lattice(10, 10);
+  const Placement placement = placed(graph, {3, 3}, "random");
+  for (std::uint32_t pe = 0; pe < 9; ++pe) CHECK(std::ranges::count(placement.pe, pe) >= 11);
+  CHECK(placed(graph, {3, 3}, "random", Mapping::Owner, 2).pe != placement.pe);
+  CHECK(place(graph, {3, 3}, {.seed = 1}, {}, 2).pe == placement.pe);
+}
+
+TEST_CASE("every strategy places every vertex of any graph on any mesh, the same way each time") {
+  const Graph skewed = generate_graph({.vertices = 90, .entries = 400});  // With loops and isolated vertices.
+  for (const auto& strategy : describe_strategies()) {
+    if (strategy.name == "file") continue;
+    for (const Graph& graph : {skewed, graph_from_entries(40, {}, {}), lattice(1, 1)}) {
+      for (const Mesh units : {Mesh{1, 1}, Mesh{1, 7}, Mesh{5, 3}, Mesh{33, 17}}) {
+        for (const Mapping mapping : kMappings) {
+          CAPTURE(strategy.name);
+          const Placement placement = placed(graph, units, strategy.name, mapping);
+          REQUIRE(placement.pe.size() == graph.vertices);
+          CHECK(std::ranges::max(placement.pe) < units.size());
+          CHECK(placed(graph, units, strategy.name, mapping).pe == placement.pe);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("figures count entries where each mapping works on them") {
+  // Vertices 0, 1, 2 and 3 are at (0, 0), (2, 1), (2, 2) and (0, 0). All aggregate from 0, and 1 also from 3.
+  const Graph graph = graph_from_entries(4, Ids{1, 2, 3, 1}, Ids{0, 0, 0, 3});
+  const Placement placement{{3, 3}, {0, 5, 8, 0}};
+  const PlacementFigures figures = figures_of(graph, placement, Mapping::Shards);
+  CHECK(figures.cut_entries == 3);
+  CHECK(figures.vertex_imbalance == 4.5);
+  CHECK(figures.most_entries == 4);
+  CHECK(figures.entry_imbalance == 9);
+  CHECK(figures_of(graph, placement, Mapping::Owner).most_entries == 2);
+  CHECK(figures_of(graph, {{3, 3}, {0, 5, 8, 1}}, Mapping::Grid).most_entries == 1);
+  CHECK(multicast_hops(graph, placement) == 4 + 3);
+}
+
+TEST_CASE("balanced evens out the entries of a skewed graph under each mapping") {
+  const Graph graph = symmetrized(generate_graph({.vertices = 4000, .entries = 30'000}));
+  for (const Mapping mapping : kMappings) {
+    const Mesh units = mapping == Mapping::Grid ? Mesh{16, 16} : Mesh{1, 32};
+    const PlacementFigures figures = figures_of(graph, placed(graph, units, "balanced", mapping), mapping);
+    CHECK(figures.entry_imbalance < 1.06);
+    CHECK(figures.vertex_imbalance < 1.3);
+    CHECK(figures_of(graph, placed(graph, units, "random"), mapping).entry_imbalance > 1.3);
+  }
+}
+
+TEST_CASE("rcm lays a shuffled path along the snake, so that each cut edge is one hop") {
+  const Graph path = lattice(160, 1);
+  const Placement placement = placed(path, {4, 4}, "rcm");
+  CHECK(figures_of(path, placement, Mapping::Owner).cut_entries == 2 * 15);
+  CHECK(multicast_hops(path, placement) == 2 * 15);
+}
+
+TEST_CASE("metis keeps a lattice's neighbours near, in even parts") {
+  const Graph graph = lattice(64, 64);
+  for (const Mesh units : {Mesh{16, 16}, Mesh{13, 21}, Mesh{80, 80}}) {
+    const Placement placement = placed(graph, units, "metis");
+    CHECK(multicast_hops(graph, placement) * 10 < multicast_hops(graph, placed(graph, units, "random")));
+    CHECK(figures_of(graph, placement, Mapping::Owner).most_vertices <=
+          graph.vertices / units.size() * 5 / 4 + 1);
+  }
+}
+
+TEST_CASE("the load model after many moves equals one built afresh, and its trees are the multicast's") {
+  const Graph graph =
+      graph_from_entries(6, Ids{0, 0, 0, 1, 2, 2, 3, 4, 5, 5}, Ids{0, 1, 1, 0, 0, 5, 0, 0, 0, 4});
+  const Mesh units{4, 3};
+  const PlacementConfig config;
+  Random random(3);
+  for (const Mapping mapping : kMappings) {
+    const PlacementProblem problem{graph, units, config, {mapping, 3, 1}, 1};
+    LoadModel model(problem, Ids(6, 0));
+    for (int move = 0; move < 300; ++move) {
+      model.move(static_cast<std::uint32_t>(random.below(6)), static_cast<std::uint32_t>(random.below(12)));
+      CHECK(model.busiest_cycles() == LoadModel(problem, model.pes()).busiest_cycles());
+      if (mapping == Mapping::Owner)
+        CHECK(model.link_cycles() == multicast_hops(graph, {units, model.pes()}));
+    }
+  }
+}
+
+TEST_CASE("anneal lowers the busiest load of its start, and crowds no PE more than that did") {
+  const Graph graph = generate_graph({.model = GraphModel::Sbm, .vertices = 600, .entries = 4000});
+  const Mesh units{8, 8};
+  const PlacementConfig config;
+  for (const Mapping mapping : kMappings) {
+    const PlacementProblem problem{graph, units, config, {mapping, 2, 1}, 1};
+    const Placement annealed = placed(graph, units, "anneal", mapping);
+    CHECK(LoadModel(problem, annealed.pe).busiest_cycles() <
+          0.9 * LoadModel(problem, placed(graph, units, "random").pe).busiest_cycles());
+    CHECK(figures_of(graph, annealed, mapping).most_vertices == 10);
+  }
+}
+
+TEST_CASE("a key that the strategy would ignore is refused, and one that it needs is required") {
+  const auto refused = [](const char* strategy, const char* key, const char* text, const char* reason) {
+    Setting settings = Setting::map();
+    settings.set("strategy", Setting::scalar(strategy));
+    settings.set(key, Setting::scalar(text));
+    PlacementConfig config;
+    testing::check_error<InputError>(
+        [&] { read_parameters(settings, "placement", [&](Parameters& p) { config.declare(p); }); }, {reason});
+  };
+  refused("cyclic", "seed", "3", "only if strategy is one of random");
+  refused("metis", "file", "a.csv", "only if strategy or start is file");
+  refused("anneal", "start", "file", "placement.file: is required");
+  refused("anneal", "start", "anneal", "not one of the choices");
+}
+
+}  // namespace
+}  // namespace wsesim
