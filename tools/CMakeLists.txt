@@ -1,6 +1,3 @@
-if(NOT TARGET wsesim_fast)
-  return()
-endif()
 find_package(CLI11 REQUIRED)
 
 add_subdirectory(cli)

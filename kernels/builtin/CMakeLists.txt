@@ -1,3 +1,4 @@
 wsesim_room(builtin USES
   run
+  traffic
 )

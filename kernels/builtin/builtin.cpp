@@ -1,9 +1,12 @@
 #include "kernels/builtin/builtin.hpp"
 
+#include "kernels/traffic/traffic.hpp"
+
 namespace wsesim {
 
 KernelRegistry builtin_kernels() {
   KernelRegistry kernels;
+  kernels.push_back(traffic_kernel());
   return kernels;
 }
 
