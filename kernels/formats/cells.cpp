@@ -22,7 +22,16 @@ std::string_view trimmed(std::string_view text) {
 }
 
 bool is_comment(std::string_view text) {
-  return text.starts_with('#') || text.starts_with('%') || text.starts_with("//");
+  if (!text.starts_with('#')) return text.starts_with('%') || text.starts_with("//");
+  // A spreadsheet's error value stands where a number should, and its row must not vanish.
+  constexpr std::string_view kErrors[] = {"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::ranges::none_of(kErrors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
+// A spreadsheet that held each line in one cell quotes the whole line.
+std::string_view unwrapped(std::string_view line) {
+  return line.starts_with('"') && line.find('"', 1) == line.size() - 1 ? line.substr(1, line.size() - 2)
+                                                                       : line;
 }
 
 char find_separator(std::string_view line) {
@@ -95,11 +104,13 @@ std::string_view present_cell(const LineReader& lines, const Cells& cells, std::
 }  // namespace
 
 void Cells::split(std::string_view line) {
+  line = unwrapped(line);
   separator = find_separator(line);
   split_at(line, separator, text);
 }
 
 void Cells::split_packed(std::string_view line) {
+  line = unwrapped(line);
   separator = find_separator(line);
   if (separator == '\t') separator = ' ';
   split_at(line, separator, text);

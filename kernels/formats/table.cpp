@@ -97,25 +97,31 @@ void Table::refuse_doubtful_titles() const {
 }
 
 void Table::find_header(ColumnNames known) {
-  // Words between blanks, or in a comment, are a header only if they include a name that the caller knows.
+  // Words between blanks, or in a comment, are most often prose. It takes two known names to make them a
+  // header.
+  const auto names_are_known = [&] {
+    const auto is_present = [&](std::string_view name) { return std::ranges::count(names_, name) > 0; };
+    return std::ranges::count_if(known, is_present) >= std::min<long>(2, std::ssize(cells_.text));
+  };
   for (auto title = titles_.rbegin(); title != titles_.rend(); ++title) {
     names_ = names_in(title->text);
-    const bool next_to_rows = title == titles_.rbegin() && cells_.separator != ' ';
-    if (column_named(known) || (next_to_rows && names_.size() >= cells_.size())) {
-      // R and pandas may give an index column no name.
-      if (names_.size() + 1 == cells_.size() && column_named(known)) names_.emplace(names_.begin());
-      if (names_.size() < cells_.size() || (cells_.separator == ' ' && names_.size() > cells_.size()))
-        continue;
-      header_line_ = title->text;
-      titles_.erase(std::next(title).base());
-      return;
+    const bool blanks = cells_.separator == ' ';
+    const bool by_position = title == titles_.rbegin() && !blanks && names_.size() >= cells_.size();
+    if (!by_position && !names_are_known()) continue;
+    if (names_.size() + 1 == cells_.size()) {
+      names_.emplace(names_.begin());  // R and pandas may give an index column no name at all.
+      last_index_ = whole(0, "index");
     }
+    if (names_.size() < cells_.size() || (blanks && names_.size() > cells_.size())) continue;
+    header_line_ = title->text;
+    titles_.erase(std::next(title).base());
+    return;
   }
   if (!comments_.empty()) {
     const std::string_view comment = comments_.back().text;
     names_ = names_in(comment.substr(std::min(comment.find_first_not_of("#%/ \t"), comment.size())));
     const bool has_gaps = std::ranges::count(cells_.text, "") > 0;
-    if (names_.size() == cells_.size() && !has_gaps && column_named(known)) return;
+    if (names_.size() == cells_.size() && !has_gaps && names_are_known()) return;
   }
   names_.clear();
 }
@@ -128,6 +134,10 @@ bool Table::next() {
     if (cells_.size() > width_ || (packed_ && cells_.size() < width_)) {
       lines_.fail(fmt::format("{} has {} columns, but the table began with {}", excerpt(lines_.line()),
                               cells_.size(), width_));
+    }
+    if (last_index_ && whole(0, "index") != ++*last_index_) {
+      lines_.fail(
+          "the header names one column too few, and the first is no index: it does not count the rows");
     }
     return true;
   }

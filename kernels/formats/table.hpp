@@ -53,6 +53,7 @@ class Table {
   bool packed_ = false;
   std::size_t width_ = 0;
   std::string header_line_;
+  std::optional<std::uint64_t> last_index_;  // If the first column has no name and is taken for an index.
   std::vector<std::string> names_;
   std::vector<Line> comments_;
   std::vector<Line> titles_;

@@ -49,6 +49,8 @@ GraphFacts facts_of(const GraphFile& file) {
   const Graph distinct =
       deduplicated(graph_from_entries(std::max(file.rows, file.columns), file.row_of, file.column_of));
   facts.distinct_entries = distinct.entries();
+  for (std::uint32_t row = 0; row < distinct.vertices; ++row)
+    facts.distinct_loops += has_entry(distinct, row, row) ? 1 : 0;
   facts.one_way_entries = count_one_way(distinct);
   facts.symmetric = file.rows == file.columns && facts.one_way_entries == 0;
   facts.in_degree = spread_of(file.row_of, file.rows);

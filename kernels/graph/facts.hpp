@@ -21,6 +21,7 @@ struct GraphFacts {
   double row_weighted_sum = 0;  // Of value x (row + 1). It shows a transposed read.
   std::uint64_t distinct_entries = 0;
   std::uint64_t diagonal_entries = 0;
+  std::uint64_t distinct_loops = 0;
   std::uint64_t explicit_zeros = 0;
   std::uint64_t one_way_entries = 0;  // Distinct entries whose reverse is absent.
   bool symmetric = false;             // Square, with no one-way entry. Values are not compared.

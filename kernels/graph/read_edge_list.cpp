@@ -17,7 +17,7 @@ constexpr std::string_view kTargetNames[] = {"target",   "dst",        "to",    
                                              "tgt",      "targetid",   "dstid",  "toid", "tonode",
                                              "tonodeid", "targetnode", "dstnode"};
 constexpr std::string_view kWeightNames[] = {"weight", "weights", "edgeweight", "value", "w"};
-constexpr std::string_view kIndexNames[] = {"", "unnamed0", "index", "id", "edge", "edgeid"};
+constexpr std::string_view kIndexNames[] = {"", "unnamed0", "index", "edgeid"};
 
 struct Columns {
   std::size_t source = 0;
@@ -43,7 +43,8 @@ Columns choose_columns(const Table& table) {
 
   const auto claim = [&](std::optional<std::size_t> named) {
     if (named) return *named;
-    if (unclaimed.empty()) {
+    // "id" may be an edge's or a vertex's.
+    if (unclaimed.empty() || (table.width() > 2 && !names.empty() && names[unclaimed.front()] == "id")) {
       table.lines().fail("cannot tell which columns hold the ends of an edge. Name them source and target");
     }
     const std::size_t column = unclaimed.front();

@@ -14,7 +14,6 @@ constexpr std::string_view kVertexNames[] = {"vertex", "vertexid", "node", "node
 constexpr std::string_view kPeNames[] = {"pe", "peid", "part", "partition"};
 constexpr std::string_view kXNames[] = {"x", "pex", "column", "col"};
 constexpr std::string_view kYNames[] = {"y", "pey", "row"};
-constexpr std::string_view kHeaderNames[] = {"vertex", "node", "pe", "part", "partition", "x", "y"};
 
 // Without `vertex`, the rows are in vertex order. There is either `pe`, or `x` and `y`.
 struct Columns {
@@ -64,7 +63,12 @@ std::uint32_t read_pe(const Table& table, const Columns& columns, Mesh units) {
 VertexPes place_from_file(const PlacementProblem& problem) {
   const Graph& graph = problem.graph;
   const std::string& path = problem.config.file;
-  Table table(path, 1, kHeaderNames);
+  std::vector<std::string_view> known;
+  for (const ColumnNames names :
+       {ColumnNames(kVertexNames), ColumnNames(kPeNames), ColumnNames(kXNames), ColumnNames(kYNames)}) {
+    known.insert(known.end(), names.begin(), names.end());
+  }
+  Table table(path, 1, known);
   if (!table.next()) throw InputError("{}: places no vertices", path);
   const Columns columns = choose_columns(table);
   std::vector<Row> rows;

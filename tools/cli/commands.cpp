@@ -5,12 +5,14 @@ namespace wsesim {
 
 std::unique_ptr<Subcommand> make_check_command();
 std::unique_ptr<Subcommand> make_describe_command();
+std::unique_ptr<Subcommand> make_graph_command();
 std::unique_ptr<Subcommand> make_run_command();
 
 std::vector<CommandType> commands() {
   std::vector<CommandType> all;
   all.push_back({"run", "Simulate a config, or a built-in example", make_run_command()});
   all.push_back({"check", "Place and load only: does it fit, and how even is it", make_check_command()});
+  all.push_back({"graph", "Show what a graph file holds, as read", make_graph_command()});
   all.push_back({"describe", "List kernels, placements, presets and their keys", make_describe_command()});
   return all;
 }

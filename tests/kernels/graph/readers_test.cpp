@@ -42,6 +42,8 @@ TEST_CASE("an edge list reads the same however it was saved") {
            "src dst weight\n1 2 0 0.5\n2 0 1 3\n",
            "weight,label,TARGET,source\n0.5,\"a, b\",0,2\n3,,1,0\n",
            "# dst src weight\n0 2 0.5\n1 0 3\n",
+           "# Taken from somewhere\n2 0 0.5\n0 1 3\n",
+           "\"2 0 0.5\"\n\"0 1 3\"\n",
            "a,b,c\n2,0,0.5\na,b,c\n0,1,3\n",
            "2.0e+00 0.0e+00 5.0e-01\n0.0e+00 1.0e+00 3.0e+00\n",
        }) {
@@ -74,6 +76,9 @@ TEST_CASE("an edge list that is damaged or ambiguous is refused with its line") 
   refused("e.txt", "# Nodes: 3 Edges: 3\n0 1\n1 2\n", {"e.txt:1", "states 3 edges", "holds 2"});
   refused("e.txt", "0,4,2\n1,3,0\n2,0,1\n3,1,4\n4,2,2\n", {"e.txt:1", "may be an index"});
   refused("e.txt", "4 4\n0 1\n1 2\n2 3\n3 0\n", {"e.txt:1", "counts of vertices"});
+  refused("e.txt", "0,1\n#N/A,2\n", {"e.txt:2", "source '#N/A'"});
+  refused("e.txt", "src dst\n0 1 2\n0 2 2\n", {"e.txt:3", "one column too few"});
+  refused("e.txt", "id,a,b\n7,1,2\n", {"e.txt:2", "Name them source and target"});
   refused("e.txt", "src,dst,src\n0,1,2\n", {"two columns are named src"});
   refused("e.txt", std::string("0\0 \0001\0", 6), {"UTF-8"});
   refused("e.gz", gzipped("0 1\n1 2\n").substr(0, 20), {"truncated"});
