@@ -6,28 +6,21 @@
 namespace wsesim {
 namespace {
 
-void check_tasks_ended(const Core& core) {
-  for (int thread = 0; core.has_live_transfers(); ++thread) {
-    if (const Transfer* live = core.transfer(thread)) {
-      throw DeadlockError("deadlock: task '{}' on PE {} waits on colour {}",
-                          core.image().tasks[static_cast<int>(live->task)].name, core.at(),
-                          index_of(live->input ? *live->input : *live->output));
-    }
-  }
-  for (std::size_t id = 0; id < core.image().tasks.size(); ++id) {
-    if (core.is_unfinished(static_cast<TaskId>(id))) {
-      throw DeadlockError("deadlock: task '{}' on PE {} is blocked, and nothing is left to unblock it",
-                          core.image().tasks[id].name, core.at());
-    }
-  }
-}
-
 void check_delivered(const Standstill& state, Coord at, Color color) {
-  int held = state.in_input_queue(at, color) + state.in_output_queue(at, color);
-  for (const Direction input : kPortDirections) held += state.in_router(at, color, input);
-  if (held > 0) {
-    throw ProgramError("every task has ended, but {} wavelets of colour {} are left undelivered at PE {}",
-                       held, index_of(color), at);
+  std::vector<std::string> places;
+  const auto look = [&](int held, std::string_view place) {
+    if (held > 0) places.push_back(fmt::format("{} in {}", held, place));
+  };
+  look(state.in_input_queue(at, color), "its input queue");
+  look(state.in_output_queue(at, color), "its output queue");
+  for (const Direction input : kPortDirections) {
+    if (const int held = state.in_router(at, color, input)) {
+      look(held, fmt::format("its router's {} input", name_of(input)));
+    }
+  }
+  if (!places.empty()) {
+    throw ProgramError("every task has ended, but wavelets of colour {} are left undelivered at PE {}: {}",
+                       index_of(color), at, join(places));
   }
 }
 
@@ -35,7 +28,7 @@ void check_delivered(const Standstill& state, Coord at, Color color) {
 
 void check_finished(const Program& program, const Standstill& state) {
   const Mesh mesh = program.mesh();
-  for (std::size_t pe = 0; pe < mesh.size(); ++pe) check_tasks_ended(state.core(mesh.coord(pe)));
+  check_no_deadlock(program, state);
   const std::vector<Color> colors = program.fabric().colors();
   for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
     if (!state.may_hold_wavelets(mesh.coord(pe))) continue;

@@ -21,7 +21,9 @@ class Standstill {
   virtual bool may_hold_wavelets(Coord at) const = 0;
 };
 
-// Throws unless every task and operation has finished and every wavelet has been delivered.
+// Throws a DeadlockError that follows the waits from PE to PE, unless every task and operation has finished.
+void check_no_deadlock(const Program& program, const Standstill& state);
+// The same, and then throws unless every wavelet has been delivered.
 void check_finished(const Program& program, const Standstill& state);
 
 [[noreturn]] void refuse_undrained_reroute(Cycle now, Coord at, Color color);

@@ -1,0 +1,173 @@
+// The test bench: a router and a PE at each place of the mesh, the wires between them, and the clock.
+#include "sim/systemc/mesh.hpp"
+
+#include <chrono>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "sim/systemc/processing_element.hpp"
+
+// SystemC's library has a main() of its own that calls this, so it must exist. wsesim's main() runs instead.
+int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
+
+namespace wsesim::systemc {
+namespace {
+
+std::string name_at(std::string_view kind, Coord at) { return fmt::format("{}_{}_{}", kind, at.x, at.y); }
+
+struct Node {
+  Node(const Program& program, const RunContext& context, Coord at)
+      : router(name_at("router", at).c_str(), program.fabric(), at),
+        pe(name_at("pe", at).c_str(), context, program.image(at), at) {}
+
+  Router router;
+  ProcessingElement pe;
+  std::array<Link, kPorts> from_router;  // By output.
+  Link from_pe;
+};
+
+class Bench : public Standstill {
+ public:
+  Bench(const Program& program, const RunContext& context) : mesh_(program.mesh()) {
+    for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
+      nodes_.push_back(std::make_unique<Node>(program, context, mesh_.coord(pe)));
+    }
+    for (std::size_t pe = 0; pe < mesh_.size(); ++pe) connect(mesh_.coord(pe));
+  }
+
+  struct Summary {
+    bool is_active = false;
+    std::int64_t busy_pes = 0;
+    std::size_t finished_pes = 0;
+  };
+
+  Summary run_one_cycle() {
+    sc_core::sc_start(clock_period());
+    Summary summary;
+    for (const auto& node : nodes_) {
+      node->pe.rethrow_failure();
+      node->router.rethrow_failure();
+      summary.is_active = summary.is_active || node->pe.is_active() || node->router.is_active();
+      summary.busy_pes += node->pe.status().busy ? 1 : 0;
+      summary.finished_pes += node->pe.has_work() ? 0 : 1;
+    }
+    return summary;
+  }
+
+  void report(ResultBuilder& builder) {
+    for (const auto& node : nodes_) {
+      PeCounters counted = node->pe.counted();
+      for (const Direction link : kLinkDirections)
+        counted.link_wavelets[index_of(link)] = node->router.sent(link);
+      builder.add(node->pe.core(), counted);
+    }
+  }
+
+  void trace(sc_core::sc_trace_file* file, const Window& window) const {
+    sc_core::sc_trace(file, clock_, "clock");
+    for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
+      if (!window.contains(mesh_.coord(pe))) continue;
+      const Node& node = *nodes_[pe];
+      const std::string scope = name_at("pe", mesh_.coord(pe)) + ".";
+      const auto trace_wire = [&](const Link& wire, std::string_view name) {
+        sc_trace(file, wire.flit.read(), scope + std::string(name));
+        sc_core::sc_trace(file, wire.room, scope + std::string(name) + ".room");
+      };
+      for (const Direction link : kLinkDirections)
+        trace_wire(node.from_router[index_of(link)], name_of(link));
+      trace_wire(node.from_router[index_of(Ramp)], "ramp_down");
+      trace_wire(node.from_pe, "ramp_up");
+      sc_core::sc_trace(file, node.pe.status().busy, scope + "busy");
+      sc_core::sc_trace(file, node.pe.status().output_wait, scope + "output_wait");
+      sc_core::sc_trace(file, node.pe.status().input_wait, scope + "input_wait");
+    }
+  }
+
+  const Core& core(Coord at) const override { return node(at).pe.core(); }
+  Route route(Coord at, Color color) const override { return node(at).router.route(color); }
+  int in_router(Coord at, Color color, Direction input) const override {
+    return node(at).router.held(color, input);
+  }
+  int in_input_queue(Coord at, Color color) const override { return node(at).pe.in_input_queue(color); }
+  int in_output_queue(Coord at, Color color) const override { return node(at).pe.in_output_queue(color); }
+  bool may_hold_wavelets(Coord /*at*/) const override { return true; }
+
+ private:
+  Node& node(Coord at) const { return *nodes_[mesh_.index(at)]; }
+
+  void connect(Coord at) {
+    auto& [router, pe, from_router, from_pe] = node(at);
+    router.clock(clock_);
+    pe.clock(clock_);
+    pe.routes(router);
+    pe.ramp_up.bind(from_pe);
+    router.inputs[index_of(Ramp)].bind(from_pe);
+    pe.ramp_down.bind(from_router[index_of(Ramp)]);
+    for (int output = 0; output < kPorts; ++output) router.outputs[output].bind(from_router[output]);
+    for (const Direction link : kLinkDirections) {
+      const Coord other = neighbor(at, link);
+      router.inputs[index_of(link)].bind(mesh_.contains(other)
+                                             ? node(other).from_router[index_of(opposite(link))]
+                                             : loose_ends_.emplace_back());
+    }
+  }
+
+  Mesh mesh_;
+  sc_core::sc_clock clock_{"clock", clock_period()};
+  std::vector<std::unique_ptr<Node>> nodes_;
+  std::deque<Link> loose_ends_;  // For the inputs on the edge of the mesh.
+};
+
+// A VCD file, which is completed even if the run fails.
+class Waveform {
+ public:
+  Waveform(std::filesystem::path path, const Bench& bench, const Window& window) {
+    if (path.extension() != ".vcd")
+      throw InputError("the name of the waveform '{}' must end in .vcd", path.string());
+    if (!std::ofstream(path))
+      throw EnvironmentError("cannot write '{}': {}", path.string(), std::strerror(errno));
+    file_ = sc_core::sc_create_vcd_trace_file(path.replace_extension().c_str());  // It adds the extension.
+    bench.trace(file_, window);
+  }
+  Waveform(const Waveform&) = delete;
+  ~Waveform() { sc_core::sc_close_vcd_trace_file(file_); }
+
+ private:
+  sc_core::sc_trace_file* file_;
+};
+
+}  // namespace
+
+Result simulate(const Program& program, const EngineOptions& options) {
+  using Time = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kBetweenReports{250};
+
+  // Standard output belongs to the command.
+  setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
+  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+
+  ResultBuilder builder(program, options.numerics, options.timeline);
+  // Never freed: SystemC takes quadratic time to remove its objects, and the process is about to end.
+  Bench& bench = *new Bench(program, builder.context());
+  std::optional<Waveform> waveform;
+  if (!options.waveform_file.empty()) waveform.emplace(options.waveform_file, bench, options.waveform);
+
+  ActivityBins busy;
+  Time::time_point last_report = Time::now();
+  for (Cycle now{0};; now = now + 1) {
+    const Bench::Summary summary = bench.run_one_cycle();
+    if (!summary.is_active) break;
+    if (now - builder.first_start() >= options.max_cycles) refuse_endless_run(options.max_cycles);
+    if (summary.busy_pes > 0) busy.add(now - builder.first_start(), 1, summary.busy_pes);
+    if (options.on_progress && Time::now() - last_report > kBetweenReports) {
+      options.on_progress({now, summary.finished_pes});
+      last_report = Time::now();
+    }
+  }
+  check_finished(program, bench);
+  bench.report(builder);
+  return builder.finish(std::move(busy));
+}
+
+}  // namespace wsesim::systemc

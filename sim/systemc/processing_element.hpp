@@ -1,0 +1,200 @@
+// A PE: its queues, its datapath and the ramp up, around the Core that runs its software. These are steps 1
+// to 3 of "One cycle" in docs/timing-model.md.
+#pragma once
+
+#include <map>
+
+#include "sim/result.hpp"
+#include "sim/systemc/live_operation.hpp"
+#include "sim/systemc/router.hpp"
+
+namespace wsesim::systemc {
+
+class ProcessingElement : public ClockedModule {
+ public:
+  Receiver ramp_down;
+  Sender ramp_up;
+  sc_core::sc_port<RouteRegisters> routes;
+
+  // How the last cycle counts.
+  struct Status {
+    bool busy = false;
+    bool output_wait = false;
+    bool input_wait = false;
+  };
+
+  SC_HAS_PROCESS(ProcessingElement);
+  ProcessingElement(const sc_core::sc_module_name& name, const RunContext& context, const PeImage& image,
+                    Coord at)
+      : ClockedModule(name), description_(context.machine.pe), core_(context, image, at) {
+    for (int index = 0; index < kMaxColors; ++index) {
+      const Color color = color_number(index);
+      if (const int queue = image.inputs.queue(color); queue != QueueBindings::kUnbound) {
+        input_queues_.try_emplace(color, description_.input_queue_wavelets[queue],
+                                  context.machine.fabric.ramp_cycles);
+      }
+      if (const int queue = image.outputs.queue(color); queue != QueueBindings::kUnbound) {
+        output_queues_.try_emplace(color, description_.output_queue_wavelets[queue], 1);
+      }
+    }
+    SC_METHOD(begin_cycle);
+    sensitive << clock.pos();
+    dont_initialize();
+    SC_METHOD(move_wavelets);
+    sensitive << clock.neg();
+    dont_initialize();
+    SC_METHOD(accept_arrival);
+    sensitive << ramp_down.flit;
+    dont_initialize();
+  }
+
+  Core& core() { return core_; }
+  const Status& status() const { return status_; }
+  const PeCounters& counted() const { return counted_; }
+  bool has_work() const { return debt_cycles_ > 0 || !live_.empty(); }
+  int steps_taken(int thread) const { return live_.at(thread).steps(); }
+  int in_input_queue(Color color) const { return size_of(input_queues_, color); }
+  int in_output_queue(Color color) const { return size_of(output_queues_, color); }
+
+ private:
+  using Queues = std::map<Color, WaveletBuffer>;
+  using ThreadSet = std::uint32_t;
+
+  static int size_of(const Queues& queues, Color color) {
+    return queues.contains(color) ? queues.at(color).size() : 0;
+  }
+
+  void begin_cycle() {
+    is_active_ = now() < core_.image().start && !core_.image().tasks.empty();
+    ColorSet room = 0;
+    ColorSet ready = 0;
+    for (const auto& [color, queue] : input_queues_) {
+      if (queue.has_room()) room |= bit_of(color);
+      if (queue.is_ready(now())) ready |= bit_of(color);
+      if (queue.is_travelling(now())) is_active_ = true;
+    }
+    ramp_down.room.write(room);
+    if (now() >= core_.image().start) guarded([&] { run_software(ready); });
+  }
+
+  void run_software(ColorSet ready) {
+    std::erase_if(live_, [&](const auto& entry) {
+      const auto& [thread, operation] = entry;
+      if (!operation.is_finished()) return false;
+      core_.complete(thread, now());
+      return true;
+    });
+    while (debt_cycles_ == 0 && !live_.contains(kMainThread)) {
+      const Request request = core_.next(now(), ready);
+      switch (request.kind) {
+        case Request::Kind::Pay: debt_cycles_ = request.cycles; break;
+        case Request::Kind::Start: start(*request.transfer); break;
+        case Request::Kind::Reroute:
+          routes->rewrite(request.reroute, in_output_queue(request.reroute.color) == 0);
+          break;
+        case Request::Kind::Idle: return;
+      }
+    }
+  }
+
+  void start(const Transfer& transfer) {
+    live_.try_emplace(
+        transfer.thread, transfer, transfer.input ? &input_queues_.at(*transfer.input) : nullptr,
+        transfer.output ? &output_queues_.at(*transfer.output) : nullptr, description_.forward_cycles);
+  }
+
+  // All decisions come before any wavelet moves, so that each reads the state at the start of the cycle.
+  void move_wavelets() {
+    guarded([&] {
+      const std::optional<int> thread = choose_thread();
+      const std::optional<Color> going_up = choose_for_ramp();
+      count_cycle(thread.has_value());
+
+      for (auto& [id, operation] : live_) {
+        if (operation.advance_stages(now())) is_active_ = true;
+      }
+      if (thread) serve(*thread);
+      if (going_up) {
+        ramp_up.send(output_queues_.at(*going_up).take());
+      } else {
+        ramp_up.send_nothing();
+      }
+      if (thread || going_up) is_active_ = true;
+    });
+  }
+
+  void accept_arrival() {
+    if (const Wavelet* wavelet = ramp_down.arrival()) input_queues_.at(wavelet->color).put(*wavelet, now());
+  }
+
+  std::optional<Color> choose_for_ramp() {
+    ColorSet asking = 0;
+    for (const auto& [color, queue] : output_queues_) {
+      if (queue.is_ready(now()) && ramp_up.has_room(color)) asking |= bit_of(color);
+    }
+    return ramp_arbiter_.grant(asking);
+  }
+
+  std::optional<int> choose_thread() const {
+    if (const std::optional<int> thread = choose_microthread(Priority::High)) return thread;
+    if (const std::optional<int> thread = choose_microthread(Priority::Medium)) return thread;
+    if (debt_cycles_ > 0) return kMainThread;
+    if (live_.contains(kMainThread) && live_.at(kMainThread).is_able(now())) return kMainThread;
+    return choose_microthread(Priority::Low);
+  }
+
+  std::optional<int> choose_microthread(Priority priority) const {
+    ThreadSet able = 0;
+    for (const auto& [thread, operation] : live_) {
+      const std::optional<Async>& async = operation.transfer().async;
+      if (async && async->priority == priority && operation.is_able(now())) able |= ThreadSet{1} << thread;
+    }
+    if (able == 0) return std::nullopt;
+    if (holder_ && (able >> *holder_ & 1) != 0) return holder_;
+    return next_in_turn(able, holder_);
+  }
+
+  void serve(int thread) {
+    if (thread == kMainThread && debt_cycles_ > 0) {
+      --debt_cycles_;
+      return;
+    }
+    if (thread != kMainThread) {
+      const bool is_change = holder_ && *holder_ != thread;
+      holder_ = thread;
+      if (is_change && description_.microthread_change_cycles == 1) {
+        ++counted_.busy_cycles;  // The core counts debts and steps.
+        return;
+      }
+    }
+    LiveOperation& operation = live_.at(thread);
+    if (operation.lacks_value()) refuse_missing_values(now(), core_.at(), *operation.transfer().input);
+    operation.step(now());
+    if (holder_ == thread && !operation.has_steps_left()) holder_.reset();
+  }
+
+  void count_cycle(bool busy) {
+    status_ = {.busy = busy};
+    if (busy || live_.empty()) return;
+    status_.output_wait =
+        std::ranges::any_of(live_, [](const auto& entry) { return entry.second.waits_for_output(); });
+    status_.input_wait = !status_.output_wait;
+    ++(status_.output_wait ? counted_.output_wait_cycles : counted_.input_wait_cycles);
+    if (PeTimeline* record = core_.timeline()) {
+      record->stall(status_.output_wait ? Span::Kind::OutputWait : Span::Kind::InputWait, now(), 1);
+    }
+  }
+
+  const PeDescription& description_;
+  Core core_;
+  Queues input_queues_;
+  Queues output_queues_;
+  std::map<int, LiveOperation> live_;  // By thread.
+  std::int64_t debt_cycles_ = 0;
+  std::optional<int> holder_;
+  RoundRobin ramp_arbiter_;
+  Status status_;
+  PeCounters counted_;
+};
+
+}  // namespace wsesim::systemc

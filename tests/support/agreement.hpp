@@ -1,0 +1,82 @@
+// Holds the fast engine to the SystemC one. A test links wsesim_fast and wsesim_systemc, and then needs one
+// line:
+//
+//   check_engines_agree(program);
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "sim/core/error.hpp"
+#include "sim/fast/engine.hpp"
+#include "sim/systemc/engine.hpp"
+
+namespace wsesim::testing {
+
+// All that a run gives: a result or an error, and the timeline of the whole mesh.
+struct Outcome {
+  std::optional<Result> result;
+  std::string error;
+  Timeline timeline;
+};
+
+inline Outcome outcome_of(Engine engine, const Program& program, EngineOptions options, bool with_timeline) {
+  Outcome outcome{.timeline = {{.size = with_timeline ? program.mesh() : Mesh{0, 0}}, program.mesh()}};
+  if (with_timeline) options.timeline = &outcome.timeline;
+  try {
+    outcome.result = engine(program, options);
+  } catch (const Error& error) {
+    outcome.error = error.what();
+  }
+  return outcome;
+}
+
+inline std::string text_of(const PeCounters& pe) {
+  const auto [east, west, south, north] = pe.link_wavelets;
+  return fmt::format("finish {}, busy {}, arithmetic {}, input wait {}, output wait {}, links {} {} {} {}",
+                     pe.finish, pe.busy_cycles, pe.arithmetic_cycles, pe.input_wait_cycles,
+                     pe.output_wait_cycles, east, west, south, north);
+}
+
+// The first difference, in words, or nothing.
+inline std::string difference(const Program& program, const Result& a, const Result& b) {
+  const Mesh mesh = program.mesh();
+  for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
+    if (a.pes[pe] == b.pes[pe]) continue;
+    return fmt::format("PE {}: {}; against {}", mesh.coord(pe), text_of(a.pes[pe]), text_of(b.pes[pe]));
+  }
+  for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
+    for (const ArrayImage& array : program.image(mesh.coord(pe)).arrays) {
+      if (std::ranges::equal(a.memory[pe].bytes(array.buffer), b.memory[pe].bytes(array.buffer))) continue;
+      return fmt::format("PE {}: the values of '{}'", mesh.coord(pe), array.name);
+    }
+  }
+  if (a.mesh != b.mesh || a.cycles != b.cycles || a.first_start != b.first_start) return "the run's extent";
+  if (a.phase_cycles != b.phase_cycles) return "the cycles by phase";
+  if (a.activity != b.activity) return "the activity";
+  return a.busy == b.busy ? "" : "the busy PEs over time";
+}
+
+inline std::string difference(const Program& program, const Outcome& a, const Outcome& b) {
+  if (a.error != b.error) return fmt::format("the error '{}'; against '{}'", a.error, b.error);
+  if (!a.result || !b.result) return "";
+  if (std::string found = difference(program, *a.result, *b.result); !found.empty()) return found;
+  for (const Coord at : a.timeline.pes()) {
+    if (a.timeline.spans(at) != b.timeline.spans(at)) return fmt::format("PE {}: the timeline", at);
+  }
+  return "";
+}
+
+// The program must finish, and give the same Result on both engines. Without SystemC this only says so.
+inline void check_engines_agree(const Program& program, const EngineOptions& options = {}) {
+  if (!has_systemc()) {
+    MESSAGE("built without SystemC, so the engines were not compared");
+    return;
+  }
+  CHECK(difference(program, run_fast(program, options), run_systemc(program, options)) == "");
+}
+
+}  // namespace wsesim::testing
