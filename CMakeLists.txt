@@ -35,6 +35,7 @@ add_subdirectory(kernels/traffic)
 add_subdirectory(kernels/formats)
 add_subdirectory(kernels/graph)
 add_subdirectory(kernels/placement)
+add_subdirectory(kernels/stencil/language)
 add_subdirectory(kernels/builtin)
 add_subdirectory(tools)
 

@@ -1,0 +1,1 @@
+wsesim_room(stencil_language USES core formats)
