@@ -1,10 +1,12 @@
 // Halves the mesh across its longer side, cuts the graph in proportion, and repeats within each half, a level
 // at a time. An edge that an earlier cut broke pulls its end towards the half nearer to the other end, so
 // that neighbours stay near on the mesh even when they are not in one part.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <optional>
 
 #include "kernels/placement/bisection.hpp"
 #include "kernels/placement/vertex_load.hpp"
@@ -14,6 +16,9 @@ namespace {
 
 // How far one cut may be from even, as a part of the weight that is cut.
 constexpr double kSlack = 0.004;
+// A PE is overloaded above this multiple of the mean load, unless one vertex alone is as heavy.
+constexpr double kOverload = 1.15;
+constexpr int kMostReliefHops = 8;
 
 struct Region {
   Coord corner;
@@ -115,8 +120,48 @@ class MeshBisector {
   std::deque<Region> regions_;
 };
 
+std::optional<std::uint32_t> nearest_pe_where(Mesh units, Coord center, const auto& holds) {
+  for (int hops = 1; hops <= kMostReliefHops; ++hops) {
+    for (int east = -hops; east <= hops; ++east) {
+      for (const int south : {hops - std::abs(east), std::abs(east) - hops}) {
+        const Coord at{center.x + east, center.y + south};
+        if (units.contains(at) && holds(units.index(at))) return static_cast<std::uint32_t>(units.index(at));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// With a few heavy vertices a PE, the last cuts cannot be even. An overloaded PE hands some to the nearest
+// with room.
+void relieve(const PlacementProblem& problem, VertexPes& pes) {
+  const std::vector<double> loads = vertex_loads(problem);
+  std::vector<double> pe_loads(problem.units.size());
+  double total = 0;
+  double heaviest = 0;
+  for (std::size_t vertex = 0; vertex < pes.size(); ++vertex) {
+    pe_loads[pes[vertex]] += loads[vertex];
+    total += loads[vertex];
+    heaviest = std::max(heaviest, loads[vertex]);
+  }
+  const double limit = std::max(heaviest, kOverload * total / static_cast<double>(pe_loads.size()));
+  for (std::size_t vertex = 0; vertex < pes.size(); ++vertex) {
+    if (pe_loads[pes[vertex]] <= limit) continue;
+    const auto has_room = [&](std::size_t pe) { return pe_loads[pe] + loads[vertex] <= limit; };
+    if (const auto pe = nearest_pe_where(problem.units, problem.units.coord(pes[vertex]), has_room)) {
+      pe_loads[pes[vertex]] -= loads[vertex];
+      pe_loads[*pe] += loads[vertex];
+      pes[vertex] = *pe;
+    }
+  }
+}
+
 }  // namespace
 
-VertexPes place_metis(const PlacementProblem& problem) { return MeshBisector(problem).run(); }
+VertexPes place_metis(const PlacementProblem& problem) {
+  VertexPes pes = MeshBisector(problem).run();
+  relieve(problem, pes);
+  return pes;
+}
 
 }  // namespace wsesim

@@ -25,6 +25,10 @@ std::vector<double> vertex_loads(const PlacementProblem& problem) {
 std::vector<double> vertex_shares(const PlacementProblem& problem) {
   if (problem.graph.vertices <= problem.units.size()) return std::vector<double>(problem.graph.vertices, 1.0);
   std::vector<double> loads = vertex_loads(problem);
+  // A vertex with few edges still takes SRAM, so no PE should get more than about four times its part of
+  // them.
+  const double least = std::accumulate(loads.begin(), loads.end(), 0.0) / problem.graph.vertices / 4;
+  for (double& load : loads) load = std::max(load, least);
   std::vector<double> descending = loads;
   std::ranges::sort(descending, std::greater{});
 

@@ -113,6 +113,16 @@ TEST_CASE("metis keeps a lattice's neighbours near, in even parts") {
   }
 }
 
+TEST_CASE("metis neither pairs hubs on a PE nor heaps isolated vertices on one") {
+  const Graph graph = symmetrized(generate_graph({.vertices = 600, .entries = 12'000}));
+  const std::uint64_t hub = std::ranges::max(out_degrees(graph));
+  for (const Mesh units : {Mesh{23, 23}, Mesh{12, 12}}) {
+    const PlacementFigures figures = figures_of(graph, placed(graph, units, "metis"), Mapping::Owner);
+    CHECK(figures.most_entries == hub);
+    CHECK(figures.vertex_imbalance < 8);
+  }
+}
+
 TEST_CASE("the load model after many moves equals one built afresh, and its trees are the multicast's") {
   const Graph graph =
       graph_from_entries(6, Ids{0, 0, 0, 1, 2, 2, 3, 4, 5, 5}, Ids{0, 1, 1, 0, 0, 5, 0, 0, 0, 4});
