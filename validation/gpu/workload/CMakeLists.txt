@@ -1,0 +1,1 @@
+wsesim_room(gpu_workload USES graph)
