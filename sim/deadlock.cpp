@@ -68,7 +68,10 @@ class RouteFollower {
       remark_ = fmt::format("the router of PE {} takes it from the {}, not the {}", at_, name_of(route.input),
                             name_of(port_));
     }
-    downstream_ = state_.in_router(at_, color_, route.input) > 0;
+    const bool has_head = state_.in_router(at_, color_, route.input) > 0;
+    if (has_head && !downstream_ && remark_.empty())
+      remark_ = fmt::format("its multicast is held up at PE {}", at_);
+    downstream_ = has_head;
     const Direction onward = downstream_ ? full_output(route) : route.input;
     if (onward == Ramp) return Obstacle{at_, !downstream_, remark_};
     at_ = neighbor(at_, onward);

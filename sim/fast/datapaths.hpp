@@ -77,6 +77,7 @@ class Datapaths final : public RampListener {
   Plane choose_microthreads(const Plane& taken);
   bool take_steps(Thread& thread);
 
+  void record_stalls(Cycle now);
   void run_software(Cycle now, Plane due);
   void run_tasks(int lane, Cycle now);
   ColorSet ready_triggers(int lane);
@@ -99,6 +100,7 @@ class Datapaths final : public RampListener {
   std::uint32_t live_threads_ = 0;  // One bit for each thread that some lane uses.
   int urgent_operations_ = 0;       // Those of high or medium priority.
   bool any_finished_ = false;
+  bool keeps_timeline_ = false;
   bool change_costs_a_cycle_;
   Cycle first_start_;
   Cycle counted_until_;

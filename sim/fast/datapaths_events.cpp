@@ -37,6 +37,7 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
   area.for_each_pe([&](int lane, Coord at) {
     const PeImage& image = program.image(at);
     cores_[lane].emplace(result.context(), image, at);
+    if (core(lane).timeline() != nullptr) keeps_timeline_ = true;
     if (image.tasks.empty()) {
       idle_.set(lane);
     } else {
@@ -64,6 +65,15 @@ PeCounters Datapaths::counters(int lane) const {
           .input_wait_cycles = input_waits_.total(lane),
           .output_wait_cycles = output_waits_.total(lane),
           .link_wavelets = routers_.link_wavelets(lane)};
+}
+
+// The waits of the last cycle that was stepped have lasted until now.
+void Datapaths::record_stalls(Cycle now) {
+  const Cycle since{count_of(counted_until_) - 1};
+  (waits_for_input_ | waits_for_output_).for_each_lane([&](int lane) {
+    const auto kind = waits_for_input_.has(lane) ? Span::Kind::InputWait : Span::Kind::OutputWait;
+    if (PeTimeline* record = core(lane).timeline()) record->stall(kind, since, now - since);
+  });
 }
 
 void Datapaths::run_software(Cycle now, Plane due) {

@@ -107,6 +107,7 @@ inline bool Datapaths::take_steps(Thread& thread) {
 }
 
 inline bool Datapaths::decide(Cycle now, ActivityBins& busy) {
+  if (keeps_timeline_) record_stalls(now);
   // While the tile was skipped, every PE went on as in the last cycle that it was stepped.
   if (const std::int64_t skipped = now - counted_until_; skipped > 0) {
     input_waits_.add(waits_for_input_, skipped);

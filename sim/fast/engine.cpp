@@ -159,7 +159,7 @@ class Lockstep {
 }  // namespace fast
 
 Result run_fast(const Program& program, const EngineOptions& options) {
-  ResultBuilder builder(program, options.numerics);
+  ResultBuilder builder(program, options.numerics, options.timeline);
   const int threads = fast::thread_count(fast::TileGrid::shape_for(program.mesh()), options.threads);
   const fast::TileGrid tiles(program, builder, threads);
   ActivityBins busy = fast::Lockstep(tiles, options, builder.first_start()).run(threads);

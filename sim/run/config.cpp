@@ -35,7 +35,8 @@ class PlainDriver final : public EngineDriver {
 }  // namespace
 
 EngineType plain_engine(std::string name, std::string description, Engine engine) {
-  return {std::move(name), std::move(description), [engine] { return std::make_unique<PlainDriver>(engine); }};
+  return {std::move(name), std::move(description),
+          [engine] { return std::make_unique<PlainDriver>(engine); }};
 }
 
 RunConfig::RunConfig(Registry registry)
@@ -45,7 +46,8 @@ RunConfig::RunConfig(Registry registry)
 }
 
 EngineDriver& RunConfig::engine() const {
-  return *engines_.at(std::ranges::find(registry_.engines, engine_name, &EngineType::name) - registry_.engines.begin());
+  return *engines_.at(std::ranges::find(registry_.engines, engine_name, &EngineType::name) -
+                      registry_.engines.begin());
 }
 
 void RunConfig::declare(Parameters& p) {
@@ -78,14 +80,21 @@ void RunConfig::declare_run(Parameters& p) {
   p.flag("numerics", settings.numerics,
          "If false, floating-point values are neither computed nor verified. The cycles are the same.");
   p.choice("data", data, {"resident"}, "Inputs are in the PEs' memory at the start, and outputs stay there.");
-  p.integer("max_cycles", max_cycles, {1, kMostCycles}, "cycles", "A run that goes on longer is stopped as endless.");
+  p.integer("max_cycles", max_cycles, {1, kMostCycles}, "cycles",
+            "A run that goes on longer is stopped as endless.");
   declare_engines(p, &EngineDriver::declare);
 }
 
 void RunConfig::declare_output(Parameters& p) {
   p.path("file", output_file, "The HDF5 file to write. -o takes its place.");
   p.flag("values", settings.store_values, "Store the kernel's inputs and outputs in it.");
-  p.require(settings.numerics || !settings.store_values, "values", "there are none when run.numerics is false");
+  p.require(settings.numerics || !settings.store_values, "values",
+            "there are none when run.numerics is false");
+  p.optional_group("timeline", timeline.wanted, [&] {
+    timeline.declare_rectangle(
+        p, "The JSON file to write, with the tasks, operations and stalls of a rectangle of PEs.");
+    timeline.declare_span(p);
+  });
   if (kernel) kernel->declare_output(p);
   declare_engines(p, &EngineDriver::declare_output);
 }
@@ -103,7 +112,8 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   }
   // Without a type, each of the kernel's keys would be reported as unknown.
   if (const Setting* kernel = settings.find("kernel"); kernel != nullptr && kernel->find("type") == nullptr) {
-    throw InputError("{}: kernel.type: required. It is one of: {}", kernel->origin, join(names_of(registry.kernels)));
+    throw InputError("{}: kernel.type: required. It is one of: {}", kernel->origin,
+                     join(names_of(registry.kernels)));
   }
   Setting whole = settings;
   const Setting* machine = settings.find("machine");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/run/registry.hpp"
+#include "sim/run/timeline_file.hpp"
 
 namespace wsesim {
 
@@ -25,6 +26,7 @@ class RunConfig {
   std::int64_t max_cycles = EngineOptions{}.max_cycles;
   std::string data = "resident";
   std::string output_file;
+  Recording timeline;
 
   std::unique_ptr<Kernel> kernel;
   std::vector<std::unique_ptr<Extension>> extensions;

@@ -1,6 +1,7 @@
 #include "sim/run/run.hpp"
 
 #include "sim/core/error.hpp"
+#include "sim/run/files.hpp"
 
 namespace wsesim {
 namespace {
@@ -9,12 +10,30 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+// The timeline is written even if the program fails, which is when it is needed most.
+Result run_engine(const RunConfig& config, const Program& program, EngineOptions options, Report& report) {
+  if (!config.timeline.wanted) return config.engine().run(program, options, report);
+  Timeline timeline(config.timeline.window, program.mesh());
+  options.timeline = &timeline;
+  const auto save = [&] { write_file(config.timeline.file, to_chrome_trace(timeline, program)); };
+  std::optional<Result> result;
+  try {
+    result = config.engine().run(program, options, report);
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::Program) save();
+    throw;
+  }
+  save();
+  return std::move(*result);
+}
+
 }  // namespace
 
 void Run::load() {
   if (program_) return;
   auto program = std::make_unique<const Program>(config_.kernel->load(config_.settings, report_));
   program->check();
+  config_.timeline.check_within(program->mesh(), "output.timeline");
   program_ = std::move(program);
   lines_at_load_ = report_.lines.size();
   resolved_config_ = store_config(config_);
@@ -28,7 +47,7 @@ void Run::simulate(std::function<void(const Progress&)> on_progress) {
                               .max_cycles = config_.max_cycles,
                               .on_progress = std::move(on_progress)};
   const auto start = std::chrono::steady_clock::now();
-  result_ = config_.engine().run(*program_, options, report_);
+  result_ = run_engine(config_, *program_, options, report_);
   simulate_seconds_ = seconds_since(start);
   config_.kernel->conclude(config_.settings, *result_, report_);
   for (const auto& extension : config_.extensions) extension->conclude(*this, report_);
@@ -37,8 +56,9 @@ void Run::simulate(std::function<void(const Progress&)> on_progress) {
 void Run::require_verified() const {
   if (!report_.verification || report_.verification->passed()) return;
   const Verification& found = *report_.verification;
-  throw MismatchError("the result differs from the host reference: {} is off by {:.3g}, where {:.3g} is allowed",
-                      found.worst.empty() ? "an output" : found.worst, found.max_error, found.tolerance);
+  throw MismatchError(
+      "the result differs from the host reference: {} is off by {:.3g}, where {:.3g} is allowed",
+      found.worst.empty() ? "an output" : found.worst, found.max_error, found.tolerance);
 }
 
 double Run::total_seconds() const { return seconds_since(began_); }

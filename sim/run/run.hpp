@@ -32,7 +32,7 @@ class Run {
   // These need load().
   const Program& program() const { return *program_; }
   const Setting& resolved_config() const { return resolved_config_; }  // It reproduces the run.
-  std::size_t lines_at_load() const { return lines_at_load_; }          // How many of report().lines.
+  std::size_t lines_at_load() const { return lines_at_load_; }         // How many of report().lines.
   // These need simulate().
   const Result& result() const { return *result_; }
   double seconds() const { return static_cast<double>(result_->cycles) / machine().clock_hz; }
@@ -51,7 +51,7 @@ class Run {
   double simulate_seconds_ = 0;
 };
 
-// All of the steps, verification included. It writes no file.
+// All of the steps, verification included. It writes no result file.
 Run run_config(const Setting& config, const Registry& registry);
 
 }  // namespace wsesim

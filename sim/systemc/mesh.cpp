@@ -158,7 +158,9 @@ Result simulate(const Program& program, const EngineOptions& options) {
   for (Cycle now{0};; now = now + 1) {
     const Bench::Summary summary = bench.run_one_cycle();
     if (!summary.is_active) break;
-    if (now - builder.first_start() >= options.max_cycles) refuse_endless_run(options.max_cycles);
+    // Wavelets that no PE receives may still be under way a little after the end.
+    if (now - builder.first_start() > options.max_cycles + 2 * kMaxLatencyCycles)
+      refuse_endless_run(options.max_cycles);
     if (summary.busy_pes > 0) busy.add(now - builder.first_start(), 1, summary.busy_pes);
     if (options.on_progress && Time::now() - last_report > kBetweenReports) {
       options.on_progress({now, summary.finished_pes});
@@ -167,7 +169,9 @@ Result simulate(const Program& program, const EngineOptions& options) {
   }
   check_finished(program, bench);
   bench.report(builder);
-  return builder.finish(std::move(busy));
+  Result result = builder.finish(std::move(busy));
+  if (result.cycles > options.max_cycles) refuse_endless_run(options.max_cycles);
+  return result;
 }
 
 }  // namespace wsesim::systemc

@@ -3,5 +3,6 @@ wsesim_room(cli USES
   fast
   placement
   run
+  systemc
 )
 wsesim_embed(wsesim_cli embedded_example ${PROJECT_SOURCE_DIR}/configs/example.yaml)

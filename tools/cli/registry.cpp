@@ -2,12 +2,14 @@
 #include "kernels/builtin/builtin.hpp"
 #include "sim/fast/engine.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/systemc_driver.hpp"
 
 namespace wsesim {
 
 Registry builtin_registry() {
   Registry registry{.kernels = builtin_kernels()};
   registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", run_fast));
+  registry.engines.push_back(systemc_engine());
   return registry;
 }
 

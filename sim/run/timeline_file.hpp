@@ -1,0 +1,30 @@
+// The timeline's keys, and its file: the Chrome trace format, which Perfetto opens.
+#pragma once
+
+#include <string>
+
+#include "pe/timeline.hpp"
+#include "sim/core/parameters.hpp"
+#include "sim/program.hpp"
+
+namespace wsesim {
+
+// A file that records a rectangle of PEs. It is empty unless the config asks for one.
+struct Recording {
+  bool wanted = false;
+  std::string file;
+  Window window;
+
+  // `file`, `origin` and `size`.
+  void declare_rectangle(Parameters& p, std::string_view file_description);
+  // `first_cycle` and `cycles`.
+  void declare_span(Parameters& p);
+  // Refuses a rectangle that misses the mesh. `key` names the group.
+  void check_within(Mesh mesh, std::string_view key) const;
+};
+
+// A PE is a process, with a track for its tasks, one for each thread and one for its stalls. A cycle shows as
+// a microsecond, so that times read as cycle numbers.
+std::string to_chrome_trace(const Timeline& timeline, const Program& program);
+
+}  // namespace wsesim
