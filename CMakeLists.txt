@@ -37,6 +37,7 @@ add_subdirectory(kernels/graph)
 add_subdirectory(kernels/placement)
 add_subdirectory(kernels/stencil/language)
 add_subdirectory(kernels/builtin)
+add_subdirectory(validation/gpu)
 add_subdirectory(tools)
 
 if(WSESIM_TESTS)

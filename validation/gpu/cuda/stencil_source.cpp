@@ -117,6 +117,8 @@ class SourceWriter {
       write_value(term, row, lane);
     } else if (term.kind == Term::Negate) {
       out_ << "-t" << term.left;
+    } else if (term.kind == Term::Divide && work_.terms[term.right].kind == Term::Constant) {
+      out_ << 't' << term.left << " * (1.0f / t" << term.right << ')';
     } else {
       out_ << 't' << term.left << ' ' << static_cast<char>(term.kind) << " t" << term.right;
     }
