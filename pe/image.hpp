@@ -39,6 +39,7 @@ struct ArrayImage {
   const char* name;
   Buffer buffer;
   Contents contents;
+  bool on_host = false;
 };
 
 struct TaskImage {

@@ -5,6 +5,14 @@
 
 namespace wsesim {
 
+double cycles_of(const Work& work, const Costs& c) {
+  return work.floats * c.float_cycles + work.divides * c.divide_cycles + work.integers * c.integer_cycles +
+         work.loads * c.load_cycles + work.stores * c.store_cycles + work.branches * c.branch_cycles +
+         work.taken_branches * c.taken_branch_cycles + work.loops * c.loop_cycles +
+         work.descriptor_updates * c.descriptor_update_cycles +
+         work.descriptor_loads * c.descriptor_load_cycles;
+}
+
 Awaited<Pending> Issue::async(Async how) const {
   if (on_fabric_ == nullptr)
     throw ProgramError("only an operation with a fabric operand can be asynchronous");
@@ -40,13 +48,9 @@ const void* Pe::receive_into_register(Color color, Type type, bool with_set_up) 
 void Pe::work(const Work& work, std::int64_t times) {
   const Costs& c = core_.context_.machine.costs;
   const double arithmetic = work.floats * c.float_cycles + work.divides * c.divide_cycles;
-  const double overhead = work.integers * c.integer_cycles + work.loads * c.load_cycles +
-                          work.stores * c.store_cycles + work.branches * c.branch_cycles +
-                          work.taken_branches * c.taken_branch_cycles + work.loops * c.loop_cycles +
-                          work.descriptor_updates * c.descriptor_update_cycles +
-                          work.descriptor_loads * c.descriptor_load_cycles;
-  if (times < 0 || arithmetic < 0 || overhead < 0) throw ProgramError("work cannot be negative");
-  core_.debt_ += times * debt_of(arithmetic + overhead);
+  const double cycles = cycles_of(work, c);
+  if (times < 0 || arithmetic < 0 || cycles < arithmetic) throw ProgramError("work cannot be negative");
+  core_.debt_ += times * debt_of(cycles);
   core_.arithmetic_ += times * debt_of(arithmetic);
 
   Activity& activity = core_.activity_;

@@ -32,6 +32,8 @@ struct Work {
   int descriptor_loads = 0;
 };
 
+double cycles_of(const Work& work, const Costs& costs);
+
 // Whether an operation loads its descriptors into registers, or finds them there.
 enum class Descriptors : std::uint8_t { Load, Kept };
 

@@ -91,6 +91,14 @@ Buffer PeBuilder::allocate(std::string_view name, Type type, std::int64_t size, 
   return buffer;
 }
 
+Buffer PeBuilder::allocate_on_host(std::string_view name, Type type, std::int64_t size) {
+  const std::int64_t used = image_.sram_bytes;
+  const Buffer buffer = allocate(name, type, size);
+  image_.arrays.back().on_host = true;
+  image_.sram_bytes = used;
+  return buffer;
+}
+
 void PeBuilder::align_to_banks(int offset_bytes) {
   const int span = 2 * program_.machine().pe.banks;
   image_.sram_bytes += ((offset_bytes - image_.sram_bytes) % span + span) % span;

@@ -47,6 +47,7 @@ std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
   std::map<std::string, std::int64_t> bytes{{"code and runtime", machine_.pe.reserved_bytes}};
   std::int64_t padding = image(at).sram_bytes - machine_.pe.reserved_bytes;
   for (const ArrayImage& array : image(at).arrays) {
+    if (array.on_host) continue;
     const std::int64_t size = std::int64_t{array.buffer.size} * bytes_of(array.buffer.type);
     bytes[array.name] += size;
     padding -= size;
@@ -55,7 +56,7 @@ std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
   return bytes;
 }
 
-void Program::check() const {
+void Program::check_sram() const {
   const Coord fullest = fullest_pe();
   if (const std::int64_t needed = image(fullest).sram_bytes; needed > machine_.pe.sram_bytes) {
     std::vector<std::string> parts;
@@ -64,6 +65,10 @@ void Program::check() const {
     throw FitError("PE {} needs {} bytes of SRAM but has {} ({}). machine.pe.sram_bytes: {} would fit",
                    fullest, with_commas(needed), with_commas(machine_.pe.sram_bytes), join(parts), needed);
   }
+}
+
+void Program::check() const {
+  check_sram();
   check_routes(fabric_);
 }
 

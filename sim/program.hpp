@@ -48,6 +48,9 @@ class PeBuilder {
   Array<T> allocate(std::string_view name, std::int64_t size, Contents contents = {}) {
     return {allocate(name, type_of<T>(), size, std::move(contents))};
   }
+  // An array for results that the host collects as they are made. It takes no SRAM, and the kernel must say
+  // that collecting them is not timed.
+  Buffer allocate_on_host(std::string_view name, Type type, std::int64_t size);
   // Pads memory so that the next array starts `offset_bytes` after the start of the first bank.
   void align_to_banks(int offset_bytes = 0);
 
@@ -102,6 +105,7 @@ class Program {
 
   // Refuses a program that does not fit or whose routes are broken. Engines call it before they run.
   void check() const;
+  void check_sram() const;
 
  private:
   friend class PeBuilder;

@@ -1,4 +1,5 @@
 wsesim_room(builtin USES
   run
   traffic
+  gnn
 )

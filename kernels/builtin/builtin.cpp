@@ -1,11 +1,13 @@
 #include "kernels/builtin/builtin.hpp"
 
+#include "kernels/gnn/gnn.hpp"
 #include "kernels/traffic/traffic.hpp"
 
 namespace wsesim {
 
 KernelRegistry builtin_kernels() {
   KernelRegistry kernels;
+  kernels.push_back(gnn_kernel());
   kernels.push_back(traffic_kernel());
   return kernels;
 }

@@ -1,0 +1,87 @@
+#include "kernels/collectives/all_gather.hpp"
+
+namespace wsesim {
+namespace {
+
+Control hand_on() { return {Command::Advance, Command::Advance}; }
+Control reset_all() { return {Command::Reset}; }
+
+}  // namespace
+
+AllGather::AllGather(Line line, Color forward, Color backward, std::vector<int> starts)
+    : line_(line),
+      forward_(forward),
+      backward_(backward),
+      starts_(std::move(starts)),
+      first_owner_(line.length) {
+  for (int position = 0; position < line.length; ++position) {
+    if (owned(position).empty()) continue;
+    first_owner_ = std::min(first_owner_, position);
+    last_owner_ = position;
+  }
+}
+
+void AllGather::route(Program& program) {
+  echoes_ = !program.machine().fabric.switch_changes_both;
+  for (int position = 0; position < line_.length; ++position) {
+    PeBuilder pe = program.at(line_.at(position));
+    if (position >= first_owner_ && first_owner_ + 1 < line_.length)
+      pe.route(forward_, forward_routing(position));
+    if (position <= last_owner_ && last_owner_ > 0) pe.route(backward_, backward_routing(position));
+  }
+}
+
+std::int64_t AllGather::control_hops() const {
+  std::int64_t hops = std::max(last_owner_, 0);
+  for (int position = 0; position < line_.length; ++position) {
+    if (!owned(position).empty()) hops += line_.length - 1 - position;
+  }
+  return hops;
+}
+
+Routing AllGather::forward_routing(int position) const {
+  if (position + 1 == line_.length) return {{{line_.backward(), Ramp}}};
+  const Route passing{line_.backward(), line_.forward | Ramp};
+  if (owned(position).empty()) return {{passing}};
+  const Route sending{Ramp, echoes_forward(position) ? passing.outputs : line_.forward};
+  if (position == first_owner_) return {.positions = {sending}, .pop = PopMode::OnAdvance};
+  return {.positions = {passing, sending}, .ring = true, .pop = PopMode::OnAdvance};
+}
+
+Routing AllGather::backward_routing(int position) const {
+  if (position == 0) return {{{line_.forward, Ramp}}};
+  const Route passing{line_.forward, line_.backward() | Ramp};
+  if (owned(position).empty()) return {{passing}};
+  const Route sending{Ramp, echoes_backward(position) ? passing.outputs : line_.backward()};
+  if (position == last_owner_) return {{sending}};
+  return {{sending, passing}};
+}
+
+Task AllGather::gather(Pe& pe, int position, Items window, ItemArray own, ItemArray to) const {
+  const Items all_mine = owned(position);
+  const Items mine = window.within(all_mine);
+  const bool ends_turn = !mine.empty() && mine.end == all_mine.end;
+  const bool sends_forward = !mine.empty() && position + 1 < line_.length;
+  const bool sends_backward = !mine.empty() && position > 0;
+  const Items before = window.within({0, echoes_forward(position) ? all_mine.end : all_mine.first});
+  const Items after = window.within({echoes_backward(position) ? all_mine.first : all_mine.end, items()});
+  if (!mine.empty() && !echoes_forward(position) && !echoes_backward(position))
+    co_await pe.move(to[mine], own[mine]);
+
+  // The send starts first, so that its wavelets are already waiting when the switch advances.
+  Pending sending;
+  if (sends_forward) sending = co_await pe.move(own.sent(forward_), own[mine]).async();
+  if (!before.empty()) co_await pe.move(to[before], to.received(forward_));
+  if (sends_forward) co_await pe.join(sending);
+  if (sends_forward && ends_turn) co_await pe.send_control(forward_, hand_on(), Descriptors::Kept);
+
+  const bool is_last = position == last_owner_;
+  if (sends_backward)
+    sending = co_await pe.move(own.sent(backward_).then_advance(ends_turn && !is_last), own[mine]).async();
+  if (!after.empty()) co_await pe.move(to[after], to.received(backward_));
+  if (sends_backward) co_await pe.join(sending);
+  if (sends_backward && ends_turn && is_last)
+    co_await pe.send_control(backward_, reset_all(), Descriptors::Kept);
+}
+
+}  // namespace wsesim

@@ -1,0 +1,68 @@
+// The inner loop of every mapping: one vector operation for each entry of a table.
+#pragma once
+
+#include <vector>
+
+#include "kernels/collectives/line.hpp"
+#include "sim/program.hpp"
+
+namespace wsesim {
+
+enum class EdgeLoop { Plain, Tuned };
+
+// The scalar work for one entry, beside the set-up of its vector operation, which loads three descriptors.
+//
+//   plain:  load the destination's offset, the source's offset and the coefficient
+//           add each offset to its array's base                                     (2 integer operations)
+//           point the three descriptors at them                                     (3 descriptor updates)
+//           count, test and branch                                                  (1 loop)
+constexpr Work kPlainEdge{.integers = 2, .loads = 3, .loops = 1, .descriptor_updates = 3};
+//   tuned:  load two prepared addresses and the coefficient, straight into the registers' sources
+//           count, test and branch once in kTunedUnroll entries
+constexpr Work kTunedEdge{.loads = 3};
+constexpr int kTunedUnroll = 8;
+// Before either loop: load its two bounds and test that it is not empty.
+constexpr Work kEnterEdgeLoop{.integers = 1, .loads = 2, .branches = 1};
+
+void charge_edges(Pe& pe, EdgeLoop loop, int entries);
+// The cycles of one entry without its elements, for choosing among layouts.
+double edge_overhead_cycles(EdgeLoop loop, const Costs& costs);
+
+// Entries as the host prepares them.
+struct EdgeList {
+  static constexpr int kMaxIndex = 0xffff;
+
+  std::vector<std::uint16_t> indices;  // For each entry its destination, then its source.
+  std::vector<float> coefficients;     // Empty if all are 1.
+
+  int size() const { return static_cast<int>(indices.size() / 2); }
+};
+
+// The same in a PE's SRAM.
+struct EdgeTable {
+  Array<std::uint16_t> indices;
+  Array<float> coefficients;
+
+  // `list` must outlive the program.
+  static EdgeTable allocate(PeBuilder& pe, const EdgeList& list);
+};
+
+// What an entry does to its destination.
+struct EdgeOperation {
+  EdgeLoop loop = EdgeLoop::Plain;
+  Opcode opcode = Opcode::Add;  // Add, MultiplyAdd or Max.
+  Buffer scratch;               // One vector, for the maximum of weighted sources.
+};
+
+// Accumulates from[source] into to[destination] for the table's `entries`.
+Task run_edges(Pe& pe, EdgeOperation how, EdgeTable table, Items entries, ItemArray to, ItemArray from);
+
+// An array that starts as a copy of `values`, which must outlive the program.
+template <class T>
+Array<T> allocate_copy(PeBuilder& pe, std::string_view name, const std::vector<T>& values) {
+  if (values.empty()) return {};
+  const auto copy = [&values](Coord, std::span<T> to) { std::ranges::copy(values, to.begin()); };
+  return pe.allocate<T>(name, std::ssize(values), Contents::generated<T>(copy));
+}
+
+}  // namespace wsesim

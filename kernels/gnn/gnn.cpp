@@ -1,0 +1,123 @@
+#include "kernels/gnn/gnn.hpp"
+
+#include "kernels/formats/npy.hpp"
+#include "kernels/gnn/gnn_report.hpp"
+#include "kernels/gnn/reference.hpp"
+#include "sim/core/error.hpp"
+
+namespace wsesim {
+
+GnnKernel::GnnKernel() {
+  for (const MappingType& type : mapping_types()) mappings_.push_back(type.make());
+}
+
+void GnnKernel::declare(Parameters& p) {
+  p.group("graph", [&] { graph_config_.declare(p); });
+  p.integer("features", work_.features, {1, 65536}, "features", "Width of x and y.");
+  p.path("feature_file", feature_file_,
+         "A .npy matrix [vertex, feature] to use as x, in place of seeded noise.");
+  p.choice("aggregate", work_.aggregator, {"sum", "mean", "max", "gcn"},
+           "gcn is D^-1/2 A D^-1/2 by in-degree, and adds no loops. No neighbours gives 0.");
+  p.choice("dtype", work_.dtype, {"f32", "f16"}, "Type of x.");
+  p.choice("accumulate", work_.accumulate, {"f32", "f16"}, "Type of partial results and y.");
+  p.choice("edge_loop", edge_loop_, {"plain", "tuned"}, "tuned is unrolled, over prepared addresses.");
+
+  std::vector<std::string> names;
+  for (const MappingType& type : mapping_types()) names.push_back(type.name);
+  std::string name = names[mapping_index_];
+  p.choice("mapping", name, names, "How entries and features are spread over the mesh.");
+  mapping_index_ = std::ranges::find(names, name) - names.begin();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    p.only_if(i == mapping_index_, "mapping is " + names[i], [&] { mappings_[i]->declare(p); });
+  }
+}
+
+void GnnKernel::declare_output(Parameters& p) {
+  p.flag("graph", store_graph_, "Store the preprocessed graph and its original ids.");
+}
+
+void GnnKernel::load_workload(const RunSettings& settings, Report& report) {
+  LoadedGraph loaded = load_graph(graph_config_);
+  report_graph(loaded, report);
+  work_.graph = std::move(loaded.graph);
+  work_.seed = settings.seed;
+  if (!feature_file_.empty()) {
+    work_.given_x =
+        read_npy_floats(feature_file_, {work_.graph.vertices, static_cast<std::uint64_t>(work_.features)},
+                        "(vertices, kernel.features)");
+  }
+  report_workload(work_, report);
+  if (store_graph_) store_graph(work_.graph, report);
+}
+
+Placement GnnKernel::place_on(const Machine& machine, const PlacementConfig& config) const {
+  const PlacementGoal goal{mapping().goal(),
+                           edge_overhead_cycles(edge_loop_, machine.costs) + work_.features / 2.0,
+                           work_.features * bytes_of(work_.dtype) / 4.0};
+  return place(work_.graph, mapping().units(machine.mesh), config, goal, work_.seed);
+}
+
+Program GnnKernel::load(const RunSettings& settings, Report& report) {
+  Program program(settings.machine);
+  load_workload(settings, report);
+  placement_ = place_on(settings.machine, placement_config_);
+  const Setting mapping_keys = store_parameters([&](Parameters& p) { mapping().declare(p); });
+  try {
+    mapping().build({work_, placement_, edge_loop_}, program, report);
+    program.check_sram();
+  } catch (const FitError& error) {
+    throw FitError("{}. {}", error.what(), what_would_fit(settings.machine, mapping_keys));
+  }
+  report_placement(work_, placement_, placement_config_.strategy, mapping(), program, report);
+  report.left_out.emplace_back("loading the graph and x, and reading y back");
+  return program;
+}
+
+// Tries the mapping's defaults on this mesh, and then on ever larger ones.
+std::string GnnKernel::what_would_fit(Machine machine, const Setting& mapping_keys) const {
+  const auto fits = [&](const Setting& keys) {
+    const std::unique_ptr<Mapping> trial = mapping_types()[mapping_index_].make();
+    read_parameters(keys, "kernel", [&](Parameters& p) { trial->declare(p); });
+    const Placement placement = place_on(machine, {});
+    Program program(machine);
+    Report unused;
+    try {
+      trial->build({work_, placement, edge_loop_}, program, unused);
+      program.check_sram();
+      return true;
+    } catch (const FitError&) {
+      return false;
+    }
+  };
+  if (fits(mapping_keys)) return "So would placement.strategy: random";
+  while (true) {
+    if (fits({})) {
+      return fmt::format(
+          "So would machine.mesh: [{}, {}], with random placement and the mapping's keys at their defaults",
+          machine.mesh.width, machine.mesh.height);
+    }
+    if (machine.mesh == machine.wafer) return "With this mapping not even the whole wafer holds it";
+    machine.mesh = {std::min(2 * machine.mesh.width, machine.wafer.width),
+                    std::min(2 * machine.mesh.height, machine.wafer.height)};
+  }
+}
+
+void GnnKernel::conclude(const RunSettings& settings, const Result& result, Report& report) {
+  if (!settings.numerics) return;
+  std::vector<float> x = all_of_x(work_);
+  std::vector<float> y(x.size());
+  mapping().read_y(result, y);
+  report.verification = verify(work_, x, y);
+  if (!settings.store_values) return;
+  const std::vector<Axis> axes{{"vertex", work_.graph.vertices},
+                               {"feature", static_cast<std::size_t>(work_.features)}};
+  report.datasets.push_back({"/values/input/x", "1", axes, std::move(x)});
+  report.datasets.push_back({"/values/output/y", "1", axes, std::move(y)});
+}
+
+KernelType gnn_kernel() {
+  return {"gnn", "Neighbour aggregation over a graph, y = A x.",
+          [] { return std::make_unique<GnnKernel>(); }};
+}
+
+}  // namespace wsesim

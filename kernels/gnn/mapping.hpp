@@ -1,0 +1,53 @@
+// A mapping turns an aggregation and a placement into a program.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "kernels/gnn/aggregation.hpp"
+#include "kernels/gnn/edge_loop.hpp"
+#include "kernels/placement/placement.hpp"
+#include "sim/run/kernel.hpp"
+
+namespace wsesim {
+
+// All three must outlive the program.
+struct MappingInput {
+  const Aggregation& work;
+  const Placement& placement;
+  EdgeLoop edge_loop = EdgeLoop::Plain;
+};
+
+class Mapping {
+ public:
+  virtual ~Mapping() = default;
+
+  // Its keys under `kernel`.
+  virtual void declare(Parameters& p) = 0;
+  // Where it works on an entry, for the strategies that look at edges.
+  virtual PlacementGoal::Mapping goal() const = 0;
+  // What vertices are placed on.
+  virtual Mesh units(Mesh mesh) const { return mesh; }
+
+  // Resolves its `auto` keys. A layout that is too large may be left for Program::check() to refuse.
+  virtual void build(const MappingInput& input, Program& program, Report& report) = 0;
+  // The entries that a PE works on.
+  virtual std::int64_t entries_at(Coord pe) const = 0;
+  // Copies the outputs into `y`, which is [vertex, feature] and starts as zeros.
+  virtual void read_y(const Result& result, std::span<float> y) const = 0;
+};
+
+struct MappingType {
+  std::string name;
+  std::unique_ptr<Mapping> (*make)();
+};
+
+std::unique_ptr<Mapping> make_grid_mapping();
+std::unique_ptr<Mapping> make_shards_mapping();
+
+// The first is the default.
+inline std::vector<MappingType> mapping_types() {
+  return {{"grid", make_grid_mapping}, {"shards", make_shards_mapping}};
+}
+
+}  // namespace wsesim

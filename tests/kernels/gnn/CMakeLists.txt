@@ -1,0 +1,1 @@
+wsesim_test(gnn wsesim_gnn wsesim_fast)
