@@ -103,7 +103,8 @@ inline bool Routers::commit(Cycle now, bool neighbors_acted) {
       // cleared.
       for (const Outlet& outlet : channel.outlets) changed |= outlet.granted.any();
     }
-    channel.is_awake = changed || channel.has_heads;
+    // A colour that has lost the ramp to another changes nothing, yet must ask again.
+    channel.is_awake = changed || channel.has_heads || channel.output_queue.ready().any();
     any_change |= changed;
   }
   return any_change;
