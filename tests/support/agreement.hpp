@@ -6,7 +6,6 @@
 
 #include <doctest/doctest.h>
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -41,6 +40,11 @@ inline std::string text_of(const PeCounters& pe) {
                      pe.output_wait_cycles, east, west, south, north);
 }
 
+inline std::string_view bytes_in(Sram& memory, Buffer buffer) {
+  const std::span<const std::byte> bytes = memory.bytes(buffer);
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 // The first difference, in words, or nothing.
 inline std::string difference(const Program& program, const Result& a, const Result& b) {
   const Mesh mesh = program.mesh();
@@ -50,7 +54,7 @@ inline std::string difference(const Program& program, const Result& a, const Res
   }
   for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
     for (const ArrayImage& array : program.image(mesh.coord(pe)).arrays) {
-      if (std::ranges::equal(a.memory[pe].bytes(array.buffer), b.memory[pe].bytes(array.buffer))) continue;
+      if (bytes_in(a.memory[pe], array.buffer) == bytes_in(b.memory[pe], array.buffer)) continue;
       return fmt::format("PE {}: the values of '{}'", mesh.coord(pe), array.name);
     }
   }

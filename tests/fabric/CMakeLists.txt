@@ -1,0 +1,1 @@
+wsesim_test(fabric wsesim_fabric)

@@ -1,0 +1,1 @@
+wsesim_test(pe wsesim_pe)

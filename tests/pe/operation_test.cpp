@@ -1,0 +1,138 @@
+#include "pe/operation.hpp"
+
+#include "pe/sram.hpp"
+#include "sim/core/error.hpp"
+#include "tests/support/errors.hpp"
+
+namespace wsesim::testing {
+namespace {
+
+using enum Opcode;
+constexpr Color kColor{0};
+
+Buffer of_type(Type type, int size = 64) { return {.type = type, .size = size}; }
+
+Operation settled(Opcode opcode, Place to, Place a, Place b = {}, float factor = 0) {
+  Operation operation{opcode, factor, 0, to, a, b};
+  operation.settle();
+  return operation;
+}
+
+// 64 elements, whose second source starts `b_address` bytes after the first.
+std::int64_t price(Opcode opcode, Operand to, Operand a, Operand b = {}, int b_address = 4) {
+  return element_cycles(settled(opcode, {to}, {a}, {b, b_address}), Machine{});
+}
+
+template <class T>
+Place in(std::vector<T>& values, std::initializer_list<Loop> loops = {}) {
+  const Buffer buffer = of_type(type_of<T>(), static_cast<int>(values.size()));
+  return {loops.size() == 0 ? Operand(buffer) : buffer.nested(0, loops), 0,
+          reinterpret_cast<std::byte*>(values.data())};
+}
+
+void run(const Operation& operation, const Wire& wire = {}) {
+  compute(operation, 0, operation.elements, wire);
+}
+
+const Buffer kSingles = of_type(Type::F32);
+const Buffer kHalves = of_type(Type::F16);
+const Buffer kWords = of_type(Type::U32);
+
+TEST_CASE("elements go at the SIMD width of their class, or as fast as they can be read") {
+  CHECK(price(Move, kSingles, kSingles) == 32);
+  CHECK(price(Add, kSingles, kSingles, 1.0F) == 32);
+  CHECK(price(Add, kSingles, kSingles, kSingles) == 64);
+  CHECK(price(Multiply, kSingles, kSingles, 2.0F) == 64);
+  CHECK(price(Move, kHalves, kHalves) == 16);
+  CHECK(price(Add, kHalves, kHalves, kHalves) == 32);
+  CHECK(price(Max, kHalves, kHalves, 0.0F) == 64);
+  CHECK(price(Move, kSingles, kHalves) == 64);
+  CHECK(price(Move, kHalves.slice(0, 5), kHalves.slice(0, 5)) == 2);
+}
+
+TEST_CASE("a stride slows an operand as it uses fewer banks") {
+  CHECK(price(Move, kHalves, kHalves.strided(0, 64, 3)) == 16);
+  CHECK(price(Move, kHalves, kHalves.strided(0, 64, 4)) == 32);
+  CHECK(price(Move, kHalves, kHalves.strided(0, 64, -8)) == 64);
+}
+
+TEST_CASE("only a multiply-add pays for sources in one bank") {
+  CHECK(price(MultiplyAdd, kSingles, kSingles, kSingles, 4) == 64);
+  CHECK(price(MultiplyAdd, kSingles, kSingles, kSingles, 16) == 128);
+  CHECK(price(Add, kSingles, kSingles, kSingles, 16) == 64);
+}
+
+TEST_CASE("accumulating and dividing have a price for each element") {
+  const Operand sum = kSingles.strided(0, 64, 0);
+  CHECK(price(Add, sum, sum, kSingles) == 2 * 64);
+  CHECK(price(Divide, kSingles, kSingles, 3.0F) == 20 * 64);
+}
+
+TEST_CASE("an f32 multiply-add rounds twice") {
+  std::vector<float> to{0};
+  std::vector<float> b{1 + 0x1p-12F};
+  run(settled(MultiplyAdd, in(to), {-1.0F}, in(b), b[0]));
+  CHECK(to[0] == 0x1p-11F);  // Fused, it would keep the 2^-24.
+}
+
+TEST_CASE("an f16 multiply-add rounds once") {
+  std::vector<Half> to(1);
+  std::vector<Half> b{Half(1 + 0x1p-6F)};
+  run(settled(MultiplyAdd, in(to), {-1.0F}, in(b), 1 + 0x1p-6F));
+  CHECK(static_cast<float>(to[0]) == 0x1p-5F + 0x1p-12F);
+}
+
+TEST_CASE("a constant is rounded to the type of the vector that it meets") {
+  std::vector<float> to{0};
+  std::vector<Half> one{Half(1.0F)};
+  run(settled(Multiply, in(to), in(one), {0.1F}));
+  CHECK(to[0] == static_cast<float>(Half(0.1F)));
+}
+
+TEST_CASE("16-bit integers wrap") {
+  std::vector<std::uint16_t> values{65535, 1};
+  run(settled(Add, in(values), in(values), {integer_constant(2)}));
+  CHECK((values == std::vector<std::uint16_t>{1, 3}));
+}
+
+TEST_CASE("four nested loops are walked innermost first, from any element on") {
+  std::vector<float> from{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  std::vector<float> to(16);
+  const Operation reverse_bits = settled(Move, in(to), in(from, {{2, 8}, {2, 4}, {2, 2}, {2, 1}}));
+  compute(reverse_bits, 5, 11);
+  compute(reverse_bits, 0, 5);
+  CHECK((to == std::vector<float>{0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15}));
+}
+
+TEST_CASE("packed values share a wavelet, the first in its lower half") {
+  std::vector<std::uint16_t> values{1, 2, 3};
+  std::vector<std::uint32_t> words(2);
+  run(settled(Move, {send(kColor, 3, Type::U16).packed()}, in(values)), {.out = words.data()});
+  CHECK((words == std::vector<std::uint32_t>{0x20001, 3}));
+}
+
+TEST_CASE("operands that interleave do not overlap") {
+  CHECK(!overlap(kSingles.strided(0, 8, 2), kSingles.strided(1, 8, 2)));
+  CHECK(overlap(kSingles.strided(0, 8, 2), kSingles.strided(1, 8, 3)));
+  CHECK(!overlap(kSingles.slice(0, 8), kSingles.slice(8, 8)));
+}
+
+TEST_CASE("operands that do not go together are refused") {
+  const auto check_refused = [](const std::string& reason, Opcode opcode, Operand to, Operand a,
+                                Operand b = {}) {
+    check_error<ProgramError>([&] { settled(opcode, {to}, {a}, {b}); }, {reason});
+  };
+  check_refused("destination must be memory or a send", Move, 1.0F, kSingles);
+  check_refused("mixes integers", Add, kSingles, kSingles, kWords);
+  check_refused("64 and 3 elements", Move, kSingles, kSingles.slice(0, 3));
+  check_refused("needs a length", Move, send(kColor), receive(kColor));
+  check_refused("needs floating-point", Divide, kWords, kWords, kWords);
+  check_refused("send() is a destination", Move, kSingles, send(kColor));
+  check_refused("at most one fabric input", Add, kSingles, receive(kColor), receive(Color{1}));
+  check_refused("both be packed", Move, send(kColor, 2, Type::F16).packed(), receive(kColor, 2, Type::F16));
+  check_refused("only 16-bit", Move, send(kColor).packed(), kSingles);
+  check_error<ProgramError>([] { kSingles.nested(0, {{}, {}, {}, {}, {}}); }, {"1 to 4 loops, not 5"});
+}
+
+}  // namespace
+}  // namespace wsesim::testing

@@ -1,0 +1,1 @@
+wsesim_test(sim wsesim_fast wsesim_systemc)
