@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 
+add_subdirectory(sweep)
 add_subdirectory(cli)
 
 add_executable(wsesim main.cpp)

@@ -125,7 +125,7 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   for (const ParameterDescription& key : describe_parameters("", declare)) {
     if (key.type != "path" || key.default_value.empty()) continue;
     const bool is_written = key.key.starts_with("output.") || key.key.ends_with(".export");
-    (is_written ? config.files_written : config.files_read).push_back(key.default_value);
+    (is_written ? config.files_written : config.files_read)[key.key] = key.default_value;
   }
   return config;
 }

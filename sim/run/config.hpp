@@ -1,6 +1,7 @@
 // A run's config, read and checked: the machine, and the kernel, engine and extensions with their keys set.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -31,9 +32,9 @@ class RunConfig {
   std::unique_ptr<Kernel> kernel;
   std::vector<std::unique_ptr<Extension>> extensions;
 
-  // The files that the keys name. Those under `output`, and any key called `export`, are written.
-  std::vector<std::string> files_read;
-  std::vector<std::string> files_written;
+  // Paths, by their key. Those under `output`, and any key called `export`, are written.
+  std::map<std::string, std::string> files_read;
+  std::map<std::string, std::string> files_written;
 
  private:
   void declare_kernel(Parameters& p);

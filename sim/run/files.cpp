@@ -45,6 +45,13 @@ class DeferredInterrupts {
   static inline volatile std::sig_atomic_t pending_ = 0;
 };
 
+// Jobs on several nodes may write into one folder.
+std::string draft_prefix() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format(".wsesim@{}@", host.data());
+}
+
 // A file beside its destination, which is removed unless it has been put in place.
 class Draft {
  public:
@@ -53,10 +60,7 @@ class Draft {
     destination_ = fs::weakly_canonical(path, error);  // So that a link is written through.
     if (error) fail(error.message());
     if (fs::exists(destination_) && !fs::is_regular_file(destination_)) fail("it is not a plain file");
-    // Jobs on several nodes may write into one folder.
-    std::array<char, 256> host{};
-    gethostname(host.data(), host.size() - 1);
-    draft_ = destination_.parent_path() / fmt::format(".wsesim-{}-{}.partial", host.data(), getpid());
+    draft_ = destination_.parent_path() / fmt::format("{}{}.partial", draft_prefix(), getpid());
     file_.reset(std::fopen(draft_.c_str(), "wb"));
     if (!file_) fail(std::strerror(errno));
   }
@@ -84,26 +88,43 @@ class Draft {
 
 }  // namespace
 
-std::string read_file(const std::string& path, std::size_t max_bytes) {
+void read_blocks(const std::string& path, const std::function<void(std::string_view)>& take) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) throw InputError("cannot read {}: {}", path, std::strerror(errno));
-  std::string bytes;
   std::array<char, 1 << 16> block;
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
-    bytes.append(block.data(), count);
-    if (bytes.size() > max_bytes) {
-      throw InputError("{} is past the limit of {} bytes", path,
-                       with_commas(static_cast<std::int64_t>(max_bytes)));
-    }
-  }
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) take({block.data(), count});
   if (std::ferror(file.get()) != 0) throw InputError("cannot read {}: {}", path, std::strerror(errno));
+}
+
+std::string read_file(const std::string& path, std::size_t max_bytes) {
+  std::string bytes;
+  read_blocks(path, [&](std::string_view block) {
+    if (bytes.append(block).size() <= max_bytes) return;
+    throw InputError("{} is past the limit of {} bytes", path, with_commas(static_cast<std::int64_t>(max_bytes)));
+  });
   return bytes;
 }
 
 std::string folder_of(const std::string& path) { return fs::absolute(path).parent_path().string(); }
 
+void make_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw EnvironmentError("cannot make the folder {}: {}", path, error.message());
+}
+
 void check_writable(const std::string& path) { const Draft trial(path); }
 
 void write_file(const std::string& path, std::string_view bytes) { Draft(path).put_in_place(bytes); }
+
+void remove_abandoned_drafts(const std::string& folder) {
+  const std::string prefix = draft_prefix();
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with(prefix)) continue;
+    const bool writer_is_gone = kill(std::atoi(name.c_str() + prefix.size()), 0) != 0 && errno == ESRCH;
+    if (writer_is_gone) std::remove(entry.path().c_str());
+  }
+}
 
 }  // namespace wsesim

@@ -133,7 +133,7 @@ std::string to_text(const Lines& lines) {
   for (const SummaryLine& line : lines) width = std::max(width, line.label.size() + 2);
   std::string text;
   for (const SummaryLine& line : lines) {
-    text += fmt::format("{:<{}}{}", line.label, width, wrapped(line.text, std::string(width, ' ')));
+    text += fmt::format("{:<{}}{}", line.label, line.text.empty() ? 0 : width, wrapped(line.text, std::string(width, ' ')));
   }
   return text;
 }

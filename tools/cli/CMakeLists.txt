@@ -4,5 +4,6 @@ wsesim_room(cli USES
   placement
   run
   systemc
+  sweep
 )
 wsesim_embed(wsesim_cli embedded_example ${PROJECT_SOURCE_DIR}/configs/example.yaml)

@@ -4,15 +4,19 @@
 namespace wsesim {
 
 std::unique_ptr<Subcommand> make_check_command();
+std::unique_ptr<Subcommand> make_collect_command();
 std::unique_ptr<Subcommand> make_describe_command();
 std::unique_ptr<Subcommand> make_graph_command();
 std::unique_ptr<Subcommand> make_run_command();
+std::unique_ptr<Subcommand> make_sweep_command();
 
 std::vector<CommandType> commands() {
   std::vector<CommandType> all;
   all.push_back({"run", "Simulate a config, or a built-in example", make_run_command()});
   all.push_back({"check", "Place and load only: does it fit, and how even is it", make_check_command()});
   all.push_back({"graph", "Show what a graph file holds, as read", make_graph_command()});
+  all.push_back({"sweep", "Run many configs, here or as a cluster's array job", make_sweep_command()});
+  all.push_back({"collect", "Gather a sweep into results.csv and results.h5", make_collect_command()});
   all.push_back({"describe", "List kernels, placements, presets and their keys", make_describe_command()});
   return all;
 }

@@ -16,14 +16,14 @@ namespace {
 
 // So that a long run does not end by finding that its result has nowhere to go.
 void check_outputs(const RunConfig& config, const std::string& config_file) {
-  std::vector<std::string> inputs = config.files_read;
-  inputs.push_back(config_file);
-  for (const std::string& input : inputs) {
+  std::map<std::string, std::string> inputs = config.files_read;
+  inputs["the config"] = config_file;
+  for (const auto& [name, input] : inputs) {
     if (std::error_code absent; std::filesystem::equivalent(input, config.output_file, absent)) {
-      throw InputError("the output file would replace {}, which is an input of this run", input);
+      throw InputError("the output file would replace {} ({}), which this run reads", input, name);
     }
   }
-  for (const std::string& path : config.files_written) check_writable(path);
+  for (const auto& [key, path] : config.files_written) check_writable(path);
   if (config.settings.store_values && config.output_file.empty()) {
     print_warnings({"output.values has no effect without -o or output.file"});
   }

@@ -1,0 +1,1 @@
+wsesim_test(run wsesim_run wsesim_fast)

@@ -1,0 +1,1 @@
+wsesim_test(sweep wsesim_sweep wsesim_fast)

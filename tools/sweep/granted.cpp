@@ -1,0 +1,54 @@
+// The cores and memory that this process may use.
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "sim/run/statistics.hpp"
+#include "tools/sweep/workers.hpp"
+
+namespace wsesim {
+namespace {
+
+// 0 if it is not set.
+std::int64_t number_in_variable(const char* name) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::strtoll(text, nullptr, 10) : 0;
+}
+
+void lower_to(std::int64_t& limit, std::int64_t other) {
+  if (other > 0) limit = std::min(limit, other);
+}
+
+}  // namespace
+
+int granted_cores() {
+  std::int64_t cores = std::max(1U, std::thread::hardware_concurrency());
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) lower_to(cores, CPU_COUNT(&allowed));
+  // Slurm, Grid Engine and PBS Pro, for sites that do not bind a job to its cores.
+  for (const char* name : {"SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS"}) lower_to(cores, number_in_variable(name));
+  return static_cast<int>(cores);
+}
+
+std::int64_t granted_memory_bytes() {
+  constexpr std::int64_t kMebibyte = 1 << 20;
+  std::int64_t bytes = physical_host_bytes();
+  lower_to(bytes, number_in_variable("SLURM_MEM_PER_NODE") * kMebibyte);
+  lower_to(bytes, number_in_variable("SLURM_MEM_PER_CPU") * number_in_variable("SLURM_CPUS_ON_NODE") * kMebibyte);
+  // Under version 2 of control groups the line is "0::/a/b", and each level may set a limit.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    std::string folder = "/sys/fs/cgroup";
+    for (const std::filesystem::path& level : std::filesystem::path(line.substr(3))) {
+      folder += "/" + level.string();
+      if (std::int64_t limit = 0; std::ifstream(folder + "/memory.max") >> limit) lower_to(bytes, limit);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,119 @@
+#include "tools/sweep/run_sweep.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/core/error.hpp"
+#include "sim/core/random.hpp"
+#include "sim/run/figures.hpp"
+#include "sim/run/result_file.hpp"
+#include "tools/sweep/workers.hpp"
+
+namespace wsesim {
+namespace {
+
+constexpr double kUsableShareOfMemory = 0.8;
+
+// The points are shuffled before they are dealt. Otherwise one shard could get all the large meshes, and the time
+// left could not be told from the time so far.
+std::vector<std::size_t> points_of(Shard shard, const PointList& list) {
+  std::vector<std::size_t> distinct;
+  std::set<std::string> seen;
+  for (std::size_t point = 0; point < list.points.size(); ++point) {
+    if (seen.insert(list.points[point].id).second) distinct.push_back(point);
+  }
+  Random(0).shuffle(std::span(distinct));
+  std::vector<std::size_t> dealt;
+  for (std::size_t i = shard.number - 1; i < distinct.size(); i += shard.count) dealt.push_back(distinct[i]);
+  return dealt;
+}
+
+void save_failure(const SweepFolder& folder, const std::string& id, bool check_only, Status status, const std::string& message) {
+  Hdf5Writer file;
+  add_versions(file);
+  folder.save(id, check_only, status, message, file);
+}
+
+void fill_point_file(Hdf5Writer& file, Run run, bool check_only, const ClaimMemory& claim) {
+  run.load();
+  claim(check_only ? 0 : run.report().host_bytes);
+  if (check_only) {
+    add_versions(file);
+    for (const Figure& figure : check_figures(run)) file.add(figure);
+    return;
+  }
+  run.simulate();
+  run.require_verified();
+  add_run(file, run);
+}
+
+// Throws only if the point's file cannot be written.
+void run_point(const Setting& config, const Registry& registry, const SweepFolder& folder, const std::string& id,
+               bool check_only, const ClaimMemory& claim) {
+  Hdf5Writer file;
+  try {
+    fill_point_file(file, Run(config, registry), check_only, claim);
+  } catch (const FitError& error) {
+    return save_failure(folder, id, check_only, Status::DoesNotFit, error.what());
+  } catch (const DeadlockError& error) {
+    return save_failure(folder, id, check_only, Status::Deadlock, error.what());
+  } catch (...) {
+    return save_failure(folder, id, check_only, Status::Error, current_error().what());
+  }
+  folder.save(id, check_only, Status::Ok, "", file);
+}
+
+}  // namespace
+
+SweepOutcome run_sweep(const SweepFile& sweep, const PointList& list, const SweepFolder& folder,
+                       const Registry& registry, const SweepOptions& options) {
+  SweepOutcome outcome;
+  const auto count = [&](const ListedPoint& point, const PointRecord& record) {
+    outcome.statuses.push_back(record.status);
+    if (options.on_point) options.on_point(point, record);
+  };
+  std::vector<std::size_t> pending;
+  for (const std::size_t index : points_of(options.shard, list)) {
+    const PointRecord record = folder.read(list.points[index].id, list.check_only);
+    if (record.status == Status::Missing || record.status == Status::Error) {
+      pending.push_back(index);
+    } else {
+      count(list.points[index], record);
+    }
+  }
+  if (pending.empty()) return outcome;
+
+  const int cores = granted_cores();
+  const WorkerLimits limits{
+      .workers = std::min(options.jobs > 0 ? options.jobs : cores, static_cast<int>(pending.size())),
+      .memory_bytes = sweep.limits.memory_bytes.value_or(kUsableShareOfMemory * static_cast<double>(granted_memory_bytes())),
+      .seconds = sweep.limits.point_seconds};
+  Jobs jobs{.count = pending.size()};
+  jobs.run = [&](std::size_t job, const ClaimMemory& claim) {
+    omp_set_num_threads(std::max(1, cores / limits.workers));
+    run_point(sweep.config(pending[job]), registry, folder, list.points[pending[job]].id, list.check_only, claim);
+  };
+  jobs.on_end = [&](std::size_t job, const std::string& mishap) {
+    const ListedPoint& point = list.points[pending[job]];
+    PointRecord record = folder.read(point.id, list.check_only);
+    if (!mishap.empty() && record.status != Status::Ok) {
+      save_failure(folder, point.id, list.check_only, Status::Error, mishap);
+      record = {Status::Error, mishap};
+    }
+    ++outcome.run_now;
+    count(point, record);
+  };
+  jobs.on_tick = [&] {
+    if (options.on_progress) options.on_progress(outcome.run_now, pending.size());
+  };
+  try {
+    run_in_workers(jobs, limits);
+  } catch (const EnvironmentError& error) {
+    throw EnvironmentError("{}\nThe finished points are kept, and the same command goes on from there.", error.what());
+  }
+  return outcome;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,188 @@
+#include "tools/sweep/workers.hpp"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <list>
+#include <vector>
+
+#include "sim/core/error.hpp"
+#include "sim/run/statistics.hpp"
+
+namespace wsesim {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kTickMilliseconds = 200;
+
+// From a child to the parent: a claim of memory, or the error that ends every job.
+struct Message {
+  std::int64_t loaded_bytes = 0;
+  std::int64_t claimed_bytes = 0;  // With the loaded ones.
+  std::array<char, 2048> error{};
+};
+
+[[noreturn]] void work(const Jobs& jobs, std::size_t job, int socket, pid_t parent) {
+  // An orphan would go on beside the sweep that is started in its parent's place.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != parent) _exit(1);
+  Message message;
+  try {
+    jobs.run(job, [&](std::int64_t bytes) {
+      message.loaded_bytes = peak_host_bytes();
+      message.claimed_bytes = message.loaded_bytes + bytes;
+      send(socket, &message, sizeof message, MSG_NOSIGNAL);
+      if (char turn = 0; recv(socket, &turn, 1, 0) != 1) _exit(1);
+    });
+  } catch (...) {
+    std::strncpy(message.error.data(), current_error().what(), message.error.size() - 1);
+    send(socket, &message, sizeof message, MSG_NOSIGNAL);
+  }
+  _exit(0);
+}
+
+class Worker {
+ public:
+  enum class State { Loading, Waiting, Running };
+
+  Worker(const Jobs& jobs, std::size_t job) : job(job) {
+    std::array<int, 2> ends{};
+    const pid_t parent = getpid();
+    std::fflush(nullptr);
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()) != 0 || (pid_ = fork()) < 0) {
+      throw EnvironmentError("cannot start a process: {}. Try a smaller --jobs", std::strerror(errno));
+    }
+    if (pid_ == 0) work(jobs, job, ends[1], parent);
+    close(ends[1]);
+    socket = ends[0];
+  }
+  Worker(const Worker&) = delete;
+  ~Worker() {
+    if (pid_ > 0) stop(SIGTERM);
+    close(socket);
+  }
+
+  void let_run() {
+    send(socket, "", 1, MSG_NOSIGNAL);
+    state = State::Running;
+    began_ += Clock::now() - claimed_at_;
+  }
+
+  // Once the job has ended: its mishap, which is empty if it had none.
+  std::optional<std::string> poll_end(std::optional<std::int64_t> seconds) {
+    int status = 0;
+    if (waitpid(pid_, &status, has_hung_up() ? 0 : WNOHANG) == pid_) {
+      pid_ = 0;
+      has_hung_up();  // It may have had a last word.
+      return mishap_of(status);
+    }
+    if (!seconds || state == State::Waiting || Clock::now() - began_ < std::chrono::seconds(*seconds)) return {};
+    stop(SIGKILL);
+    return fmt::format("timed out after {} s (limits.point_seconds)", *seconds);
+  }
+
+  std::size_t job;
+  int socket = -1;
+  State state = State::Loading;
+  std::int64_t loaded_bytes = 0;
+  std::int64_t claimed_bytes = 0;
+
+ private:
+  // Takes in what the child has said.
+  bool has_hung_up() {
+    Message message;
+    ssize_t size = 0;
+    while ((size = recv(socket, &message, sizeof message, MSG_DONTWAIT)) > 0) {
+      if (message.error[0] != 0) throw EnvironmentError("{}", message.error.data());
+      loaded_bytes = message.loaded_bytes;
+      claimed_bytes = message.claimed_bytes;
+      claimed_at_ = Clock::now();
+      state = State::Waiting;
+    }
+    return size == 0;
+  }
+
+  static std::string mishap_of(int status) {
+    if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : fmt::format("crashed with exit code {}", WEXITSTATUS(status));
+    if (WTERMSIG(status) == SIGKILL) return "killed, perhaps for want of memory";
+    return fmt::format("crashed: {}", strsignal(WTERMSIG(status)));
+  }
+
+  void stop(int signal) {
+    kill(pid_, signal);
+    waitpid(pid_, nullptr, 0);
+    pid_ = 0;
+  }
+
+  pid_t pid_ = 0;
+  Clock::time_point began_ = Clock::now();
+  Clock::time_point claimed_at_;
+};
+
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(std::int64_t bytes) : bytes_(bytes) {}
+
+  // Lets waiting jobs run, in order, while their claims fit.
+  void share_among(std::list<Worker>& workers) {
+    for (Worker& worker : workers) {
+      if (worker.state != Worker::State::Waiting) continue;
+      largest_load_ = std::max(largest_load_, worker.loaded_bytes);
+      if (const std::int64_t taken = running_bytes(workers); taken > 0 && taken + worker.claimed_bytes > bytes_) return;
+      worker.let_run();
+    }
+  }
+
+  // A load is taken to be as large as the largest so far. Until one is known, jobs load one at a time.
+  bool has_room_to_load(const std::list<Worker>& workers) const {
+    if (workers.empty()) return true;
+    if (largest_load_ == 0 || std::ranges::count(workers, Worker::State::Waiting, &Worker::state) > 0) return false;
+    const std::int64_t loading = std::ranges::count(workers, Worker::State::Loading, &Worker::state);
+    return running_bytes(workers) + (loading + 1) * largest_load_ <= bytes_;
+  }
+
+ private:
+  static std::int64_t running_bytes(const std::list<Worker>& workers) {
+    std::int64_t bytes = 0;
+    for (const Worker& worker : workers) bytes += worker.state == Worker::State::Running ? worker.claimed_bytes : 0;
+    return bytes;
+  }
+
+  std::int64_t bytes_;
+  std::int64_t largest_load_ = 0;
+};
+
+}  // namespace
+
+void run_in_workers(const Jobs& jobs, const WorkerLimits& limits) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, there would be no child to wait for.
+  MemoryBudget memory(limits.memory_bytes);
+  std::list<Worker> workers;
+  std::size_t next = 0;
+  while (next < jobs.count || !workers.empty()) {
+    memory.share_among(workers);
+    while (next < jobs.count && std::ssize(workers) < limits.workers && memory.has_room_to_load(workers)) {
+      workers.emplace_back(jobs, next++);
+    }
+    std::vector<pollfd> sockets;
+    for (const Worker& worker : workers) sockets.push_back({.fd = worker.socket, .events = POLLIN});
+    poll(sockets.data(), sockets.size(), kTickMilliseconds);
+    workers.remove_if([&](Worker& worker) {
+      const std::optional<std::string> mishap = worker.poll_end(limits.seconds);
+      if (mishap) jobs.on_end(worker.job, *mishap);
+      return mishap.has_value();
+    });
+    jobs.on_tick();
+  }
+}
+
+}  // namespace wsesim
