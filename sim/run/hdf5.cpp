@@ -85,8 +85,10 @@ void guarded(std::string_view what, auto action) {
 
 class Hdf5Writer::File {
  public:
-  // The library first tries to open a file of that name, so the name is one that cannot exist.
-  H5::H5File root{"/dev/null/wsesim", H5F_ACC_TRUNC, keeping_attribute_order(), in_memory()};
+  // The library first tries to open a file of that name, so it is one that cannot exist. No two open
+  // files may share it.
+  H5::H5File root{fmt::format("/dev/null/{}", reinterpret_cast<std::uintptr_t>(this)), H5F_ACC_TRUNC,
+                  keeping_attribute_order(), in_memory()};
 
   template <class T>
   H5::DataSet write(const std::string& path, const std::vector<Axis>& axes, const std::vector<T>& values) {
@@ -107,8 +109,8 @@ class Hdf5Writer::File {
       return dataset;
     } else {
       const bool compresses = std::is_integral_v<T> && elements >= kWorthCompressing;
-      H5::DataSet dataset = root.createDataSet(path, stored_type(T{}), space,
-                                               compresses ? compressed(shape, elements) : H5::DSetCreatPropList());
+      H5::DataSet dataset = root.createDataSet(
+          path, stored_type(T{}), space, compresses ? compressed(shape, elements) : H5::DSetCreatPropList());
       if (elements > 0) dataset.write(values.data(), stored_type(T{}));
       return dataset;
     }
@@ -148,7 +150,8 @@ class Hdf5Writer::File {
     }
     std::vector<std::int64_t> coordinates(axis.size);
     for (std::size_t i = 0; i < axis.size; ++i) coordinates[i] = static_cast<std::int64_t>(i) * axis.step;
-    H5::DataSet scale = axis.labels.empty() ? write(path, {axis}, coordinates) : write(path, {axis}, axis.labels);
+    H5::DataSet scale =
+        axis.labels.empty() ? write(path, {axis}, coordinates) : write(path, {axis}, axis.labels);
     H5DSset_scale(scale.getId(), axis.name.c_str());
     set_attribute(scale, "units", std::string(axis.name == "cycle" ? "cycles" : "1"));
     scale_sizes_[path] = axis.size;
@@ -172,8 +175,8 @@ void Hdf5Writer::add(const Figure& figure) {
 
 void Hdf5Writer::add(const Dataset& dataset) {
   guarded(dataset.path, [&] {
-    const H5::DataSet stored =
-        std::visit([&](const auto& values) { return file_->write(dataset.path, dataset.axes, values); }, dataset.values);
+    const H5::DataSet stored = std::visit(
+        [&](const auto& values) { return file_->write(dataset.path, dataset.axes, values); }, dataset.values);
     set_attribute(stored, "units", dataset.units.empty() ? std::string("1") : dataset.units);
     file_->attach_scales(stored, dataset.path, dataset.axes);
   });
