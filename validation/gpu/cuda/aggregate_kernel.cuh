@@ -1,9 +1,9 @@
 // y = A x in one launch, balanced so that a hub does not hold it up.
 //
-// A group of 4 to 32 lanes takes a row, each lane 16 bytes of its features. A row longer than `long_row` gets
-// a whole block, whose groups share its entries and meet in shared memory. A still longer one gets several
-// blocks, and the last of them to finish combines their partial results. Features beyond a group's width form
-// further tiles, run one after the other so that one tile of x can stay in the cache.
+// A group of 4 to 32 lanes reads one entry at a time, each lane 16 bytes of its features. A row gets a team
+// of 1, 2, 4, ... groups, by its length, so that every group has about as many entries. A row too long for a
+// whole block gets several, and the last of them to finish combines their partial results. Features beyond a
+// group's width form further tiles, run one after the other so that one tile of x can stay in the cache.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -12,7 +12,9 @@
 
 namespace wsesim::gpu {
 
-constexpr int kBlockThreads = 256;
+constexpr int kBlockThreadsLog2 = 8;
+constexpr int kBlockThreads = 1 << kBlockThreadsLog2;
+constexpr int kMostTiers = 7;
 
 template <class T>
 struct alignas(16) Packet {
@@ -28,18 +30,24 @@ struct alignas(16) Piece {
   int row_entries;
 };
 
-// The long pieces [first, first + count) make up one row.
+// The pieces [first, first + count) make up one row.
 struct alignas(8) Siblings {
   int first;
   int count;
 };
 
+// The pieces whose teams have one size. Tier t has teams of kBlockThreads >> t threads.
+struct Tier {
+  int first_block;
+  int first_piece;
+  int end_piece;
+};
+
 template <class T>
 struct AggregateArguments {
-  const Piece* pieces;  // The long ones first.
-  const Siblings* siblings;
-  int long_pieces;
-  int all_pieces;
+  Tier tiers[kMostTiers];
+  const Piece* pieces;
+  const Siblings* siblings;  // For tier 0.
   const int* sources;
   const float* weights;
   const Packet<T>* x;
@@ -47,8 +55,8 @@ struct AggregateArguments {
   int row_packets;
   int lanes_log2;
   bool mean;
-  float* partials;     // [long piece, feature]
-  unsigned* arrivals;  // [tile, long piece]. Each launch leaves them at 0.
+  float* partials;     // [piece of tier 0, feature]
+  unsigned* arrivals;  // [tile, piece of tier 0]. Each launch leaves them at 0.
 };
 
 template <class T, bool kMax>
@@ -63,17 +71,17 @@ struct Accumulator {
 };
 
 template <class T, bool kMax, bool kWeighted, int kInFlight>
-__device__ void gather(const AggregateArguments<T>& a, int begin, int end, int packet,
+__device__ void gather(const AggregateArguments<T>& a, int begin, int end, int stride, int packet,
                        Accumulator<T, kMax>& sum) {
   const Packet<T>* __restrict__ x = a.x + packet;
-  for (int first = begin; first < end; first += kInFlight) {
+  for (int first = begin; first < end; first += kInFlight * stride) {
     // Loads past the end repeat the last entry: with no branch among them, all are in flight together.
     int sources[kInFlight];
     float weights[kInFlight];
     uint4 loaded[kInFlight];
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
-      const int entry = min(first + k, end - 1);
+      const int entry = min(first + k * stride, end - 1);
       sources[k] = __ldg(a.sources + entry);
       weights[k] = kWeighted ? __ldg(a.weights + entry) : 1.0F;
     }
@@ -87,7 +95,7 @@ __device__ void gather(const AggregateArguments<T>& a, int begin, int end, int p
       Packet<T> terms;
       memcpy(&terms, &loaded[k], sizeof terms);
       // A repeat cannot change a maximum, and is weighed by 0 in a sum.
-      const float weight = kMax || first + k < end ? weights[k] : 0.0F;
+      const float weight = kMax || first + k * stride < end ? weights[k] : 0.0F;
 #pragma unroll
       for (int v = 0; v < Packet<T>::kValues; ++v) sum.take(v, weight * static_cast<float>(terms.values[v]));
     }
@@ -109,72 +117,68 @@ __device__ void store(const AggregateArguments<T>& a, Piece piece, int packet,
   __stcs(reinterpret_cast<uint4*>(a.y + static_cast<long long>(piece.row) * a.row_packets + packet), bits);
 }
 
-// Leaves the combination of all the block's groups in the first of them.
+// Leaves the combination of each team's groups in the first of them. The whole block calls it.
 template <class T, bool kMax>
-__device__ void combine_groups(Accumulator<T, kMax>& sum, int lanes) {
+__device__ void combine_groups(Accumulator<T, kMax>& sum, int lanes, int team_threads) {
   constexpr int kValues = Packet<T>::kValues;
   __shared__ float shared[kValues][kBlockThreads];
+  for (int apart = min(team_threads, 32) / 2; apart >= lanes; apart /= 2) {
 #pragma unroll
-  for (int v = 0; v < kValues; ++v) {
-    for (int apart = 16; apart >= lanes; apart /= 2) sum.take(v, __shfl_down_sync(~0U, sum.values[v], apart));
-    shared[v][threadIdx.x] = sum.values[v];
+    for (int v = 0; v < kValues; ++v) sum.take(v, __shfl_down_sync(~0U, sum.values[v], apart));
   }
+  if (team_threads <= 32) return;
+#pragma unroll
+  for (int v = 0; v < kValues; ++v) shared[v][threadIdx.x] = sum.values[v];
   __syncthreads();
-  if (threadIdx.x >= lanes) return;
+  if ((threadIdx.x & (team_threads - 1)) >= lanes) return;
+  for (int apart = 32; apart < team_threads; apart += 32) {
 #pragma unroll
-  for (int warp = 1; warp < kBlockThreads / 32; ++warp) {
-#pragma unroll
-    for (int v = 0; v < kValues; ++v) sum.take(v, shared[v][warp * 32 + threadIdx.x]);
+    for (int v = 0; v < kValues; ++v) sum.take(v, shared[v][threadIdx.x + apart]);
   }
 }
 
 template <class T, bool kMax, bool kWeighted, int kInFlight>
-__global__ void __launch_bounds__(kBlockThreads) aggregate(const AggregateArguments<T> a) {
+__global__ void __launch_bounds__(kBlockThreads) aggregate(const __grid_constant__ AggregateArguments<T> a) {
   constexpr int kValues = Packet<T>::kValues;
   const int block = blockIdx.x;
+  int tier = 0;
+#pragma unroll
+  for (int later = 1; later < kMostTiers; ++later) tier += block >= a.tiers[later].first_block ? 1 : 0;
+  const int team_threads = kBlockThreads >> tier;
   const int lanes = 1 << a.lanes_log2;
-  const int groups = kBlockThreads >> a.lanes_log2;
-  const int group = threadIdx.x >> a.lanes_log2;
+  const int groups = team_threads >> a.lanes_log2;
+  const int group = (threadIdx.x & (team_threads - 1)) >> a.lanes_log2;
   const int packet = blockIdx.y * lanes + (threadIdx.x & (lanes - 1));
-  const bool in_row = packet < a.row_packets;
+  const int index = a.tiers[tier].first_piece + ((block - a.tiers[tier].first_block) << tier) +
+                    (threadIdx.x >> (kBlockThreadsLog2 - tier));
+  const bool works = packet < a.row_packets && index < a.tiers[tier].end_piece;
+
+  const Piece piece = works ? a.pieces[index] : Piece{};
+  const Siblings siblings = tier == 0 ? a.siblings[block] : Siblings{};
   Accumulator<T, kMax> sum;
-
-  if (block >= a.long_pieces) {
-    const int index = a.long_pieces + (block - a.long_pieces) * groups + group;
-    if (index >= a.all_pieces || !in_row) return;
-    const Piece piece = a.pieces[index];
-    gather<T, kMax, kWeighted, kInFlight>(a, piece.begin, piece.end, packet, sum);
-    store(a, piece, packet, sum);
-    return;
-  }
-
-  const Piece piece = a.pieces[block];
-  const Siblings siblings = a.siblings[block];
-  const int share = (piece.end - piece.begin + groups - 1) / groups;
-  const int begin = piece.begin + group * share;
-  if (in_row) gather<T, kMax, kWeighted, kInFlight>(a, begin, min(begin + share, piece.end), packet, sum);
-  combine_groups(sum, lanes);
+  gather<T, kMax, kWeighted, kInFlight>(a, piece.begin + group, piece.end, groups, packet, sum);
+  combine_groups(sum, lanes, team_threads);
 
   if (siblings.count > 1) {
     const auto partial = [&](int of) {
       return a.partials + (static_cast<long long>(of) * a.row_packets + packet) * kValues;
     };
-    if (group == 0 && in_row) {
+    if (group == 0 && works) {
       for (int v = 0; v < kValues; ++v) __stcg(partial(block) + v, sum.values[v]);
       __threadfence();
     }
     __syncthreads();
     const unsigned last = siblings.count - 1;
-    unsigned* arrivals = a.arrivals + blockIdx.y * a.long_pieces + siblings.first;
+    unsigned* arrivals = a.arrivals + blockIdx.y * a.tiers[0].end_piece + siblings.first;
     if (!__syncthreads_or(threadIdx.x == 0 && atomicInc(arrivals, last) == last)) return;
     __threadfence();
     sum = {};
-    for (int sibling = group; sibling < siblings.count && in_row; sibling += groups) {
+    for (int sibling = group; sibling < siblings.count && works; sibling += groups) {
       for (int v = 0; v < kValues; ++v) sum.take(v, __ldcg(partial(siblings.first + sibling) + v));
     }
-    combine_groups(sum, lanes);
+    combine_groups(sum, lanes, team_threads);
   }
-  if (group == 0 && in_row) store(a, piece, packet, sum);
+  if (group == 0 && works) store(a, piece, packet, sum);
 }
 
 }  // namespace wsesim::gpu

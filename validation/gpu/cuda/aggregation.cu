@@ -9,12 +9,12 @@ namespace {
 
 struct Variant {
   int lanes_log2 = 5;
-  int long_row = 64;
+  int depth = 32;  // The most entries that one group reads.
   int in_flight = 4;
   int by_length = 1;  // Sorting keeps a warp's rows alike, and the graph's own order may keep x in the cache.
 
   std::string name() const {
-    return "lanes=" + std::to_string(1 << lanes_log2) + " long_row=" + std::to_string(long_row) +
+    return "lanes=" + std::to_string(1 << lanes_log2) + " depth=" + std::to_string(depth) +
            " in_flight=" + std::to_string(in_flight) + (by_length != 0 ? " sorted" : "");
   }
 };
@@ -22,28 +22,40 @@ struct Variant {
 struct Pieces {
   std::vector<Piece> all;
   std::vector<Siblings> siblings;
+  std::array<Tier, kMostTiers> tiers{};
+  int blocks = 0;
 };
 
 Pieces cut_rows(const Graph& graph, const std::vector<int>& longest_first, const Variant& variant) {
-  const int block_entries = std::min(variant.long_row, 128) * (kBlockThreads >> variant.lanes_log2);
   Pieces pieces;
-  for (const int row : longest_first) {
+  const auto add_row = [&](int row, int team_entries, bool with_siblings) {
     const auto entries = static_cast<int>(graph.in_degree(row));
-    if (entries <= variant.long_row) break;
-    const Siblings siblings{static_cast<int>(pieces.all.size()), (entries - 1) / block_entries + 1};
+    const Siblings siblings{static_cast<int>(pieces.all.size()), std::max(entries - 1, 0) / team_entries + 1};
     const auto cut = [&](std::uint64_t k) {
       return static_cast<int>(graph.row_start[row] + k * entries / siblings.count);
     };
     for (int k = 0; k < siblings.count; ++k) {
       pieces.all.push_back({row, cut(k), cut(k + 1), entries});
-      pieces.siblings.push_back(siblings);
+      if (with_siblings) pieces.siblings.push_back(siblings);
     }
-  }
-  for (int k = 0; k < static_cast<int>(graph.vertices); ++k) {
-    const int row = variant.by_length != 0 ? longest_first[k] : k;
-    const auto begin = static_cast<int>(graph.row_start[row]);
-    const auto entries = static_cast<int>(graph.in_degree(row));
-    if (entries <= variant.long_row) pieces.all.push_back({row, begin, begin + entries, entries});
+  };
+  const int last_tier = kBlockThreadsLog2 - variant.lanes_log2;
+  auto next = longest_first.begin();
+  for (int tier = 0; tier < kMostTiers; ++tier) {
+    const auto first = static_cast<int>(pieces.all.size());
+    if (tier < last_tier) {
+      const unsigned team_entries = variant.depth << (last_tier - tier);
+      while (next != longest_first.end() && graph.in_degree(*next) > team_entries / 2)
+        add_row(*next++, team_entries, tier == 0);
+    } else if (tier == last_tier) {
+      for (std::uint32_t k = 0; k < graph.vertices; ++k) {
+        const int row = variant.by_length != 0 ? longest_first[k] : static_cast<int>(k);
+        if (graph.in_degree(row) <= variant.depth) add_row(row, variant.depth, false);
+      }
+    }
+    const auto end = static_cast<int>(pieces.all.size());
+    pieces.tiers[tier] = {pieces.blocks, first, end};
+    pieces.blocks += (end - first + (1 << tier) - 1) >> tier;
   }
   return pieces;
 }
@@ -74,7 +86,7 @@ class Tuner {
     best_.lanes_log2 = widths.back();
     with_launch(best_, [&](const Launch& launch) { best_seconds_ = trial(launch); });
     for (int round = 0; round < 2; ++round) {
-      vary(&Variant::long_row, {8, 16, 32, 64, 128, 256, 1024});
+      vary(&Variant::depth, {4, 8, 16, 32, 64, 128, 512});
       vary(&Variant::lanes_log2, widths);
       vary(&Variant::in_flight, {2, 4, 8});
       vary(&Variant::by_length, {0, 1});
@@ -106,27 +118,23 @@ class Tuner {
   void with_launch(const Variant& variant, const std::function<void(const Launch&)>& use) {
     const Pieces host = cut_rows(problem_.graph, longest_first_, variant);
     const auto long_pieces = static_cast<int>(host.siblings.size());
-    const auto all_pieces = static_cast<int>(host.all.size());
-    const int groups = kBlockThreads >> variant.lanes_log2;
-    const dim3 grid(long_pieces + (all_pieces - long_pieces + groups - 1) / groups,
-                    ((problem_.row_packets - 1) >> variant.lanes_log2) + 1);
+    const dim3 grid(host.blocks, ((problem_.row_packets - 1) >> variant.lanes_log2) + 1);
     const DeviceArray<Piece> pieces(host.all);
     const DeviceArray<Siblings> siblings(host.siblings);
     const DeviceArray<float> partials(long_pieces * problem_.pitch);
     const DeviceArray<unsigned> arrivals(std::size_t{grid.y} * long_pieces);
-    const AggregateArguments<T> arguments{.pieces = pieces.data(),
-                                          .siblings = siblings.data(),
-                                          .long_pieces = long_pieces,
-                                          .all_pieces = all_pieces,
-                                          .sources = reinterpret_cast<const int*>(problem_.sources.data()),
-                                          .weights = weights_.data(),
-                                          .x = reinterpret_cast<const Packet<T>*>(problem_.x.data()),
-                                          .y = reinterpret_cast<Packet<T>*>(problem_.y.data()),
-                                          .row_packets = problem_.row_packets,
-                                          .lanes_log2 = variant.lanes_log2,
-                                          .mean = problem_.is_mean(),
-                                          .partials = partials.data(),
-                                          .arrivals = arrivals.data()};
+    AggregateArguments<T> arguments{.pieces = pieces.data(),
+                                    .siblings = siblings.data(),
+                                    .sources = reinterpret_cast<const int*>(problem_.sources.data()),
+                                    .weights = weights_.data(),
+                                    .x = reinterpret_cast<const Packet<T>*>(problem_.x.data()),
+                                    .y = reinterpret_cast<Packet<T>*>(problem_.y.data()),
+                                    .row_packets = problem_.row_packets,
+                                    .lanes_log2 = variant.lanes_log2,
+                                    .mean = problem_.is_mean(),
+                                    .partials = partials.data(),
+                                    .arrivals = arrivals.data()};
+    std::ranges::copy(host.tiers, arguments.tiers);
     const auto choose = variant.in_flight == 2   ? kernel_for<T, 2>
                         : variant.in_flight == 4 ? kernel_for<T, 4>
                                                  : kernel_for<T, 8>;

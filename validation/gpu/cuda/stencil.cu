@@ -20,8 +20,8 @@ struct Variant {
 
   std::string name() const {
     return "rows=" + std::to_string(shape.rows) + " ahead=" + std::to_string(shape.ahead) +
-           " block=" + std::to_string(block.x) + "x" + std::to_string(block.y) +
-           " planes=" + std::to_string(planes);
+           " prefetch=" + std::to_string(shape.prefetch) + " block=" + std::to_string(block.x) + "x" +
+           std::to_string(block.y) + " planes=" + std::to_string(planes);
   }
 };
 
@@ -173,10 +173,11 @@ Baselines time_stencil(const StencilWork& work) {
   };
   Variant best;
   double best_seconds = INFINITY;
-  for (const StencilShape shape : {StencilShape{1, 0}, {1, 1}, {2, 0}, {2, 1}, {kMostRows, 0}}) {
+  for (const StencilShape shape :
+       {StencilShape{1, 0, 0}, {1, 1, 0}, {2, 0, 0}, {1, 0, 2}, {2, 0, 2}, {kMostRows, 0, 2}}) {
     const auto kernel = std::make_shared<RuntimeKernel>(stencil_source(work, shape), "step");
     for (const dim3 block :
-         {dim3(8, 32), dim3(16, 16), dim3(32, 8), dim3(32, 4), dim3(64, 4), dim3(128, 1)}) {
+         {dim3(16, 8), dim3(16, 16), dim3(32, 8), dim3(32, 4), dim3(64, 4), dim3(128, 1)}) {
       for (const int planes : {1, 2, 4, 8, 16, 32, 64}) {
         if (blocks_for(work.grid[0], planes) > kMostBlocks) continue;
         const Variant variant{shape, kernel, block, planes};

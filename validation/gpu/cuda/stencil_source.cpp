@@ -40,8 +40,7 @@ class SourceWriter {
       if (term.kind == Term::Load) hold(term);
     }
     for (auto& [column, window] : windows_) {
-      const bool own = column.packet == 0 && column.row >= 0 && column.row < shape.rows;
-      if (own) window.last += shape.ahead;  // The others are some thread's own, and so in the cache by now.
+      if (is_own(column)) window.last += shape.ahead;
     }
   }
 
@@ -53,6 +52,9 @@ class SourceWriter {
     }
     out_ << "#pragma unroll 2\n  for (; x < x_end; ++x, at += " << layout_.plane << "LL) {\n";
     for (const auto& [column, window] : windows_) write_load(column, window, window.last);
+    for (const auto& [column, window] : windows_) {
+      if (shape_.prefetch > 0 && is_own(column)) write_prefetch(column, window.last + shape_.prefetch);
+    }
     for (int row = 0; row < shape_.rows; ++row) write_row(row);
     for (const auto& [column, window] : windows_) {
       for (int k = 0; k < window.last - window.first; ++k) {
@@ -64,6 +66,11 @@ class SourceWriter {
   }
 
  private:
+  // Any other column is some other thread's own, which brings it into the cache.
+  bool is_own(const Column& column) const {
+    return column.packet == 0 && column.row >= 0 && column.row < shape_.rows;
+  }
+
   void hold(const Term& load) {
     const int plane = load.offset[0];
     for (int row = 0; row < shape_.rows; ++row) {
@@ -94,6 +101,12 @@ class SourceWriter {
     out_ << "    w" << window.id << '[' << plane - window.first << "] = __ldg((const float4*)(f"
          << column.field << " + at + " << layout_.at(plane, column.row, 4 * column.packet) - layout_.origin
          << "LL));\n";
+  }
+
+  void write_prefetch(const Column& column, int plane) {
+    out_ << "    if (x + " << shape_.prefetch
+         << " < x_end) asm volatile(\"prefetch.global.L2 [%0];\" :: \"l\"(f" << column.field << " + at + "
+         << layout_.at(plane, column.row, 0) - layout_.origin << "LL));\n";
   }
 
   // From registers where the cell is held there.

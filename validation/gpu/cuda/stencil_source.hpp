@@ -25,8 +25,9 @@ struct FieldLayout {
 };
 
 struct StencilShape {
-  int rows = 1;   // A thread's.
-  int ahead = 0;  // Planes that it loads before they are needed.
+  int rows = 1;      // A thread's.
+  int ahead = 0;     // Planes that it loads before they are needed.
+  int prefetch = 0;  // How many planes beyond those it asks the L2 cache for, which takes no registers.
 };
 
 // The kernel is `step`. It takes each field, an output for each update that does not rotate, and the number
