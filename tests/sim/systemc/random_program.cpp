@@ -57,7 +57,8 @@ class Generator {
       return side > kTileSide ? kTileSide * dice.between(1, (side - 1) / kTileSide) : side / 2;
     };
     focus_ = {on_a_border(mesh_.width), on_a_border(mesh_.height)};
-    blocking_share_ = dice.one_of({0.0, 0.2, 0.7});
+    is_crowded_ = dice.chance(0.35);
+    blocking_share_ = is_crowded_ ? 0 : dice.one_of({0.0, 0.2, 0.7});
     add_channels();
   }
 
@@ -69,7 +70,7 @@ class Generator {
     const auto deliveries = routes_[index].send(from, message, busy_for(message));
     if (!deliveries) return;
 
-    if (dice_.chance(0.4)) software(from).do_something_local();
+    if (dice_.chance(is_crowded_ ? 0.1 : 0.4)) software(from).do_something_local();
     software(from).send(channels_[index], message);
     deliver(index, *deliveries, 1U << index);
     for (const Coord at : involved_) {
@@ -99,12 +100,13 @@ class Generator {
       payload.packed = bytes_of(payload.type) == 2 && dice_.chance(0.7);
       payload.words_matter = payload.type == Type::U32 && dice_.chance(0.7);
     }
+    if (is_crowded_) payloads[1] = payloads[0];
     std::vector<int> unused(program_.machine().fabric.colors);
     std::iota(unused.begin(), unused.end(), 0);
     const int shift = dice_.between(0, kQueues - 1);
     const bool is_plain = dice_.chance(0.2);
     reroutes_ = !is_plain && dice_.chance(0.5);
-    for (int queue = dice_.between(0, kQueues - 1); queue >= 0; --queue) {
+    for (int queue = dice_.between(is_crowded_ ? 4 : 0, kQueues - 1); queue >= 0; --queue) {
       Channel& channel = channels_.emplace_back(dice_.among(payloads));
       channel.color = color_number(dice_.among(unused));
       std::erase(unused, index_of(channel.color));
@@ -113,7 +115,7 @@ class Generator {
       const RandomRoutes::Style style{.switches = is_plain ? 0 : dice_.one_of({0.0, 0.4, 0.9}),
                                       .filters = is_plain ? 0 : dice_.one_of({0.0, 0.3, 0.8}),
                                       .range_filters = channel.words_matter,
-                                      .reach = dice_.one_of({2, 5, 10, 40})};
+                                      .reach = is_crowded_ ? 2 : dice_.one_of({2, 5, 10, 40})};
       routes_.emplace_back(dice_, program_.machine(), style);
     }
   }
@@ -125,7 +127,7 @@ class Generator {
   Coord choose_sender(const RandomRoutes& routes) {
     const std::vector<Coord> senders = routes.senders();
     if (!senders.empty() && dice_.chance(0.7)) return dice_.among(senders);
-    const int spread = dice_.chance(0.8) ? 2 : 2 * kTileSide;
+    const int spread = is_crowded_ ? 1 : dice_.chance(0.8) ? 2 : 2 * kTileSide;
     const auto near = [&](int middle, int side) {
       return dice_.between(std::max(0, middle - spread), std::min(side, middle + spread) - 1);
     };
@@ -140,7 +142,7 @@ class Generator {
       }
       return {.words = {0}, .control = control};
     }
-    Words words(dice_.between(1, dice_.chance(0.5) ? 8 : RandomSoftware::kMostWavelets));
+    Words words(dice_.between(1, dice_.chance(is_crowded_ ? 0.8 : 0.5) ? 8 : RandomSoftware::kMostWavelets));
     for (std::uint32_t& word : words) word = dice_.word() % (8 << 16);
     return {.words = words, .then_advance = style.switches > 0 && dice_.chance(0.3)};
   }
@@ -155,8 +157,8 @@ class Generator {
     for (const Delivery& delivery : deliveries) involved_.push_back(delivery.at);
     for (const Delivery& delivery : deliveries) {
       const bool is_new = std::ranges::count(involved_, delivery.at) == 1;
-      if (is_new && dice_.chance(0.3)) software(delivery.at).do_something_local();
-      if (is_new && dice_.chance(0.5) && forward(index, delivery, used)) continue;
+      if (is_new && dice_.chance(is_crowded_ ? 0.1 : 0.3)) software(delivery.at).do_something_local();
+      if (is_new && dice_.chance(is_crowded_ ? 0.8 : 0.5) && forward(index, delivery, used)) continue;
       software(delivery.at).receive(channels_[index], static_cast<int>(delivery.words.size()));
     }
   }
@@ -192,7 +194,8 @@ class Generator {
   Dice& dice_;
   Program& program_;
   Mesh mesh_;
-  Coord focus_;  // Most traffic starts near it.
+  Coord focus_;              // Most traffic starts near it.
+  bool is_crowded_ = false;  // A few PEs send and forward short messages on every colour at once.
   double blocking_share_ = 0;
   bool reroutes_ = false;
   std::vector<Channel> channels_;
@@ -207,7 +210,7 @@ RandomProgram random_program(std::uint64_t seed) {
   Dice dice(seed);
   RandomProgram drawn{Program(random_machine(dice)), dice.chance(0.85)};
   Generator generator(dice, drawn.program);
-  for (int messages = dice.between(1, dice.chance(0.2) ? 6 : 50); messages > 0; --messages)
+  for (int messages = dice.between(1, dice.chance(0.2) ? 6 : 70); messages > 0; --messages)
     generator.add_message();
   generator.load();
   return drawn;
