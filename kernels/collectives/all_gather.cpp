@@ -8,12 +8,14 @@ Control reset_all() { return {Command::Reset}; }
 
 }  // namespace
 
-AllGather::AllGather(Line line, Color forward, Color backward, std::vector<int> starts)
+AllGather::AllGather(const Machine& machine, Line line, Color forward, Color backward,
+                     std::vector<int> starts)
     : line_(line),
       forward_(forward),
       backward_(backward),
       starts_(std::move(starts)),
-      first_owner_(line.length) {
+      first_owner_(line.length),
+      echoes_(!machine.fabric.switch_changes_both) {
   for (int position = 0; position < line.length; ++position) {
     if (owned(position).empty()) continue;
     first_owner_ = std::min(first_owner_, position);
@@ -21,8 +23,7 @@ AllGather::AllGather(Line line, Color forward, Color backward, std::vector<int> 
   }
 }
 
-void AllGather::route(Program& program) {
-  echoes_ = !program.machine().fabric.switch_changes_both;
+void AllGather::route(Program& program) const {
   for (int position = 0; position < line_.length; ++position) {
     PeBuilder pe = program.at(line_.at(position));
     if (position >= first_owner_ && first_owner_ + 1 < line_.length)

@@ -18,9 +18,9 @@ namespace wsesim {
 class AllGather {
  public:
   // The PE at position p owns the items from starts[p] up to starts[p + 1].
-  AllGather(Line line, Color forward, Color backward, std::vector<int> starts);
+  AllGather(const Machine& machine, Line line, Color forward, Color backward, std::vector<int> starts);
 
-  void route(Program& program);
+  void route(Program& program) const;
   int items() const { return starts_.back(); }
   Items owned(int position) const { return {starts_[position], starts_[position + 1]}; }
 
@@ -45,7 +45,7 @@ class AllGather {
   std::vector<int> starts_;
   int first_owner_;
   int last_owner_ = -1;
-  bool echoes_ = false;
+  bool echoes_;
 };
 
 }  // namespace wsesim

@@ -30,11 +30,13 @@ struct Estimate {
 
 class Estimator {
  public:
-  Estimator(const MappingInput& input, const Machine& machine, std::optional<int> tile)
+  Estimator(const MappingInput& input, const Machine& machine, std::optional<int> tile,
+            std::int64_t sram_bytes)
       : work_(input.work),
         machine_(machine),
         edge_cycles_(edge_overhead_cycles(input.edge_loop, machine.costs)),
-        fixed_tile_(tile) {}
+        fixed_tile_(tile),
+        sram_bytes_(sram_bytes) {}
 
   Estimate best(const Peaks& peaks) const {
     std::optional<Estimate> best;
@@ -58,7 +60,7 @@ class Estimator {
     constexpr int kLeastWindow = 8;
     const std::int64_t x_bytes = bytes_of(work_.dtype);
     const std::int64_t y_bytes = bytes_of(work_.accumulate);
-    std::int64_t left = machine_.pe.sram_bytes - machine_.pe.reserved_bytes - kPaddingBytes - tile * y_bytes -
+    std::int64_t left = sram_bytes_ - kPaddingBytes - tile * y_bytes -
                         peaks.owned * (padded(peaks.features) * (x_bytes + y_bytes) + 4) -
                         peaks.entries * (work_.has_coefficients() ? 8 : 4) -
                         (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows * y_bytes * tile);
@@ -116,6 +118,7 @@ class Estimator {
   const Machine& machine_;
   double edge_cycles_;
   std::optional<int> fixed_tile_;
+  std::int64_t sram_bytes_;
 };
 
 // Counts on the whole mesh, from which those of any replica follow without another pass over the entries.
@@ -197,8 +200,9 @@ std::vector<Mesh> replica_shapes(Mesh mesh, int features, GridChoices choices) {
 
 }  // namespace
 
-GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices) {
-  const Estimator estimator(input, machine, choices.feature_tile);
+GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices,
+                   std::int64_t sram_bytes) {
+  const Estimator estimator(input, machine, choices.feature_tile, sram_bytes);
   const Census census(input);
   const Mesh mesh = machine.mesh;
   std::optional<std::tuple<Estimate, Mesh, Peaks>> best;

@@ -26,6 +26,7 @@ inline int granule_of(const Aggregation& work) {
 }
 
 // If nothing fits, it gives the layout that comes nearest.
-GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices);
+GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices,
+                   std::int64_t sram_bytes);
 
 }  // namespace wsesim

@@ -1,0 +1,112 @@
+// One aggregation under the grid mapping, as a piece of a larger program. The mesh is divided into replicas
+// of the matrix, each with a slice of the features. For each tile of its slice, a PE gathers the sources of
+// its column, works through its block of entries, and takes part in reducing the sums of its row to their
+// owners.
+//
+//   GridAggregation grid(input, program, {.replicas = 1}, sram_bytes);
+//   grid.route(program);
+//   for each PE that grid.used() contains:  allocate x and y, then grid.allocate(pe)
+//   in that PE's task:                      co_await grid.run(pe, x, y);
+#pragma once
+
+#include "kernels/collectives/all_gather.hpp"
+#include "kernels/collectives/reduce_scatter.hpp"
+#include "kernels/gnn/features.hpp"
+#include "kernels/gnn/grid_plan.hpp"
+
+namespace wsesim {
+
+// Working space, dead between runs. Aggregations that run one after another may share it.
+struct GridScratch {
+  Buffer sources;  // Of the type of x.
+  Buffer sums;     // This and the rest are of the type of y.
+  Buffer row_window;
+  Buffer product;
+};
+
+class GridAggregation {
+ public:
+  // It takes this many colours from `first_color` on, and up to four input and four output queues.
+  static constexpr int kColors = 6;
+
+  // Plans to use at most `sram_bytes` of a PE, x and y included. `input` must outlive this, and this the
+  // program.
+  GridAggregation(const MappingInput& input, Program& program, GridChoices choices, std::int64_t sram_bytes,
+                  Color first_color = Color{0});
+  GridAggregation(const GridAggregation&) = delete;
+  GridAggregation& operator=(const GridAggregation&) = delete;
+
+  // What each `auto` became.
+  GridChoices choices() const;
+  // What is left over when the mesh is divided into replicas stays idle.
+  Mesh used() const;
+
+  // A PE's x and y hold these features of these vertices, as features.hpp lays them out. The two lists have
+  // the same vertices in different orders.
+  FeatureTiles tiles(Coord at) const;
+  std::span<const std::uint32_t> x_vertices(Coord at) const;
+  std::span<const std::uint32_t> y_vertices(Coord at) const;
+
+  // A run leaves the routes as it found them. Aggregations with the same graph, placement, replicas and
+  // colours have the same routes, so only one of them calls this.
+  void route(Program& program) const;
+
+  // Allocates the PE's entries, and scratch that is large enough for each of `sharing`, which includes this.
+  void allocate(PeBuilder& pe) { allocate(pe, allocate_scratch(pe, std::array{this})); }
+  void allocate(PeBuilder& pe, const GridScratch& scratch);
+  static GridScratch allocate_scratch(PeBuilder& pe, std::span<GridAggregation* const> sharing);
+
+  // Every PE in used() runs this. It does not write the y of a vertex with no neighbours, which should be 0.
+  Task run(Pe& pe, Buffer x, Buffer y) const;
+
+  std::int64_t entries_at(Coord at) const;
+  // For one run.
+  struct Costs {
+    std::int64_t wavelet_hops = 0;
+    Bound compute{"compute"};
+    Bound ramp{"ramp"};
+  };
+  Costs costs(const Machine& machine) const;
+  std::string description() const;
+
+ private:
+  struct Arrays {
+    GridScratch scratch;
+    EdgeTable table;
+    Array<std::uint32_t> edge_starts;
+    Array<std::uint16_t> row_of_sum;
+    Array<std::uint32_t> sum_starts;
+    Array<float> row_scales;
+  };
+  // A PE's part in the mapping.
+  struct Seat {
+    int replica;
+    Coord local;
+    std::size_t block;
+    const AllGather& column;
+    const ReduceScatter& row;
+    const Arrays& arrays;
+  };
+
+  Mesh replica() const { return plan_.blocks.replica; }
+  Seat seat(Coord at) const;
+  void prepare_tables();
+  void lay_lines(const Machine& machine, Color first_color);
+  Task accumulate(Pe& pe, const Seat& own, ItemArray x) const;
+  Task reduce(Pe& pe, const Seat& own, ItemArray y) const;
+  static Task scale(Pe& pe, const Seat& own, ItemArray y);
+
+  const Aggregation& work_;
+  EdgeLoop edge_loop_;
+  GridPlan plan_;
+  PhaseId gather_phase_;
+  PhaseId accumulate_phase_;
+  PhaseId reduce_phase_;
+  std::vector<GridTables> tables_;              // By block.
+  std::vector<std::vector<float>> row_scales_;  // By block.
+  std::vector<AllGather> columns_;              // By replica, then by column.
+  std::vector<ReduceScatter> rows_;
+  std::vector<Arrays> arrays_;  // By PE of used().
+};
+
+}  // namespace wsesim
