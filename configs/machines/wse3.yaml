@@ -40,25 +40,25 @@ pe:
     convert: 4                      # elements a cycle [SDK]
   microthreads: 8                   # microthreads [SDK]
   microthread_follows_queue: false  # [SDK]
-  microthread_change_cycles: 1      # cycles; assumed
-  forward_cycles: 7                 # cycles; assumed
+  microthread_change_cycles: 1      # cycles; fitted by `wsesim calibrate`, within 0 to 1
+  forward_cycles: 8                 # cycles; fitted by `wsesim calibrate`, within 1 to 8
   input_queue_wavelets: [8, 8, 4, 4, 4, 4, 4, 4]  # wavelets [SDK]
   output_queue_wavelets: [8, 8, 8, 8, 8, 8, 8, 8]  # wavelets [SDK]
 
 costs:
   integer_cycles: 1                 # cycles [Char]
-  load_cycles: 1                    # cycles [Jacq]
+  load_cycles: 3.13                 # cycles; fitted by `wsesim calibrate`, within 1 to 4
   store_cycles: 1                   # cycles; assumed equal to a load
   float_cycles: 2                   # cycles [Char]
   divide_cycles: 20                 # cycles; assumed
   branch_cycles: 3                  # cycles [Char]
   taken_branch_cycles: 6            # cycles [Char]
-  loop_cycles: 9                    # cycles; 9 to 10 measured [Char]
-  descriptor_update_cycles: 1       # cycles; assumed to be one instruction
-  descriptor_load_cycles: 2         # cycles; assumed, so that set-up with three operands is 15 [Char, Course]
-  vector_start_cycles: 9            # cycles; the rest of those 15
-  async_start_cycles: 0             # cycles; assumed
-  task_switch_cycles: 5             # cycles; assumed
+  loop_cycles: 9.47                 # cycles; fitted by `wsesim calibrate`, within 8 to 11
+  descriptor_update_cycles: 2.62    # cycles; fitted by `wsesim calibrate`, within 0.5 to 4
+  descriptor_load_cycles: 1.44      # cycles; fitted by `wsesim calibrate`, within 1 to 4
+  vector_start_cycles: 1            # cycles; fitted by `wsesim calibrate`, within 1 to 9
+  async_start_cycles: 0.81          # cycles; fitted by `wsesim calibrate`, within 0 to 8
+  task_switch_cycles: 3.57          # cycles; fitted by `wsesim calibrate`, within 0 to 20
   timer_cycles: 10                  # cycles; two reads back to back [Course]
   reroute_cycles: 30                # cycles [FFT]
 
