@@ -1,0 +1,1 @@
+wsesim_room(stencil_schedule USES sim stencil_language)

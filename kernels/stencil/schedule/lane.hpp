@@ -1,0 +1,44 @@
+// The routes that carry halos in one direction, along every row or every column.
+//
+// Between neighbours, two colours alternate, and a third runs back across the mesh if the grid is periodic.
+//
+// A localized multicast (Jacquelin et al., arXiv 2204.03775) takes `radius + 1` turns on one colour. In each,
+// every (radius + 1)th PE is a root and sends to the `radius` PEs after it. Its control wavelet then advances
+// three switches: its own, that of the next root, and that of the last receiver.
+#pragma once
+
+#include <optional>
+
+#include "kernels/stencil/schedule/tiling.hpp"
+#include "sim/program.hpp"
+
+namespace wsesim::stencil {
+
+constexpr int kMaxMulticastRadius = Control::kMaxCommands - 1;
+
+struct Lane {
+  Direction direction = East;  // That of the data, so the eastward lane serves negative x offsets.
+  Tiling tiling;
+  int radius = 0;  // In cells.
+  bool multicast = false;
+  bool echoes = false;     // A switch cannot change both ends at once, so a root receives its own data.
+  bool staggered = false;  // No PE is a root for this lane and for its partner in the same turn.
+  std::vector<Color> colors;
+
+  int length() const { return tiling.pes(axis_of(direction)); }
+  int position(Coord at) const { return tiling.position_along(direction, at); }
+  int colors_needed() const { return multicast ? 1 : tiling.periodic ? 3 : 2; }
+  std::optional<Color> outgoing(Coord at) const;
+  std::optional<Color> incoming(Coord at) const;
+
+  // For a multicast: how far behind the PE its root is. It may lie beyond the edge.
+  int distance_to_root(Coord at, int turn) const;
+  bool hears_itself(Coord at) const { return echoes && position(at) > 0; }
+  // What a root sends after its data.
+  std::vector<Control> controls(Coord at) const;
+
+  // Each PE's routes, which PEs of one kind share.
+  std::vector<std::pair<Color, Routing>> routes(Coord at) const;
+};
+
+}  // namespace wsesim::stencil

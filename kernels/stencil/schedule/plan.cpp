@@ -1,0 +1,190 @@
+#include "kernels/stencil/schedule/plan.hpp"
+
+#include <ranges>
+
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
+namespace wsesim::stencil {
+namespace {
+
+bool has_switch(const FabricDescription& fabric, int color) {
+  return fabric.switch_colors.empty() || std::ranges::count(fabric.switch_colors, color) > 0;
+}
+
+Tiling tile(const Workload& work, const Machine& machine, const std::vector<int>& block) {
+  const Mesh mesh = machine.mesh;
+  Tiling tiling{work.grid,
+                {divide_up(work.grid[0], mesh.width), divide_up(work.grid[1], mesh.height), work.grid[2]},
+                work.boundary == Boundary::Periodic};
+  for (std::size_t axis = 0; axis < block.size(); ++axis) tiling.block[axis] = std::min(block[axis], work.grid[axis]);
+  if (const Mesh used = tiling.used(); used.width > mesh.width || used.height > mesh.height) {
+    throw FitError("blocks of {} x {} columns need {} x {} PEs, but the mesh has {} x {}. machine.mesh: [{}, {}] "
+                   "would fit", tiling.block[0], tiling.block[1], used.width, used.height, mesh.width,
+                   mesh.height, used.width, used.height);
+  }
+  return tiling;
+}
+
+// The lanes that have something to carry, without their colours.
+std::vector<Lane> lanes_of(const Tiling& tiling, const std::vector<VectorOp>& ops) {
+  Reach reach;
+  for (const VectorOp& op : ops) {
+    reach.include(op.a.offset);
+    reach.include(op.b.offset);
+  }
+  std::vector<Lane> lanes;
+  for (const Direction direction : kLinkDirections) {
+    const Lane lane{direction, tiling, (sign_of(direction) > 0 ? reach.below : reach.above)[axis_of(direction)]};
+    if (lane.radius > 0 && (lane.length() > 1 || tiling.periodic)) lanes.push_back(lane);
+  }
+  return lanes;
+}
+
+bool uses_multicast(const Plan& plan, const FabricDescription& fabric, Exchange wanted) {
+  int radius = 0;
+  int switches_left = 0;
+  for (int color = 0; color < fabric.colors; ++color) switches_left += has_switch(fabric, color) ? 1 : 0;
+  for (const Lane& lane : plan.lanes) {
+    radius = std::max(radius, lane.radius);
+    switches_left -= lane.radius > 1 ? 1 : 0;
+  }
+  const char* obstacle = !plan.tiling.is_one_column()   ? "one column a PE"
+                         : plan.tiling.periodic         ? "a boundary that is not periodic"
+                         : radius > kMaxMulticastRadius ? "a radius of at most 7"
+                         : switches_left < 0            ? "a colour with a switch for each direction"
+                                                        : nullptr;
+  if (wanted == Exchange::Multicast && obstacle != nullptr) {
+    throw InputError("kernel.exchange: multicast needs {}. Use neighbor or auto", obstacle);
+  }
+  return wanted == Exchange::Multicast || (wanted == Exchange::Auto && obstacle == nullptr && radius > 1);
+}
+
+void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
+  std::set<int> taken;
+  for (const bool switched : {true, false}) {
+    for (Lane& lane : lanes) {
+      for (int color = 0; lane.multicast == switched && std::ssize(lane.colors) < lane.colors_needed(); ++color) {
+        if ((!switched || has_switch(fabric, color)) && taken.insert(color).second) {
+          lane.colors.push_back(color_number(color));
+        }
+      }
+    }
+  }
+}
+
+// Arrivals that go into one accumulator take turns, which costs little: the datapath takes one wavelet a cycle
+// anyway. But a root that hears itself sends at half rate, so such lanes go in pairs to keep receivers busy.
+void lower_and_order(Plan& plan, const Machine& machine, bool factor) {
+  const std::vector<VectorOp> ops = plan.lowered.all();
+  const bool has_corners = std::ranges::any_of(
+      halo_of(ops, plan.updated, false), [](const auto& need) { return need.first.dx * need.first.dy != 0; });
+  const bool has_threads = machine.pe.microthreads >= 2 * kLinks &&
+                           std::ssize(machine.pe.input_queue_wavelets) >= 2 * kLinks;
+  const bool pairs = has_threads && !has_corners && std::ranges::any_of(plan.lanes, &Lane::echoes);
+  if (factor && plan.tiling.is_one_column()) {
+    plan.lowered = lower_factored(plan.work, plan.rotation, {streamable_columns(ops, plan.multicast), pairs});
+  }
+  const bool all_stored = has_threads && plan.lowered.arrivals.empty();
+
+  plan.waves.resize(kLinks);
+  for (int index = 0; index < std::ssize(plan.lanes); ++index) {
+    Lane& lane = plan.lanes[index];
+    lane.staggered = pairs;
+    const int own = index_of(lane.direction);
+    const int wave = all_stored ? (has_corners ? axis_of(lane.direction) : 0) : pairs ? own % 2 : own;
+    plan.waves[wave].push_back(index);
+  }
+}
+
+// All but the chunks and the memory.
+Plan draft(const Workload& work, const Machine& machine, const Choices& choices) {
+  Plan plan{work, tile(work, machine, choices.block), Rotation(work)};
+  plan.overlap = choices.overlap;
+  plan.lowered = choices.factor ? lower_factored(work, plan.rotation, {}) : lower_as_written(work, plan.rotation);
+  const std::vector<VectorOp> ops = plan.lowered.all();
+  Box computed;
+  for (const VectorOp& op : ops) computed = hull(computed, op.region);
+  plan.updated = {computed.low[2], std::max(computed.high[2], 1)};
+
+  plan.lanes = lanes_of(plan.tiling, ops);
+  plan.multicast = uses_multicast(plan, machine.fabric, choices.exchange);
+  for (Lane& lane : plan.lanes) {
+    lane.multicast = plan.multicast && lane.radius > 1;
+    lane.echoes = lane.multicast && !machine.fabric.switch_changes_both;
+  }
+  assign_colors(plan.lanes, machine.fabric);
+  lower_and_order(plan, machine, choices.factor);
+  return plan;
+}
+
+Memory memory_for(const Plan& plan, const Machine& machine, int chunks) {
+  return {plan.work,    machine,        plan.tiling, plan.rotation,
+          plan.lowered, plan.multicast, divide_up(plan.updated.size(), chunks)};
+}
+
+// The least value from 1 to `most` that `suffices`, if all above it do too.
+std::optional<int> least_that(int most, const auto& suffices) {
+  const auto values = std::views::iota(1, most + 1);
+  const auto found = std::ranges::partition_point(values, [&](int value) { return !suffices(value); });
+  return found == values.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<int> fewest_chunks(const Plan& plan, const Machine& machine) {
+  return least_that(plan.updated.size(), [&](int chunks) {
+    return memory_for(plan, machine, chunks).sram_bytes() <= machine.pe.sram_bytes;
+  });
+}
+
+std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
+  if (const std::optional<int> chunks = fewest_chunks(plan, machine)) {
+    return fmt::format("kernel.chunks: {} would fit", *chunks);
+  }
+  const char* and_block = choices.block.empty() ? "" : ", with kernel.block: auto";
+  choices.block.clear();
+  Tiling finer = plan.tiling;
+  while (!finer.is_one_column()) {
+    int& side = finer.block[finer.block[0] >= finer.block[1] ? 0 : 1];
+    side -= divide_up(side, 16);
+    machine.mesh = finer.used();
+    if (machine.mesh.width > machine.wafer.width || machine.mesh.height > machine.wafer.height) break;
+    if (fewest_chunks(draft(plan.work, machine, choices), machine)) {
+      return fmt::format("machine.mesh: [{}, {}] would fit{}", machine.mesh.width, machine.mesh.height, and_block);
+    }
+  }
+  machine.mesh = plan.tiling.used();
+  const std::optional<int> cut = least_that(plan.updated.size() - 1, [&](int cells) {
+    Workload shorter = plan.work;
+    shorter.grid[2] -= cells;
+    for (Field& field : shorter.fields) field.updated.high[2] -= cells;
+    return fewest_chunks(draft(shorter, machine, choices), machine).has_value();
+  });
+  if (!cut) return "No mesh on this wafer would fit: raise machine.pe.sram_bytes";
+  return fmt::format("No mesh on this wafer would fit, but columns of {} cells would. kernel.axes chooses the "
+                     "axis inside a PE", plan.work.grid[2] - *cut);
+}
+
+}  // namespace
+
+Depths Plan::chunk(int index) const {
+  const auto edge = [&](std::int64_t at) { return updated.low + static_cast<int>(at * updated.size() / chunks); };
+  return {edge(index), edge(index + 1)};
+}
+
+Plan make_plan(const Workload& work, const Machine& machine, const Choices& choices) {
+  Plan plan = draft(work, machine, choices);
+  if (choices.chunks > plan.updated.size()) {
+    throw InputError("kernel.chunks: {} is more than the {} updated cells of a PE's column", *choices.chunks,
+                     plan.updated.size());
+  }
+  plan.chunks = choices.chunks ? *choices.chunks : fewest_chunks(plan, machine).value_or(plan.updated.size());
+  const Memory& memory = plan.memory.emplace(memory_for(plan, machine, plan.chunks));
+  if (memory.sram_bytes() <= machine.pe.sram_bytes) return plan;
+
+  const Triple block = plan.tiling.block;
+  throw FitError("PE (0, 0) needs {} bytes of SRAM but has {}, for {} x {} x {} cells with chunks: {}. {}",
+                 with_commas(memory.sram_bytes()), with_commas(machine.pe.sram_bytes), block[0], block[1],
+                 block[2], plan.chunks, what_would_fit(plan, machine, choices));
+}
+
+}  // namespace wsesim::stencil

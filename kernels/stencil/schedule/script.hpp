@@ -1,0 +1,38 @@
+// One step of one PE, as a list of instructions. PEs that stand alike share a script.
+#pragma once
+
+#include <limits>
+
+#include "kernels/stencil/schedule/plan.hpp"
+
+namespace wsesim::stencil {
+
+enum class Phase : std::uint8_t { Compute, Exchange };
+
+struct Instruction {
+  enum class Kind : std::uint8_t {
+    Blocking,
+    Async,
+    JoinAll,  // Every Async since the last one.
+    Control,
+    Enter,
+    NextChunk,
+  };
+
+  Kind kind = Kind::Blocking;
+  Opcode opcode = Opcode::Move;
+  Operand to;  // In memory, `array` is a slot of the rotation, or the scratch array of that number.
+  Operand a;
+  Operand b;
+  float factor = 0;
+  Control control;
+  Phase phase = Phase::Compute;
+  int first_step = 0;  // Some copies are needed only early in a run.
+  int last_step = std::numeric_limits<int>::max();
+};
+
+using Script = std::vector<Instruction>;
+
+Script write_script(const Plan& plan, Coord at);
+
+}  // namespace wsesim::stencil
