@@ -1,5 +1,6 @@
 wsesim_room(builtin USES
   run
+  stencil
   traffic
   gnn
 )

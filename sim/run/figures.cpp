@@ -101,8 +101,10 @@ std::vector<Figure> check_figures(const Run& run) {
 
 std::vector<Figure> run_figures(const Run& run) {
   FigureList list;
-  list.add("cycles", run.result().cycles);
+  list.add("cycles", run.cycles());
   list.add("seconds", run.seconds());
+  list.add("simulated_cycles", run.result().cycles);
+  if (const auto& whole = run.report().whole_run) list.add("cycles_origin", whole->origin);
   list.add("clock_hz", run.machine().clock_hz);
   add_layout(list, run);
   list.add("wavelet_hops", run.result().wavelet_hops());

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,10 @@ class Kernel {
 
   // Reads the inputs, places them and builds the program. It reports all that is known without simulating.
   virtual Program load(const RunSettings& settings, Report& report) = 0;
+  // Called with each result. A kernel that needs another program run, from cycle 0 and fresh memory, returns
+  // it. The run keeps only the last program and its result. If those are not the whole job, say so in
+  // Report::whole_run.
+  virtual std::optional<Program> next_program(const Result& /*last*/) { return std::nullopt; }
   // Verifies the result, if the run has numerics, and adds the kernel's own figures and datasets.
   virtual void conclude(const RunSettings& settings, const Result& result, Report& report) = 0;
 };

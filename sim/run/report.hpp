@@ -76,6 +76,13 @@ struct Bound {
   std::int64_t cycles = 0;
 };
 
+// For a job that is more than its last program. `cycles`, `seconds` and the bounds are then those of the job,
+// while all that the engine counts belongs to that program, whose length is reported as `simulated_cycles`.
+struct WholeRun {
+  std::int64_t cycles = 0;
+  std::string origin;  // "extrapolated to 1,000 steps from the 8 that were simulated"
+};
+
 struct Report {
   std::vector<SummaryLine> lines;
   std::vector<Figure> figures;
@@ -83,6 +90,7 @@ struct Report {
   std::vector<std::string> warnings;
   std::vector<std::string> left_out;  // What the cycles do not include: "loading the graph and x".
   std::vector<Bound> bounds;
+  std::optional<WholeRun> whole_run;
   std::string schedule;  // Names the measured schedule that the program follows, if any: "cora_window".
   std::optional<Verification> verification;  // Absent without numerics.
   std::int64_t host_bytes = 0;               // An estimate of the memory that simulating will need.

@@ -46,9 +46,16 @@ void Run::simulate(std::function<void(const Progress&)> on_progress) {
                               .numerics = config_.settings.numerics,
                               .max_cycles = config_.max_cycles,
                               .on_progress = std::move(on_progress)};
-  const auto start = std::chrono::steady_clock::now();
-  result_ = run_engine(config_, *program_, options, report_);
-  simulate_seconds_ = seconds_since(start);
+  while (true) {
+    const auto start = std::chrono::steady_clock::now();
+    result_ = run_engine(config_, *program_, options, report_);
+    simulate_seconds_ += seconds_since(start);
+    simulated_pe_cycles_ += static_cast<double>(result_->cycles) * static_cast<double>(result_->mesh.size());
+    std::optional<Program> next = config_.kernel->next_program(*result_);
+    if (!next) break;
+    result_.reset();
+    program_ = std::make_unique<const Program>(std::move(*next));
+  }
   config_.kernel->conclude(config_.settings, *result_, report_);
   for (const auto& extension : config_.extensions) extension->conclude(*this, report_);
 }

@@ -35,8 +35,10 @@ class Run {
   std::size_t lines_at_load() const { return lines_at_load_; }         // How many of report().lines.
   // These need simulate().
   const Result& result() const { return *result_; }
-  double seconds() const { return static_cast<double>(result_->cycles) / machine().clock_hz; }
-  double simulate_seconds() const { return simulate_seconds_; }  // Wall time of the engine alone.
+  std::int64_t cycles() const { return report_.whole_run ? report_.whole_run->cycles : result_->cycles; }
+  double seconds() const { return static_cast<double>(cycles()) / machine().clock_hz; }
+  double simulated_pe_cycles() const { return simulated_pe_cycles_; }  // Over all of its programs.
+  double simulate_seconds() const { return simulate_seconds_; }        // Wall time of the engine alone.
 
   double total_seconds() const;  // Wall time since the config was read.
 
@@ -48,6 +50,7 @@ class Run {
   std::size_t lines_at_load_ = 0;
   std::unique_ptr<const Program> program_;
   std::optional<Result> result_;
+  double simulated_pe_cycles_ = 0;
   double simulate_seconds_ = 0;
 };
 

@@ -53,11 +53,13 @@ Schedule::Schedule(Plan plan, const Machine& machine, const InitialValues& initi
     roles_.emplace_back();
     for (const int y : examples[1]) {
       Role& role = roles_.back().emplace_back(Role{{x, y}, write_script(plan_, {x, y})});
-      for (const Lane& lane : plan_.lanes) std::ranges::move(lane.routes({x, y}), std::back_inserter(role.routes));
+      for (const Lane& lane : plan_.lanes)
+        std::ranges::move(lane.routes({x, y}), std::back_inserter(role.routes));
     }
   }
   int traded = 0;  // Pointers to arrays.
-  for (int slot = 0; slot < plan_.rotation.slots(); ++slot) traded += plan_.rotation.ring(slot).size() > 1 ? 1 : 0;
+  for (int slot = 0; slot < plan_.rotation.slots(); ++slot)
+    traded += plan_.rotation.ring(slot).size() > 1 ? 1 : 0;
   end_of_step_ = {.loads = traded, .stores = traded, .loops = 1};
 }
 
@@ -85,7 +87,8 @@ Contents Schedule::contents_of(int slot) const {
       }
     }
   };
-  return plan_.memory->type() == Type::F16 ? Contents::generated<Half>(fill) : Contents::generated<float>(fill);
+  return plan_.memory->type() == Type::F16 ? Contents::generated<Half>(fill)
+                                           : Contents::generated<float>(fill);
 }
 
 // Where the queue decides the microthread, the sends and the receives must not share a number.
@@ -95,7 +98,8 @@ void Schedule::bind_queues(PeBuilder& pe) const {
   for (int index = 0; index < std::ssize(plan_.lanes); ++index) {
     const Lane& lane = plan_.lanes[index];
     if (const auto color = lane.outgoing(pe.at())) pe.bind_output(*color, index);
-    if (const auto color = lane.incoming(pe.at())) pe.bind_input(*color, keeps_apart ? kLinks + index : index);
+    if (const auto color = lane.incoming(pe.at()))
+      pe.bind_input(*color, keeps_apart ? kLinks + index : index);
   }
 }
 
@@ -123,14 +127,16 @@ Program Schedule::program(int steps) const {
 
 // Apart from the task, so that its operands are not kept in the frame of every PE's coroutine.
 Issue Schedule::issue(Pe& pe, const Instruction& instruction, int step) const {
-  if (instruction.kind == Instruction::Kind::Control) return pe.send_control(instruction.to.color, instruction.control);
+  if (instruction.kind == Instruction::Kind::Control)
+    return pe.send_control(instruction.to.color, instruction.control);
   const auto now = [&](Operand operand) {
     if (operand.in_memory() && operand.array < plan_.rotation.slots()) {
       operand.array = static_cast<std::uint16_t>(plan_.rotation.array(operand.array, step));
     }
     return operand;
   };
-  return pe.apply(instruction.opcode, now(instruction.to), now(instruction.a), now(instruction.b), instruction.factor);
+  return pe.apply(instruction.opcode, now(instruction.to), now(instruction.a), now(instruction.b),
+                  instruction.factor);
 }
 
 Task Schedule::run(Pe& pe, int steps) const {
@@ -171,7 +177,8 @@ StepBound Schedule::step_bound() const {
       std::int64_t cycles = 0;
       for (const Instruction& instruction : role.script) {
         const bool every_step = instruction.last_step == Instruction{}.last_step;
-        if (instruction.a.kind != Operand::Kind::None && every_step) cycles += least_cycles(instruction, machine_);
+        if (instruction.a.kind != Operand::Kind::None && every_step)
+          cycles += least_cycles(instruction, machine_);
       }
       if (cycles > most.cycles) most = {role.example, cycles};
     }
@@ -179,11 +186,20 @@ StepBound Schedule::step_bound() const {
   return most;
 }
 
+void Schedule::touch_fields(const Result& result) const {
+  const Mesh used = plan_.tiling.used();
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    Sram& sram = result.memory[result.mesh.index(used.coord(index))];
+    for (int array = 0; array < plan_.rotation.slots(); ++array) sram.bytes(plan_.memory->buffer(array));
+  }
+}
+
 void Schedule::read(const Result& result, int step, int field, Triple first, std::span<float> values) const {
   const Triple block = plan_.tiling.block;
   const Coord at{first[0] / block[0], first[1] / block[1]};
   const int array = plan_.rotation.array(field, step);
-  const std::int64_t start = plan_.memory->index_in(array, {first[0] % block[0], first[1] % block[1], first[2]});
+  const std::int64_t start =
+      plan_.memory->index_in(array, {first[0] % block[0], first[1] % block[1], first[2]});
   const auto widen = [&](const auto& handle) {
     std::ranges::transform(result.values(at, handle).subspan(start, values.size()), values.begin(),
                            [](auto value) { return static_cast<float>(value); });

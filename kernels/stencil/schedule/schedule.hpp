@@ -1,4 +1,5 @@
-// A plan with the scripts of all PEs. It makes a program of any number of steps, and reads fields from its result.
+// A plan with the scripts of all PEs. It makes a program of any number of steps, and reads fields from its
+// result.
 #pragma once
 
 #include "kernels/stencil/language/initial_values.hpp"
@@ -24,6 +25,8 @@ class Schedule {
   Program program(int steps) const;
   StepBound step_bound() const;
 
+  // A result fills an array when it is first read. After this, any thread may read().
+  void touch_fields(const Result& result) const;
   // Part of one z column as it was before `step`, which is the number of steps that ran, or one less.
   void read(const Result& result, int step, int field, Triple first, std::span<float> values) const;
 

@@ -1,0 +1,16 @@
+// What a stencil run says about itself: its plan before it runs, and its speed in the field's units after.
+#pragma once
+
+#include "kernels/stencil/schedule/plan.hpp"
+#include "kernels/stencil/step_counter.hpp"
+#include "sim/run/report.hpp"
+
+namespace wsesim::stencil {
+
+// `work` is as written, and the plan's is transposed by `order`.
+void report_plan(const Workload& work, Triple order, const Plan& plan, Mesh mesh, Report& report);
+
+void report_speed(const Plan& plan, const Machine& machine, const StepCounter& counter, bool verified,
+                  Report& report);
+
+}  // namespace wsesim::stencil

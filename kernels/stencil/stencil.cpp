@@ -1,0 +1,210 @@
+#include "kernels/stencil/stencil.hpp"
+
+#include "kernels/stencil/language/workload_keys.hpp"
+#include "kernels/stencil/reference/reference.hpp"
+#include "kernels/stencil/reporting.hpp"
+#include "kernels/stencil/schedule/schedule.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
+namespace wsesim {
+namespace stencil {
+namespace {
+
+constexpr std::array kAxisNames{"x", "y", "z"};
+
+// Two names leave the third axis inside the PE.
+Triple read_axes(const Setting& setting) {
+  std::vector<int> order;
+  for (const Setting& item : setting.as_list()) {
+    order.push_back(
+        static_cast<int>(std::ranges::find(kAxisNames, lower_case(item.as_text())) - kAxisNames.begin()));
+  }
+  if (order.size() == 2) order.push_back(kAxes - order[0] - order[1]);
+  if (!std::ranges::is_permutation(order, Triple{0, 1, 2}))
+    throw InputError("expected x, y and z, in any order");
+  return {order[0], order[1], order[2]};
+}
+
+std::vector<int> read_block(const Setting& setting) {
+  if (lower_case(setting.text) == "auto") return {};
+  std::vector<int> block;
+  for (const Setting& item : setting.as_list()) {
+    block.push_back(
+        static_cast<int>(std::clamp<std::int64_t>(item.as_integer(), 0, std::numeric_limits<int>::max())));
+  }
+  if (block.size() != 2 || std::ranges::count(block, 0) > 0)
+    throw InputError("expected auto, or two sizes from 1");
+  return block;
+}
+
+class StencilKernel final : public Kernel {
+ public:
+  void declare(Parameters& p) override {
+    keys_.declare(p);
+    p.add({"axes", "list of x, y and z", "",
+           "The grid's axes that lie along the mesh's width, along its height, and inside a PE.",
+           [this](const Setting& given) { order_ = read_axes(given); },
+           [this] {
+             Setting list = Setting::list();
+             for (const int axis : order_) list.items.push_back(Setting::scalar(kAxisNames[axis]));
+             return list;
+           }});
+    p.add({"block", "auto, or list of 2 integers", "columns",
+           "What a PE holds along the mesh's width and height. auto: the fewest that cover the grid.",
+           [this](const Setting& given) { choices_.block = read_block(given); },
+           [this] {
+             Setting list = choices_.block.empty() ? Setting::scalar("auto") : Setting::list();
+             for (const int side : choices_.block)
+               list.items.push_back(Setting::scalar(std::to_string(side)));
+             return list;
+           }});
+    p.choice(
+        "exchange", choices_.exchange, {"auto", "neighbor", "multicast"},
+        "neighbor: PEs relay what comes from further away. multicast: switches do. auto: multicast for a "
+        "radius above 1, where it is possible.");
+    p.integer("chunks", choices_.chunks, {1, 1'000'000}, "chunks",
+              "Parts of a PE's column that are exchanged and computed in turn. auto: the fewest that fit.");
+    p.flag("overlap", choices_.overlap, "Do the work that needs no halo while the first halo is on its way.");
+    p.flag(
+        "factor", choices_.factor,
+        "Share coefficients, use multiply-adds and add arrivals as they come. If false, compute as written.");
+    p.flag("extrapolate", extrapolate_, "Simulate a long run only until the cycles a step are steady.");
+  }
+
+  Program load(const RunSettings& settings, Report& report) override {
+    work_ = keys_.workload();
+    Plan made = make_plan(work_.transposed(order_), settings.machine, choices_);
+    initial_.emplace(work_, settings.seed, order_);
+    const Plan& plan = schedule_.emplace(std::move(made), settings.machine, *initial_).plan();
+    choices_.block = {plan.tiling.block[0], plan.tiling.block[1]};
+    choices_.exchange = plan.multicast ? Exchange::Multicast : Exchange::Neighbor;
+    choices_.chunks = plan.chunks;
+
+    int levels = 0;
+    for (int slot = 0; slot < plan.rotation.slots(); ++slot) {
+      levels = std::max(levels, static_cast<int>(plan.rotation.ring(slot).size()));
+    }
+    counter_.emplace(work_.steps, extrapolate_, levels - 1);
+
+    report_plan(work_, order_, plan, settings.machine.mesh, report);
+    report.left_out.emplace_back("loading the fields and reading them back");
+    const StepBound bound = schedule_->step_bound();
+    report.bounds.push_back({"compute", fmt::format("PE {}", bound.at), bound.cycles * work_.steps});
+    report.host_bytes = host_bytes(settings);
+    return schedule_->program(counter_->simulated_steps());
+  }
+
+  std::optional<Program> next_program(const Result& last) override {
+    if (!counter_->needs_more_after(last.cycles)) return std::nullopt;
+    return schedule_->program(counter_->simulated_steps());
+  }
+
+  void conclude(const RunSettings& settings, const Result& result, Report& report) override {
+    if (settings.numerics) verify(result, report);
+    report_speed(schedule_->plan(), settings.machine, *counter_,
+                 report.verification && report.verification->passed(), report);
+    if (settings.numerics && settings.store_values) store_values(result, report);
+  }
+
+  const Workload& workload() const { return work_; }
+
+ private:
+  FieldReader initial_fields() const {
+    return [this](int field, Triple first, std::span<float> values) { initial_->fill(field, first, values); };
+  }
+  FieldReader fields_before(int step, const Result& result) const {
+    return [this, step, &result](int field, Triple first, std::span<float> values) {
+      schedule_->read(result, step, field, first, values);
+    };
+  }
+
+  std::int64_t host_bytes(const RunSettings& settings) const {
+    constexpr std::int64_t kBytesPerPe = 2500;  // Measured without numerics.
+    const Plan& plan = schedule_->plan();
+    const std::int64_t bytes = kBytesPerPe * static_cast<std::int64_t>(settings.machine.mesh.size());
+    if (!settings.numerics) return bytes;
+    const std::int64_t arrays = plan.memory->sram_bytes() - settings.machine.pe.reserved_bytes;
+    const std::int64_t messages = Box{{}, plan.tiling.block}.cells() * bytes_of(plan.memory->type());
+    return bytes + (arrays + messages) * static_cast<std::int64_t>(plan.tiling.used().size()) +
+           reference_bytes(work_, static_cast<int>(std::min<std::int64_t>(work_.steps, 3)));
+  }
+
+  // The bound of a whole run grows with each step. So the last step is also checked alone, from the time
+  // level that the PEs still hold.
+  void verify(const Result& result, Report& report) const {
+    const Workload& placed = schedule_->plan().work;
+    const int steps = counter_->simulated_steps();
+    schedule_->touch_fields(result);
+    const FieldReader end = fields_before(steps, result);
+    const Comparison whole = compare_with_reference(placed, steps, initial_fields(), end);
+    const Comparison last =
+        steps == 1 ? whole : compare_with_reference(placed, 1, fields_before(steps - 1, result), end);
+    const Comparison& worst = whole.share_of_bound > last.share_of_bound ? whole : last;
+
+    Triple cell{};
+    for (int axis = 0; axis < kAxes; ++axis) cell[order_[axis]] = worst.cell[axis];
+    const std::string name =
+        fmt::format("{}[{}, {}, {}]", work_.fields[worst.field].name, cell[0], cell[1], cell[2]);
+    if (last.outputs > 0)
+      report.verification = {worst.error, worst.bound, worst.share_of_bound, last.outputs, name};
+    if (last.unbounded == 0) return;
+    report.warnings.push_back(
+        fmt::format("{} outputs overflow or divide by a value near zero, and are not verified",
+                    with_commas(last.unbounded)));
+  }
+
+  Dataset dataset(const char* folder, int field, const FieldReader& read) const {
+    const Triple grid = schedule_->plan().work.grid;
+    std::vector<float> values(work_.whole().cells());
+    std::vector<float> column(grid[2]);
+    for (int x = 0; x < grid[0]; ++x) {
+      for (int y = 0; y < grid[1]; ++y) {
+        read(field, {x, y, 0}, column);
+        for (int z = 0; z < grid[2]; ++z) values[initial_->index_of({x, y, z})] = column[z];
+      }
+    }
+    std::vector<Axis> axes;
+    for (int axis = 0; axis < kAxes; ++axis) {
+      axes.push_back({kAxisNames[axis], static_cast<std::size_t>(work_.grid[axis])});
+    }
+    return {fmt::format("/values/{}/{}", folder, work_.fields[field].name), "1", std::move(axes),
+            std::move(values)};
+  }
+
+  void store_values(const Result& result, Report& report) const {
+    const int steps = counter_->simulated_steps();
+    for (int field = 0; field < std::ssize(work_.fields); ++field) {
+      report.datasets.push_back(dataset("input", field, initial_fields()));
+      report.datasets.push_back(dataset("output", field, fields_before(steps, result)));
+    }
+    if (!counter_->extrapolates()) return;
+    report.warnings.push_back(fmt::format(
+        "the stored outputs are those after {} steps. kernel.extrapolate: false simulates them all", steps));
+  }
+
+  WorkloadKeys keys_;
+  Triple order_{0, 1, 2};
+  Choices choices_;
+  bool extrapolate_ = true;
+
+  Workload work_;
+  std::optional<InitialValues> initial_;
+  std::optional<Schedule> schedule_;
+  std::optional<StepCounter> counter_;
+};
+
+}  // namespace
+}  // namespace stencil
+
+KernelType stencil_kernel() {
+  return {"stencil", "A stencil on a 2D or 3D grid, written as update expressions.",
+          [] { return std::make_unique<stencil::StencilKernel>(); }};
+}
+
+const stencil::Workload* stencil_workload(const Kernel& kernel) {
+  const auto* found = dynamic_cast<const stencil::StencilKernel*>(&kernel);
+  return found == nullptr ? nullptr : &found->workload();
+}
+
+}  // namespace wsesim
