@@ -4,5 +4,6 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages build
+[[ -x $root/build/wsesim ]] || configure
 build wsesim
 exec "$root/build/wsesim" run "$@"

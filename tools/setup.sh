@@ -1,4 +1,4 @@
-# Shared by run.sh, test.sh and .ci/run, which source it. All of its output goes to standard error.
+# Shared by run.sh, test.sh and lint.sh, which source it. All of its output goes to standard error.
 # shellcheck shell=bash
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -28,13 +28,14 @@ install_packages() {
     "${missing[@]}" </dev/null >&2
 }
 
-# build TARGET [CMAKE_OPTION...]
-build() {
-  local target=$1 generator=()
-  shift
+# configure [CMAKE_OPTION...]
+configure() {
+  local generator=()
   if [[ ! -f $root/build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  if (($#)) || [[ ! -f $root/build/compile_commands.json ]]; then
-    cmake -S "$root" -B "$root/build" --log-level=WARNING "${generator[@]}" "$@" </dev/null >&2
-  fi
-  cmake --build "$root/build" --target "$target" --parallel "$(nproc)" </dev/null >&2
+  cmake -S "$root" -B "$root/build" --log-level=WARNING "${generator[@]}" "$@" </dev/null >&2
+}
+
+# build TARGET
+build() {
+  cmake --build "$root/build" --target "$1" --parallel "$(nproc)" </dev/null >&2
 }

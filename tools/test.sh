@@ -4,5 +4,6 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 install_packages build test
-build all -DWSESIM_TESTS=ON
+configure -DWSESIM_TESTS=ON
+build all
 exec ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -1,0 +1,110 @@
+"""wsesim sweep and collect."""
+import csv
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+import xarray
+
+
+def write_sweep(points, more="", name="sweep.yaml"):
+    Path(name).write_text("base: {kernel: {type: traffic}}\n"
+                          "sweep:\n"
+                          "  machine.mesh: [[2, 2], [9, 5]]\n"
+                          f"  kernel.wavelets: {{from: 1, to: {points // 2}}}\n" + more)
+    return name
+
+
+def collected(wsesim, folder):
+    wsesim("collect", folder)
+    return Path(folder, "results.csv").read_text()
+
+
+def rows_of(table):
+    return list(csv.DictReader(table.splitlines(keepends=True)))
+
+
+def test_a_sweep_killed_at_random_moments_ends_with_the_same_table(wsesim):
+    sweep = write_sweep(200)
+    wsesim("sweep", sweep, "-o", "calm")
+    chance = random.Random(1)
+    for finished in range(10, 170, 15):
+        with subprocess.Popen([wsesim.path, "sweep", sweep, "-o", "rough"], start_new_session=True) as process:
+            while len(list(Path("rough/points").glob("*.h5"))) < finished and process.poll() is None:
+                time.sleep(0.002)
+            time.sleep(chance.uniform(0, 0.01))
+            if process.poll() is None:
+                chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
+    wsesim("sweep", sweep, "-o", "rough")
+    table = collected(wsesim, "rough")
+    assert table == collected(wsesim, "calm")
+    assert [row["status"] for row in rows_of(table)] == ["ok"] * 200
+
+
+def test_shards_run_at_once_in_one_folder(wsesim):
+    sweep = write_sweep(12)
+    wsesim("sweep", sweep, "-o", "out", "--shard", "1/3")
+    assert "4 ok, 8 missing" in wsesim("collect", "out").stdout
+    shards = [subprocess.Popen([wsesim.path, "sweep", sweep, "-o", "out", "--shard", f"{i}/3"]) for i in (2, 3)]
+    assert [shard.wait() for shard in shards] == [0, 0]
+    assert "12 ok. 0 of them ran now" in wsesim("sweep", sweep, "-o", "out").stdout
+    for shard in ("0/3", "4/3", "1", "1/3x"):
+        assert "I/N" in wsesim("sweep", sweep, "-o", "out", "--shard", shard, code=2).stderr
+
+
+def test_a_failed_write_stops_the_sweep_and_harms_no_finished_point(wsesim):
+    wsesim("sweep", write_sweep(4), "-o", "out")
+    before = {path: path.read_bytes() for path in Path("out/points").iterdir()}
+    done = wsesim("sweep", write_sweep(8), "-o", "out", code=1,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)))
+    assert "cannot write" in done.stderr and "are kept" in done.stderr
+    assert {path: path.read_bytes() for path in Path("out/points").iterdir()} == before
+    assert "8 ok. 4 of them ran now" in wsesim("sweep", "sweep.yaml", "-o", "out").stdout
+
+
+def test_not_fitting_is_a_result_but_an_error_is_a_failure(wsesim):
+    wsesim("sweep", write_sweep(2, "  machine.wafer: [[4, 4]]"), "-o", "out")
+    small, large = rows_of(collected(wsesim, "out"))
+    assert (small["status"], large["status"], large["width"], large["cycles"]) == ("ok", "does_not_fit", "9", "")
+    assert xarray.open_dataset("out/results.h5")["cycles"][0] == int(small["cycles"])
+    assert xarray.open_dataset(f"out/{small['file']}").attrs["cycles"] == int(small["cycles"])
+    wsesim("sweep", write_sweep(2, "  run.max_cycles: [1]"), "-o", "out", code=1)
+
+
+@pytest.mark.parametrize("scheduler, directive, variable, first", [
+    ("slurm", "#SBATCH --array=0-2", "SLURM_ARRAY_TASK_ID", 0),
+    ("sge", "#$ -t 1-3", "SGE_TASK_ID", 1),
+    ("pbs", "#PBS -J 0-2", "PBS_ARRAY_INDEX", 0),
+    ("nqsv", "#PBS -t 0-2", "PBS_SUBREQNO", 0),
+])
+def test_the_tasks_of_a_job_script_give_the_local_table(wsesim, scheduler, directive, variable, first):
+    name = "it's $(touch hacked) `touch hacked`"
+    sweep = write_sweep(8, "scheduler: {tasks: 3, header: [-q short], setup: [touch set-up]}", name + ".yaml")
+    wsesim("sweep", sweep, "-o", name, "--scheduler", scheduler)
+    script = Path(name, f"job.{scheduler}.sh")
+    assert {directive, directive.split()[0] + " -q short"} <= set(script.read_text().splitlines())
+    for index in range(first, first + 3):
+        subprocess.run(["bash", script], env={**os.environ, variable: str(index)}, check=True)
+    wsesim("sweep", sweep, "-o", "local")
+    assert collected(wsesim, name) == collected(wsesim, "local")
+    assert Path("set-up").exists() and not list(Path().rglob("hacked"))
+
+
+def test_a_refused_submission_is_reported(wsesim):
+    Path("qsub").write_text("#!/bin/sh\necho no such queue >&2\nexit 1\n")
+    Path("qsub").chmod(0o755)
+    done = wsesim("sweep", write_sweep(2), "-o", "out", "--scheduler", "pbs", "--submit", code=1,
+                  env={**os.environ, "PATH": os.getcwd()})
+    assert "no such queue" in done.stderr and "did not take the job" in done.stderr
+
+
+def test_the_example_sweeps_load(wsesim):
+    examples = list((wsesim.root / "configs/sweeps").glob("*.yaml"))
+    assert len(examples) >= 3
+    for example in examples:
+        assert " ok" in wsesim("sweep", example, "-o", example.stem, "--check").stdout

@@ -1,0 +1,26 @@
+"""Runs the built command. CTest names it in the variable WSESIM."""
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+class Command:
+    root = Path(__file__).resolve().parents[2]
+    path = os.environ.get("WSESIM", str(root / "build/wsesim"))
+
+    def __call__(self, *arguments, code=0, **options):
+        done = subprocess.run([self.path, *map(str, arguments)], capture_output=True, text=True, **options)
+        assert done.returncode == code, done.stderr
+        return done
+
+
+@pytest.fixture(scope="session")
+def wsesim():
+    return Command()
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,103 @@
+"""The loaders, the plots and the report, on files that the command wrote."""
+import html
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from wsesim_tools import load_run, load_sweep, plots, report, run_views, sweep_views
+from wsesim_tools.cli import main
+
+AWKWARD = "<img src=x onerror=alert(1)>$\\x$.yaml"
+
+
+@pytest.fixture(scope="module")
+def results(wsesim, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("results")
+    (folder / AWKWARD).write_text("fabric: {hop_cycles: 9}")
+    (folder / "sweep.yaml").write_text(json.dumps({
+        "base": {"kernel": {"type": "traffic", "wavelets": 50}},
+        "sweep": {"machine.mesh": [[2, 2], [6, 3], [2500, 1]], "machine.preset": ["wse2", AWKWARD]}}))
+    wsesim("sweep", folder / "sweep.yaml", "-o", folder / "sweep")
+    wsesim("collect", folder / "sweep", "--pareto", "max:pes,cycles")
+    wsesim("run", "--set", "kernel.features=8", "--set", "machine.mesh=[16, 12]", "-o", folder / "run.h5")
+    return folder
+
+
+def test_a_run_loads_with_named_axes_and_its_figures(results):
+    run = load_run(results / "run.h5")
+    assert run["busy_cycles"].dims == ("y", "x") and run["busy_cycles"].shape == (12, 16)
+    assert run["wavelets"].sum() == run.attrs["wavelet_hops"]
+    assert load_run(results / "run.h5", "placement")["vertex_pe"].shape == (4096, 2)
+
+
+def test_the_views_of_a_run_add_up(results):
+    run = load_run(results / "run.h5")
+    assert run_views.run_bars(run).cycles.sum(axis=1).tolist() == pytest.approx([run.attrs["cycles"]] * 2)
+    edges, busy = run_views.activity(run)
+    area = sum((end - start) * percent for start, end, percent in zip(edges, edges[1:], busy))
+    assert area * run.attrs["pes"] / 100 == pytest.approx(int(run["busy_cycles"].sum()))
+
+
+def test_a_sweep_loads_as_a_table_and_has_a_curve_for_each_other_key(results):
+    table = load_sweep(results / "sweep")
+    assert table["status"].tolist() == ["ok"] * 4 + ["does_not_fit"] * 2
+    assert table["pareto"][2] and not table["pareto"][3:].any()
+    chart = sweep_views.scaling(table)
+    assert [(curve.label, curve.x) for curve in chart.curves] == [("wse2", [4, 18]), (AWKWARD, [4, 18])]
+    assert chart.curves[0].y == table["seconds"][[0, 2]].tolist()
+
+
+@pytest.mark.parametrize("kind, result, output, start", [
+    ("pes", "run.h5", "a.png", b"\x89PNG"),
+    ("links", "run.h5", "a.pdf", b"%PDF"),
+    ("sram", "run.h5", "a.svg", b"<?xml"),
+    ("activity", "run.h5", "a.png", b"\x89PNG"),
+    ("time", "run.h5", "a.png", b"\x89PNG"),
+    ("time", "sweep", "a.png", b"\x89PNG"),
+    ("scaling", "sweep/results.h5", "a.pdf", b"%PDF"),
+    ("pareto", "sweep/results.csv", "a.png", b"\x89PNG"),
+    ("report", "run.h5", "a.html", b"<!DOCTYPE html>"),
+])
+def test_each_kind_is_drawn(results, kind, result, output, start):
+    assert main([kind, str(results / result), "-o", output]) == 0
+    assert Path(output).read_bytes().startswith(start)
+
+
+def test_a_users_name_stays_text_in_plots_and_in_the_report(results):
+    table = load_sweep(results / "sweep")
+    plots.save(plots.time_by_cause(sweep_views.sweep_bars(table)), "a.svg")
+    assert "$\\x$.yaml" in Path("a.svg").read_text()
+    table.loc[0, "message"] = table.loc[0, "machine.preset"] = "</script><img src=x>"
+    page = report.sweep_report(table)
+    body = page[page.rindex("<body>"):]
+    assert "<img" not in body and html.escape(AWKWARD) in body
+    assert "<" not in json.dumps(json.loads(re.search(r'application/json">(.*?)</script>', body)[1]))
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["pes", "run.h5", "--of", "busy"], "busy_cycles"),
+    (["pes", "sweep"], "shows one run"),
+    (["scaling", "run.h5"], "needs a sweep"),
+    (["scaling", "sweep", "--y", "status"], "holds text"),
+    (["scaling", "sweep", "--where", "width=7"], "It takes: 2; 6; 2500"),
+    (["pes", "sweep.yaml"], "not a whole HDF5 file"),
+    (["time", "."], "wsesim collect"),
+])
+def test_a_mistake_is_named(results, capsys, arguments, words):
+    kind, result, *rest = arguments
+    assert main([kind, str(results / result), *rest, "-o", "a.png"]) == 2
+    assert words in capsys.readouterr().err
+
+
+def test_pip_installs_the_command_with_all_that_it_needs(wsesim, results):
+    shutil.copytree(wsesim.root / "tools/python", "source")
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--no-build-isolation",
+                    "--target", "site", "./source"], check=True)
+    subprocess.run(["site/bin/wsesim-plot", "report", results / "sweep", "-o", "a.html"], check=True,
+                   env={"PYTHONPATH": "site", "HOME": "."})
+    assert "4 ok, 2 does_not_fit" in Path("a.html").read_text()
