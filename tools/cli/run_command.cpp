@@ -19,8 +19,10 @@ void check_outputs(const RunConfig& config, const std::string& config_file) {
   std::map<std::string, std::string> inputs = config.files_read;
   inputs["the config"] = config_file;
   for (const auto& [name, input] : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, config.output_file, absent)) {
-      throw InputError("the output file would replace {} ({}), which this run reads", input, name);
+    for (const std::string& output : {config.output_file, config.timeline.file}) {
+      if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+        throw InputError("the output file would replace {} ({}), which this run reads", input, name);
+      }
     }
   }
   for (const auto& [key, path] : config.files_written) check_writable(path);
