@@ -33,6 +33,12 @@ struct Aggregation {
 
   Opcode combine() const { return aggregator == Aggregator::Max ? Opcode::Max : Opcode::Add; }
   float identity() const;  // Of combine().
+  // What an entry does to its sum.
+  Opcode accumulation() const {
+    return has_coefficients() && combine() == Opcode::Add ? Opcode::MultiplyAdd : combine();
+  }
+  // Vectors are padded to a multiple of this, since two f16 values share a wavelet.
+  int granule() const { return dtype == Type::F16 || accumulate == Type::F16 ? 2 : 1; }
 };
 
 }  // namespace wsesim

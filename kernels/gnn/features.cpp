@@ -26,6 +26,13 @@ Contents x_contents(const Aggregation& work, FeatureTiles tiles, std::span<const
   });
 }
 
+template <class T>
+Contents scale_contents(const Aggregation& work, std::span<const std::uint32_t> rows) {
+  return Contents::generated<T>([&work, rows](Coord, std::span<T> stored) {
+    for (std::size_t i = 0; i < rows.size(); ++i) stored[i] = T(static_cast<float>(work.row_scale(rows[i])));
+  });
+}
+
 }  // namespace
 
 Buffer allocate_x(PeBuilder& pe, const Aggregation& work, FeatureTiles tiles,
@@ -33,6 +40,18 @@ Buffer allocate_x(PeBuilder& pe, const Aggregation& work, FeatureTiles tiles,
   return pe.allocate("x", work.dtype, std::ssize(vertices) * tiles.total_width(),
                      work.dtype == Type::F16 ? x_contents<Half>(work, tiles, vertices)
                                              : x_contents<float>(work, tiles, vertices));
+}
+
+Buffer allocate_row_scales(PeBuilder& pe, const Aggregation& work, std::span<const std::uint32_t> rows) {
+  if (work.aggregator != Aggregator::Mean || rows.empty()) return {};
+  return pe.allocate(
+      "coefficients", work.accumulate, std::ssize(rows),
+      work.accumulate == Type::F16 ? scale_contents<Half>(work, rows) : scale_contents<float>(work, rows));
+}
+
+Issue scale_rows(Pe& pe, const ItemArray& sums, Buffer scales) {
+  const Operand rows = sums[{sums.first, sums.first + scales.size}];
+  return pe.multiply(rows, rows, scales.nested(0, {{sums.width, 0}, {scales.size, 1}}));
 }
 
 void copy_y(const Aggregation& work, FeatureTiles tiles, std::span<const std::uint32_t> vertices,

@@ -39,6 +39,11 @@ struct FeatureTiles {
 Buffer allocate_x(PeBuilder& pe, const Aggregation& work, FeatureTiles tiles,
                   std::span<const std::uint32_t> vertices);
 
+// What the sums of `rows` are multiplied by in the end, if anything. The same must outlive the program.
+Buffer allocate_row_scales(PeBuilder& pe, const Aggregation& work, std::span<const std::uint32_t> rows);
+// Multiplies the first items of `sums` by one scale each, in one operation.
+Issue scale_rows(Pe& pe, const ItemArray& sums, Buffer scales);
+
 // Copies a PE's outputs to their places in the whole of y.
 void copy_y(const Aggregation& work, FeatureTiles tiles, std::span<const std::uint32_t> vertices,
             std::span<const float> stored, std::span<float> y);

@@ -37,6 +37,12 @@ class Mapping {
   virtual void read_y(const Result& result, std::span<float> y) const = 0;
 };
 
+// Keeps the largest of the PEs' needs of one resource.
+inline void raise_bound(Bound& bound, std::int64_t cycles, Coord at) {
+  if (cycles > bound.cycles)
+    bound = {bound.resource, "PE (" + std::to_string(at.x) + ", " + std::to_string(at.y) + ")", cycles};
+}
+
 struct MappingType {
   std::string name;
   std::unique_ptr<Mapping> (*make)();
@@ -44,10 +50,11 @@ struct MappingType {
 
 std::unique_ptr<Mapping> make_grid_mapping();
 std::unique_ptr<Mapping> make_shards_mapping();
+std::unique_ptr<Mapping> make_owner_mapping();
 
 // The first is the default.
 inline std::vector<MappingType> mapping_types() {
-  return {{"grid", make_grid_mapping}, {"shards", make_shards_mapping}};
+  return {{"grid", make_grid_mapping}, {"shards", make_shards_mapping}, {"owner", make_owner_mapping}};
 }
 
 }  // namespace wsesim
