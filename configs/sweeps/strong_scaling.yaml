@@ -4,5 +4,5 @@
 #   wsesim-plot scaling scaling -o scaling.pdf
 base: ../example.yaml
 sweep:
-  machine.mesh: [[8, 8], [16, 16], [32, 32], [64, 64], [128, 128]]
+  machine.mesh: [[8, 8], [16, 16], [32, 32], [64, 64], [96, 96]]
   kernel.features: {from: 16, to: 64, times: 2}

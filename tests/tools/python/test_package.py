@@ -52,6 +52,16 @@ def test_a_sweep_loads_as_a_table_and_has_a_curve_for_each_other_key(results):
     assert chart.curves[0].y == table["seconds"][[0, 2]].tolist()
 
 
+def test_curves_share_a_gpu_line_only_if_its_time_is_the_same_for_them(results):
+    table = load_sweep(results / "sweep")
+    table["gpu.device"], table["gpu.source"], table["gpu.seconds"] = "H100", "model", 1e-6
+    assert [curve.label for curve in sweep_views.scaling(table).gpu_curves] == ["H100 (model)"]
+    assert sweep_views.scaling(table, y="cycles").gpu_curves == []
+    table.loc[table["machine.preset"] == "wse2", "gpu.seconds"] = 2e-6
+    first, second = sweep_views.scaling(table).gpu_curves
+    assert (first.label, first.y, second.y) == ("H100 (model), wse2", [2e-6] * 2, [1e-6] * 2)
+
+
 @pytest.mark.parametrize("kind, result, output, start", [
     ("pes", "run.h5", "a.png", b"\x89PNG"),
     ("links", "run.h5", "a.pdf", b"%PDF"),

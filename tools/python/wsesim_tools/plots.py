@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 import xarray as xr
 from matplotlib import ticker
+from matplotlib.artist import setp
 from matplotlib.figure import Figure
 
 from . import run_views
@@ -26,6 +27,7 @@ STYLE = {
 COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 MARKERS = "osD^v"
 DASHES = ["--", ":", "-."]
+UNITS = {"time (s)": "s", "estimated energy (J)": "J"}
 MOST_LABELLED_POINTS = 12
 MOST_OWN_TICKS = 7  # Up to this many values of x each get a tick.
 
@@ -38,14 +40,16 @@ def _with_commas() -> Any:
     return ticker.FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
-def _heat_maps(run: xr.Dataset, maps: dict[str, xr.DataArray], label: str, top: float) -> Figure:
+def _heat_maps(run: xr.Dataset, maps: dict[str, xr.DataArray], label: str) -> Figure:
     """One or four maps on one colour scale. North is up, as on the wafer."""
     side = 1 if len(maps) == 1 else 2
     shape = run.attrs["height"] / run.attrs["width"]
     figure = _figure(4.4 + 0.9 * side, 0.5 + 0.35 * side + (3 + 0.5 * side) * np.clip(shape, 0.25, 1.4))
+    least = min(float(values.min()) for values in maps.values())
+    most = max(least + 1, *(float(values.max()) for values in maps.values()))
     grid = figure.subplots(side, side, sharex=True, sharey=True, squeeze=False)
     for axes, (name, values) in zip(grid.flat, maps.items()):
-        image = axes.imshow(values.values, vmin=0, vmax=max(top, 1), cmap="viridis",
+        image = axes.imshow(values.values, vmin=least, vmax=most, cmap="viridis",
                             aspect="equal" if 0.25 <= shape <= 4 else "auto")
         axes.set(title=name, xlabel="x", ylabel="y")
         axes.label_outer()
@@ -61,17 +65,17 @@ def pes(run: xr.Dataset, name: str = "busy_cycles") -> Figure:
     maps = run_views.pe_maps(run)
     if name not in maps:
         raise ResultError(f"the run has no map '{name}'. It has: {', '.join(maps)}")
-    return _heat_maps(run, {"": maps[name]}, name.replace("_", " "), float(maps[name].max()))
+    return _heat_maps(run, {"": maps[name]}, name.replace("_", " "))
 
 
 @matplotlib.rc_context(STYLE)
 def sram(run: xr.Dataset) -> Figure:
-    return _heat_maps(run, {"": run["sram_bytes"]}, "SRAM in use (bytes)", run.attrs["sram_peak_bytes"])
+    return _heat_maps(run, {"": run["sram_bytes"]}, "SRAM in use (bytes)")
 
 
 @matplotlib.rc_context(STYLE)
 def links(run: xr.Dataset) -> Figure:
-    return _heat_maps(run, run_views.link_maps(run), "wavelets leaving the router", float(run["wavelets"].max()))
+    return _heat_maps(run, run_views.link_maps(run), "wavelets leaving the router")
 
 
 @matplotlib.rc_context(STYLE)
@@ -111,14 +115,16 @@ def _label_axes(axes: Any, chart: Chart) -> None:
     axes.set_axisbelow(True)
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         if name == "x" and not chart.has_numeric_x:
-            axes.figure.autofmt_xdate()  # Slants the names.
+            setp(axes.get_xticklabels(), rotation=30, horizontalalignment="right")
             continue
         if chart.is_wide(name):
             axes.set(**{name + "scale": "log"})
             least, most = axis.get_data_interval()
             axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if most < 1000 * least else (1,)))
             axis.set_minor_formatter(ticker.NullFormatter())
-        axis.set_major_formatter(ticker.EngFormatter())
+        elif name == "y" and axis.get_data_interval()[0] >= 0:
+            axes.set_ylim(0, 1.05 * axis.get_data_interval()[1] or 1)
+        axis.set_major_formatter(ticker.EngFormatter(UNITS.get(axis.get_label_text(), "")))
     swept = sorted({x for curve in chart.curves for x in curve.x})
     if chart.has_numeric_x and len(swept) <= MOST_OWN_TICKS:
         axes.set_xticks(swept, [f"{value:,.6g}" for value in swept], minor=False)
@@ -151,7 +157,7 @@ def pareto(chart: Chart) -> Figure:
     axes.plot(front.x, front.y, "o-", color=COLORS[1], markersize=5, linewidth=1, label=front.label)
     if len(front.points) <= MOST_LABELLED_POINTS:
         for x, y, words in zip(front.x, front.y, front.points):
-            axes.annotate(words, (x, y), xytext=(5, 3), textcoords="offset points", fontsize=7)
+            axes.annotate(words, (x, y), xytext=(5, 3), textcoords="offset points", fontsize=7, rotation=30)
     _label_axes(axes, chart)
     axes.legend()
     return figure

@@ -85,16 +85,11 @@ def _label(column: str) -> str:
 
 
 def _gpu_curves(name: str, rows: pd.DataFrame, x: str) -> list[Curve]:
-    """The GPU times that these rows were compared with. Each label says how its time was found."""
-    curves = []
-    for column in rows.columns:
-        if column.startswith("gpu.") and column.endswith(".seconds"):
-            stem = column[:-len("seconds")]
-            known = rows.dropna(subset=[column])
-            for source, part in known.groupby(known.get(stem + "source", pd.Series("", known.index))):
-                label = ", ".join(filter(None, [stem[len("gpu."):-1] or "GPU", source, name]))
-                curves.append(_curve(label, part, x, column, []))
-    return curves
+    """The GPU times that these rows were compared with. Each label says whether it is measured or a model."""
+    if "gpu.seconds" not in rows:
+        return []
+    return [_curve(", ".join(filter(None, [f"{device} ({source})", name])), part, x, "gpu.seconds", [])
+            for (device, source), part in rows.dropna(subset=["gpu.seconds"]).groupby(["gpu.device", "gpu.source"])]
 
 
 def scaling(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Chart:
