@@ -27,7 +27,8 @@ class CollectCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.required_text("DIR", folder_, "The folder of a sweep");
-    arguments.text("--pareto", objectives_, "Columns to minimise, such as cycles,pes. Put max: before one to maximise it");
+    arguments.text("--pareto", objectives_,
+                   "Columns to minimise, such as cycles,pes. Put max: before one to maximise it");
   }
 
   ExitCode run() override {
@@ -38,9 +39,10 @@ class CollectCommand final : public Subcommand {
     std::vector<std::string> without_result;
     for (const ListedPoint& point : list.points) {
       const PointRecord& record = records.emplace_back(folder.read(point.id, list.check_only));
-      if (statuses.emplace_back(record.status) != Status::Ok) without_result.push_back(list.describe(point, record));
+      if (statuses.emplace_back(record.status) != Status::Ok)
+        without_result.push_back(list.describe(point, record));
     }
-    Table table = make_table(list, records);
+    SweepTable table = make_table(list, records);
     std::vector<std::string> front;
     if (!objectives_.empty()) {
       for (const std::size_t row : mark_pareto_front(table, split_at_commas(objectives_))) {
@@ -52,7 +54,8 @@ class CollectCommand final : public Subcommand {
 
     fmt::print("{} points{}: {}\n", records.size(), list.check_only ? ", only checked" : "", tally(statuses));
     print_some(without_result);
-    if (!objectives_.empty()) fmt::print("On the Pareto front of {}: {}\n", join(table.objectives), front.size());
+    if (!objectives_.empty())
+      fmt::print("On the Pareto front of {}: {}\n", join(table.objectives), front.size());
     print_some(front);
     fmt::print("Wrote {} and {}\n", folder.path("results.csv"), folder.path("results.h5"));
     return ExitCode::Done;

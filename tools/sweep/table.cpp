@@ -33,7 +33,7 @@ Column swept_column(const PointList& list, std::size_t key) {
   return numbers;
 }
 
-const Column& column_named(const Table& table, const std::string& name) {
+const Column& column_named(const SweepTable& table, const std::string& name) {
   std::vector<std::string> names;
   for (const Column& column : table.columns) {
     if (names.emplace_back(column.name) == name) return column;
@@ -42,12 +42,14 @@ const Column& column_named(const Table& table, const std::string& name) {
 }
 
 // One cost a row, of which less is better.
-std::vector<double> costs_of(const Table& table, const std::string& objective) {
+std::vector<double> costs_of(const SweepTable& table, const std::string& objective) {
   const bool maximizes = objective.starts_with("max:");
-  const Column& column = column_named(table, objective.substr(maximizes || objective.starts_with("min:") ? 4 : 0));
+  const Column& column =
+      column_named(table, objective.substr(maximizes || objective.starts_with("min:") ? 4 : 0));
   std::vector<double> costs;
   for (const Cell& cell : column.cells) {
-    if (std::holds_alternative<std::string>(cell)) throw InputError("--pareto: '{}' holds text, not numbers", column.name);
+    if (std::holds_alternative<std::string>(cell))
+      throw InputError("--pareto: '{}' holds text, not numbers", column.name);
     costs.push_back(maximizes ? -number_in(cell) : number_in(cell));
   }
   return costs;
@@ -77,14 +79,16 @@ std::string text_of(const Cell& cell) {
       cell);
 }
 
-Table make_table(const PointList& list, const std::vector<PointRecord>& records) {
-  Table table{.swept_keys = list.keys};
+SweepTable make_table(const PointList& list, const std::vector<PointRecord>& records) {
+  SweepTable table{.swept_keys = list.keys};
   for (std::size_t key = 0; key < list.keys.size(); ++key) table.columns.push_back(swept_column(list, key));
   for (std::size_t row = 0; row < records.size(); ++row) {
     const auto put = [&](const std::string& name, Cell cell) {
       const auto found = std::ranges::find(table.columns, name, &Column::name);
       if (found - table.columns.begin() < std::ssize(list.keys)) return;  // A swept key keeps its column.
-      Column& column = found != table.columns.end() ? *found : table.columns.emplace_back(Column{name, std::vector<Cell>(records.size())});
+      Column& column = found != table.columns.end()
+                           ? *found
+                           : table.columns.emplace_back(Column{name, std::vector<Cell>(records.size())});
       column.cells[row] = std::move(cell);
     };
     const PointRecord& record = records[row];
@@ -101,7 +105,7 @@ Table make_table(const PointList& list, const std::vector<PointRecord>& records)
   return table;
 }
 
-std::vector<std::size_t> mark_pareto_front(Table& table, const std::vector<std::string>& objectives) {
+std::vector<std::size_t> mark_pareto_front(SweepTable& table, const std::vector<std::string>& objectives) {
   const std::vector<Cell>& statuses = column_named(table, "status").cells;
   std::vector<std::vector<double>> costs(statuses.size());
   for (const std::string& objective : objectives) {
@@ -118,7 +122,8 @@ std::vector<std::size_t> mark_pareto_front(Table& table, const std::vector<std::
   std::vector<std::size_t> front;
   Column marks{"pareto", std::vector<Cell>(costs.size(), false)};
   for (const std::size_t row : rows) {
-    if (std::ranges::any_of(front, [&](std::size_t other) { return dominates(costs[other], costs[row]); })) continue;
+    if (std::ranges::any_of(front, [&](std::size_t other) { return dominates(costs[other], costs[row]); }))
+      continue;
     front.push_back(row);
     marks.cells[row] = true;
   }

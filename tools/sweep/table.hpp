@@ -15,24 +15,25 @@ struct Column {
   std::vector<Cell> cells;
 };
 
-struct Table {
+struct SweepTable {
   std::vector<std::string> swept_keys;
   std::vector<std::string> objectives;  // Of the `pareto` column, if there is one.
   std::vector<Column> columns;
 };
 
-// `records` has one for each point of `list`. The host's timings are left out, so that a sweep always gives the same table.
-Table make_table(const PointList& list, const std::vector<PointRecord>& records);
+// `records` has one for each point of `list`. The host's timings are left out, so that a sweep always gives
+// the same table.
+SweepTable make_table(const PointList& list, const std::vector<PointRecord>& records);
 
-// Adds the column `pareto`: whether no other `ok` row is as good in all of these columns and better in one. Less is
-// better, or more after "max:". Returns the rows of the front.
-std::vector<std::size_t> mark_pareto_front(Table& table, const std::vector<std::string>& objectives);
+// Adds the column `pareto`: whether no other `ok` row is as good in all of these columns and better in one.
+// Less is better, or more after "max:". Returns the rows of the front.
+std::vector<std::size_t> mark_pareto_front(SweepTable& table, const std::vector<std::string>& objectives);
 
 // NaN for text and for an empty cell.
 double number_in(const Cell& cell);
 std::string text_of(const Cell& cell);
 
-std::string to_csv(const Table& table);
-void save_hdf5(const Table& table, const std::string& path);
+std::string to_csv(const SweepTable& table);
+void save_hdf5(const SweepTable& table, const std::string& path);
 
 }  // namespace wsesim

@@ -21,8 +21,9 @@ std::string csv_field(const Cell& cell) {
 
 // Keys carry their unit in their name.
 std::string units_of(const std::string& key) {
-  const std::vector<std::pair<std::string, std::string>> endings{
-      {"cycles", "cycles"}, {"bytes", "bytes"}, {"wavelets", "wavelets"}, {"seconds", "s"}, {"joules", "J"}, {"hz", "Hz"}};
+  const std::vector<std::pair<std::string, std::string>> endings{{"cycles", "cycles"},     {"bytes", "bytes"},
+                                                                 {"wavelets", "wavelets"}, {"seconds", "s"},
+                                                                 {"joules", "J"},          {"hz", "Hz"}};
   for (const auto& [ending, units] : endings) {
     if (key.ends_with(ending)) return units;
   }
@@ -43,7 +44,7 @@ std::vector<T> converted(const Column& column, T (*convert)(const Cell&)) {
 
 }  // namespace
 
-std::string to_csv(const Table& table) {
+std::string to_csv(const SweepTable& table) {
   std::vector<std::string> fields;
   for (const Column& column : table.columns) fields.push_back(csv_field(column.name));
   std::string csv = join(fields, ",") + "\n";
@@ -55,7 +56,7 @@ std::string to_csv(const Table& table) {
   return csv;
 }
 
-void save_hdf5(const Table& table, const std::string& path) {
+void save_hdf5(const SweepTable& table, const std::string& path) {
   Hdf5Writer file;
   add_versions(file);
   std::vector<std::string> names;
