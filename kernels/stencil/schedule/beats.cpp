@@ -50,7 +50,7 @@ std::vector<Beat> neighbor_beats(const Lane& lane, Coord at, const Halo& halo) {
   return beats;
 }
 
-std::vector<Beat> multicast_beats(const Lane& lane, Coord at, const Halo& halo) {
+std::vector<Beat> multicast_beats(const Lane& lane, Coord at, const Halo& halo, bool hears_echo) {
   Halo messages;  // As their sender holds them.
   for (const auto& [column, depths] : halo) {
     if (travels_on(lane, column)) messages[{column.field, column.dy == 0 ? 0 : column.dx, 0}] = depths;
@@ -59,7 +59,7 @@ std::vector<Beat> multicast_beats(const Lane& lane, Coord at, const Halo& halo) 
   for (int turn = 0; turn <= lane.radius && !messages.empty(); ++turn) {
     const int distance = lane.distance_to_root(at, turn);
     const bool is_root = distance == 0 && lane.outgoing(at);
-    const bool receives = is_root ? lane.hears_itself(at) : distance > 0 && distance <= lane.position(at);
+    const bool receives = is_root ? hears_echo : distance > 0 && distance <= lane.position(at);
     for (const auto& [held, depths] : messages) {
       Beat& beat = beats.emplace_back();
       if (lane.tiling.width(0, at.x + held.dx) == 0) continue;
@@ -84,8 +84,23 @@ int hops_for(const Tiling& tiling, int axis, int radius) {
   return hops;
 }
 
-std::vector<Beat> beats_of(const Lane& lane, Coord at, const Halo& halo) {
-  return lane.multicast ? multicast_beats(lane, at, halo) : neighbor_beats(lane, at, halo);
+int filtered_echo(const Plan& plan, const Lane& lane, Coord at) {
+  if (!lane.may_filter || !lane.has_echo(at)) return 0;
+  const int cells_a_wavelet = plan.work.precision == Precision::F16 ? 2 : 1;
+  std::set<int> counts;
+  for (const Halo& halo : plan.distinct_halos) {
+    int wavelets = 0;
+    for (const Beat& beat : multicast_beats(lane, at, halo, false)) {
+      if (beat.sent) wavelets += divide_up(beat.sent->cells.size(2), cells_a_wavelet);
+    }
+    counts.insert(wavelets);
+  }
+  return counts.size() == 1 ? *counts.begin() : 0;
+}
+
+std::vector<Beat> beats_of(const Plan& plan, const Lane& lane, Coord at, const Halo& halo) {
+  if (!lane.multicast) return neighbor_beats(lane, at, halo);
+  return multicast_beats(lane, at, halo, lane.has_echo(at) && filtered_echo(plan, lane, at) == 0);
 }
 
 }  // namespace wsesim::stencil

@@ -19,7 +19,11 @@ struct Beat {
   bool hands_over = false;  // The last beat of this PE's turn as a root.
 };
 
-std::vector<Beat> beats_of(const Lane& lane, Coord at, const Halo& halo);
+std::vector<Beat> beats_of(const Plan& plan, const Lane& lane, Coord at, const Halo& halo);
+
+// The wavelets of a root's echo that a filter drops, or 0 if the PE must receive them. A filter only counts,
+// so they must be as many in every chunk.
+int filtered_echo(const Plan& plan, const Lane& lane, Coord at);
 
 // The most PEs that a halo spans. The last block may be narrow, which can add one.
 int hops_for(const Tiling& tiling, int axis, int radius);

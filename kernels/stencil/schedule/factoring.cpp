@@ -135,8 +135,8 @@ class Statements {
 
 class Emitter {
  public:
-  Emitter(const std::vector<Statement>& statements, const Streaming& streaming)
-      : streaming_(streaming), next_temporary_(static_cast<int>(statements.size())) {
+  Emitter(const std::vector<Statement>& statements, const std::set<Column>& streamed)
+      : streamed_(streamed), next_temporary_(static_cast<int>(statements.size())) {
     for (const Statement& statement : statements) {
       if (statement.region.empty()) continue;
       to_ = statement.to;
@@ -172,14 +172,16 @@ class Emitter {
     Terms streamed;
     Terms late;
     for (const Term& term : sum.terms) {
-      const bool streams = term.value.is_remote() && streaming_.columns.contains(Column::of(term.value));
+      const bool streams = term.value.is_remote() && streamed_.contains(Column::of(term.value));
       (streams ? streamed : is_late(term.value) ? late : local).push_back(term);
     }
     so_far_.reset();
     if (sum.constant != 0) so_far_ = Value::number(sum.constant);
     add_terms(local);
-    if (!streamed.empty()) add_arrivals(streamed, late);
-    if (waits) ops_ = &lowered_.after;
+    if (!streamed.empty()) settle();
+    ops_ = &lowered_.arrivals;
+    for (const Term& term : streamed) emit(Opcode::MultiplyAdd, to_, to_, term.value, term.weight);
+    ops_ = waits ? &lowered_.after : &lowered_.before;
     add_terms(late);
     settle();
   }
@@ -187,22 +189,6 @@ class Emitter {
   // Puts the sum so far where it belongs.
   void settle() {
     if (so_far_ != to_) so_far_ = emit(Opcode::Move, to_, so_far_.value_or(Value::number(0)));
-  }
-
-  void add_arrivals(const Terms& streamed, Terms& late) {
-    settle();
-    const auto along_y = [](const Term& term) { return term.value.offset[1] != 0; };
-    Value for_y = to_;
-    if (streaming_.axes_together && std::ranges::any_of(streamed, along_y) &&
-        !std::ranges::all_of(streamed, along_y)) {
-      for_y = emit(Opcode::Move, Value::temporary(next_temporary_++), Value::number(0));
-      late.push_back({for_y});
-    }
-    ops_ = &lowered_.arrivals;
-    for (const Term& term : streamed) {
-      const Value into = along_y(term) ? for_y : to_;
-      emit(Opcode::MultiplyAdd, into, into, term.value, term.weight);
-    }
   }
 
   void add_terms(Terms terms) {
@@ -240,7 +226,7 @@ class Emitter {
                       : emit(Opcode::Multiply, to_, total, Value::number(weight));
   }
 
-  const Streaming& streaming_;
+  const std::set<Column>& streamed_;
   Lowered lowered_;
   std::set<int> late_;  // The temporaries that are complete only after the exchange.
   int next_temporary_;
@@ -254,8 +240,8 @@ class Emitter {
 
 }  // namespace
 
-Lowered lower_factored(const Workload& work, const Rotation& rotation, const Streaming& streaming) {
-  return Emitter(Statements(work, rotation).list(), streaming).lowered();
+Lowered lower_factored(const Workload& work, const Rotation& rotation, const std::set<Column>& streamed) {
+  return Emitter(Statements(work, rotation).list(), streamed).lowered();
 }
 
 }  // namespace wsesim::stencil

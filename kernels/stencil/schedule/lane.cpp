@@ -5,11 +5,11 @@ namespace {
 
 Routing fixed(Direction input, Directions outputs) { return {{{input, outputs}}}; }
 
-Routing multicast_routing(const Lane& lane, Coord at) {
+Routing multicast_routing(const Lane& lane, Coord at, int echo_wavelets) {
   const Direction onward = lane.direction;
   const Direction back = opposite(onward);
   const int position = lane.position(at);
-  const Route root{Ramp, lane.hears_itself(at) ? onward | Ramp : Directions(onward)};
+  const Route root{Ramp, lane.has_echo(at) ? onward | Ramp : Directions(onward)};
   const Route middle{back, onward | Ramp};
   const Route last{back, Ramp};
 
@@ -29,6 +29,12 @@ Routing multicast_routing(const Lane& lane, Coord at) {
   const Route first = distance == 0 ? root : distance == lane.radius && position >= lane.radius ? last : middle;
   const auto found = std::ranges::find(routing.positions, first);
   if (found != routing.positions.end()) routing.start = static_cast<int>(found - routing.positions.begin());
+  if (echo_wavelets > 0) {
+    // The count passes all turns but the last of a period, so it starts as if the PE's own turn were the last.
+    const int turns = std::min(position, lane.radius) + 1;
+    const int turns_after_own = turns - 1 - position % (lane.radius + 1);
+    routing.filter = Filter::counter(turns * echo_wavelets, (turns - 1) * echo_wavelets, turns_after_own * echo_wavelets);
+  }
   return routing;
 }
 
@@ -44,11 +50,7 @@ std::optional<Color> Lane::incoming(Coord at) const {
   return tiling.periodic ? std::optional(colors[2]) : std::nullopt;
 }
 
-int Lane::distance_to_root(Coord at, int turn) const {
-  const auto partner = static_cast<Direction>(index_of(direction) ^ 2);  // East with south, west with north.
-  const int stagger = staggered ? tiling.position_along(partner, at) + axis_of(direction) : 0;
-  return wrapped(position(at) + stagger - turn, radius + 1);
-}
+int Lane::distance_to_root(Coord at, int turn) const { return wrapped(position(at) - turn, radius + 1); }
 
 std::vector<Control> Lane::controls(Coord at) const {
   Control group;
@@ -59,8 +61,8 @@ std::vector<Control> Lane::controls(Coord at) const {
   return {group};
 }
 
-std::vector<std::pair<Color, Routing>> Lane::routes(Coord at) const {
-  if (multicast) return {{colors[0], multicast_routing(*this, at)}};
+std::vector<std::pair<Color, Routing>> Lane::routes(Coord at, int echo_wavelets) const {
+  if (multicast) return {{colors[0], multicast_routing(*this, at, echo_wavelets)}};
   const bool is_first = position(at) == 0;
   const bool is_last = position(at) == length() - 1;
   const Direction back = opposite(direction);

@@ -21,8 +21,8 @@ struct Lane {
   Tiling tiling;
   int radius = 0;  // In cells.
   bool multicast = false;
-  bool echoes = false;     // A switch cannot change both ends at once, so a root receives its own data.
-  bool staggered = false;  // No PE is a root for this lane and for its partner in the same turn.
+  bool echoes = false;      // A switch cannot change both ends at once, so a root's data comes back to it.
+  bool may_filter = false;  // A counter filter can drop that echo.
   std::vector<Color> colors;
 
   int length() const { return tiling.pes(axis_of(direction)); }
@@ -33,12 +33,12 @@ struct Lane {
 
   // For a multicast: how far behind the PE its root is. It may lie beyond the edge.
   int distance_to_root(Coord at, int turn) const;
-  bool hears_itself(Coord at) const { return echoes && position(at) > 0; }
+  bool has_echo(Coord at) const { return echoes && position(at) > 0 && position(at) < length() - 1; }
   // What a root sends after its data.
   std::vector<Control> controls(Coord at) const;
 
-  // Each PE's routes, which PEs of one kind share.
-  std::vector<std::pair<Color, Routing>> routes(Coord at) const;
+  // With `echo_wavelets`, a filter drops that many wavelets in the PE's own turn.
+  std::vector<std::pair<Color, Routing>> routes(Coord at, int echo_wavelets) const;
 };
 
 }  // namespace wsesim::stencil

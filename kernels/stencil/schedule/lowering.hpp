@@ -54,15 +54,11 @@ struct Lowered {
   std::vector<VectorOp> all() const;
 };
 
-struct Streaming {
-  std::set<Column> columns;     // Those that need not be stored, if they are terms of a sum.
-  bool axes_together = false;  // Arrivals along x and y are live at once, so they need separate accumulators.
-};
-
 // One operation for each one that is written.
 Lowered lower_as_written(const Workload& work, const Rotation& rotation);
 // With constants multiplied out, like terms merged, coefficients shared and multiply-adds.
-Lowered lower_factored(const Workload& work, const Rotation& rotation, const Streaming& streaming);
+// A term of a sum that reads one of the `streamed` columns becomes an arrival.
+Lowered lower_factored(const Workload& work, const Rotation& rotation, const std::set<Column>& streamed);
 
 // Renumbers the temporaries so that one whose value is dead is used again.
 void share_temporaries(Lowered& lowered);

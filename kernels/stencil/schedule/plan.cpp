@@ -74,26 +74,22 @@ void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
 }
 
 // Arrivals that go into one accumulator take turns, which costs little: the datapath takes one wavelet a cycle
-// anyway. But a root that hears itself sends at half rate, so such lanes go in pairs to keep receivers busy.
+// anyway. Halos that are all stored travel at once, but for corners, which must have come along x first.
 void lower_and_order(Plan& plan, const Machine& machine, bool factor) {
   const std::vector<VectorOp> ops = plan.lowered.all();
   const bool has_corners = std::ranges::any_of(
       halo_of(ops, plan.updated, false), [](const auto& need) { return need.first.dx * need.first.dy != 0; });
   const bool has_threads = machine.pe.microthreads >= 2 * kLinks &&
                            std::ssize(machine.pe.input_queue_wavelets) >= 2 * kLinks;
-  const bool pairs = has_threads && !has_corners && std::ranges::any_of(plan.lanes, &Lane::echoes);
   if (factor && plan.tiling.is_one_column()) {
-    plan.lowered = lower_factored(plan.work, plan.rotation, {streamable_columns(ops, plan.multicast), pairs});
+    plan.lowered = lower_factored(plan.work, plan.rotation, streamable_columns(ops, plan.multicast));
   }
   const bool all_stored = has_threads && plan.lowered.arrivals.empty();
 
   plan.waves.resize(kLinks);
   for (int index = 0; index < std::ssize(plan.lanes); ++index) {
-    Lane& lane = plan.lanes[index];
-    lane.staggered = pairs;
-    const int own = index_of(lane.direction);
-    const int wave = all_stored ? (has_corners ? axis_of(lane.direction) : 0) : pairs ? own % 2 : own;
-    plan.waves[wave].push_back(index);
+    const int axis = axis_of(plan.lanes[index].direction);
+    plan.waves[!all_stored ? index : has_corners ? axis : 0].push_back(index);
   }
 }
 
@@ -112,6 +108,7 @@ Plan draft(const Workload& work, const Machine& machine, const Choices& choices)
   for (Lane& lane : plan.lanes) {
     lane.multicast = plan.multicast && lane.radius > 1;
     lane.echoes = lane.multicast && !machine.fabric.switch_changes_both;
+    lane.may_filter = lane.echoes && machine.fabric.filters >= std::ssize(plan.lanes);
   }
   assign_colors(plan.lanes, machine.fabric);
   lower_and_order(plan, machine, choices.factor);
@@ -121,6 +118,17 @@ Plan draft(const Workload& work, const Machine& machine, const Choices& choices)
 Memory memory_for(const Plan& plan, const Machine& machine, int chunks) {
   return {plan.work,    machine,        plan.tiling, plan.rotation,
           plan.lowered, plan.multicast, divide_up(plan.updated.size(), chunks)};
+}
+
+std::vector<Halo> distinct_halos(const Plan& plan) {
+  const std::vector<VectorOp> ops = plan.lowered.all();
+  std::vector<Halo> halos;
+  for (int index = 0; index < plan.chunks; ++index) {
+    Halo halo = halo_of(ops, plan.chunk(index), plan.multicast);
+    for (auto& [column, depths] : halo) depths = {0, depths.size()};
+    if (std::ranges::count(halos, halo) == 0) halos.push_back(std::move(halo));
+  }
+  return halos;
 }
 
 // The least value from 1 to `most` that `suffices`, if all above it do too.
@@ -166,7 +174,13 @@ std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
 
 }  // namespace
 
+// For the sake of filters the chunks are made equal, by letting them overlap by a cell.
 Depths Plan::chunk(int index) const {
+  if (chunks > 1 && std::ranges::any_of(lanes, &Lane::may_filter)) {
+    const int depth = divide_up(updated.size(), chunks);
+    const auto skipped = static_cast<int>(std::int64_t{index} * (updated.size() - depth) / (chunks - 1));
+    return {updated.low + skipped, updated.low + skipped + depth};
+  }
   const auto edge = [&](std::int64_t at) { return updated.low + static_cast<int>(at * updated.size() / chunks); };
   return {edge(index), edge(index + 1)};
 }
@@ -179,7 +193,10 @@ Plan make_plan(const Workload& work, const Machine& machine, const Choices& choi
   }
   plan.chunks = choices.chunks ? *choices.chunks : fewest_chunks(plan, machine).value_or(plan.updated.size());
   const Memory& memory = plan.memory.emplace(memory_for(plan, machine, plan.chunks));
-  if (memory.sram_bytes() <= machine.pe.sram_bytes) return plan;
+  if (memory.sram_bytes() <= machine.pe.sram_bytes) {
+    plan.distinct_halos = distinct_halos(plan);
+    return plan;
+  }
 
   const Triple block = plan.tiling.block;
   throw FitError("PE (0, 0) needs {} bytes of SRAM but has {}, for {} x {} x {} cells with chunks: {}. {}",

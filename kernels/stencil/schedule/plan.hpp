@@ -30,6 +30,7 @@ struct Plan {
   std::vector<std::vector<int>> waves;  // The lanes of a wave run at once, and the waves in turn.
   Depths updated;                       // What the chunks divide.
   int chunks = 1;
+  std::vector<Halo> distinct_halos;  // Of the chunks: one for each shape.
   std::optional<Memory> memory;
 
   Depths chunk(int index) const;

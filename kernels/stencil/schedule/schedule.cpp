@@ -12,10 +12,9 @@ std::vector<int> surroundings(const Plan& plan, int axis, int position) {
   std::vector<int> facts{position == 0, position == last};
   int sight = 0;
   for (const Lane& lane : plan.lanes) {
-    if (axis_of(lane.direction) == axis) sight = std::max(sight, hops_for(tiling, axis, lane.radius));
-    if (axis_of(lane.direction) == axis || lane.staggered) {
-      facts.push_back(position % (lane.multicast ? lane.radius + 1 : 2));
-    }
+    if (axis_of(lane.direction) != axis) continue;
+    sight = std::max(sight, hops_for(tiling, axis, lane.radius));
+    facts.push_back(position % (lane.multicast ? lane.radius + 1 : 2));
   }
   for (int hop = -sight; hop <= sight; ++hop) facts.push_back(tiling.width(axis, position + hop));
   for (const Field& field : plan.work.fields) {
@@ -53,8 +52,9 @@ Schedule::Schedule(Plan plan, const Machine& machine, const InitialValues& initi
     roles_.emplace_back();
     for (const int y : examples[1]) {
       Role& role = roles_.back().emplace_back(Role{{x, y}, write_script(plan_, {x, y})});
-      for (const Lane& lane : plan_.lanes)
-        std::ranges::move(lane.routes({x, y}), std::back_inserter(role.routes));
+      for (const Lane& lane : plan_.lanes) {
+        std::ranges::move(lane.routes({x, y}, filtered_echo(plan_, lane, {x, y})), std::back_inserter(role.routes));
+      }
     }
   }
   int traded = 0;  // Pointers to arrays.

@@ -135,7 +135,7 @@ class Writer {
     std::vector<std::vector<Beat>> beats;
     std::size_t count = 0;
     for (const int lane : wave) {
-      count = std::max(count, beats.emplace_back(beats_of(plan_.lanes[lane], at_, halo)).size());
+      count = std::max(count, beats.emplace_back(beats_of(plan_, plan_.lanes[lane], at_, halo)).size());
     }
     for (std::size_t index = 0; index < count; ++index) {
       Script sends;

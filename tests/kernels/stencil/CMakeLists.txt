@@ -1,0 +1,1 @@
+wsesim_test(stencil wsesim_stencil wsesim_fast)
