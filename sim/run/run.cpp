@@ -1,10 +1,26 @@
 #include "sim/run/run.hpp"
 
+#include <omp.h>
+
 #include "sim/core/error.hpp"
 #include "sim/run/files.hpp"
 
 namespace wsesim {
 namespace {
+
+// Holds a kernel's own parallel loops, such as its reference, to run.threads.
+class ThreadLimit {
+ public:
+  explicit ThreadLimit(int threads) {
+    if (threads > 0) omp_set_num_threads(threads);
+  }
+  ThreadLimit(const ThreadLimit&) = delete;
+  ThreadLimit& operator=(const ThreadLimit&) = delete;
+  ~ThreadLimit() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -31,6 +47,7 @@ Result run_engine(const RunConfig& config, const Program& program, EngineOptions
 
 void Run::load() {
   if (program_) return;
+  const ThreadLimit limit(config_.threads);
   auto program = std::make_unique<const Program>(config_.kernel->load(config_.settings, report_));
   program->check();
   config_.timeline.check_within(program->mesh(), "output.timeline");
@@ -42,6 +59,7 @@ void Run::load() {
 
 void Run::simulate(std::function<void(const Progress&)> on_progress) {
   load();
+  const ThreadLimit limit(config_.threads);
   const EngineOptions options{.threads = config_.threads,
                               .numerics = config_.settings.numerics,
                               .max_cycles = config_.max_cycles,

@@ -17,11 +17,14 @@ Tiling tile(const Workload& work, const Machine& machine, const std::vector<int>
   Tiling tiling{work.grid,
                 {divide_up(work.grid[0], mesh.width), divide_up(work.grid[1], mesh.height), work.grid[2]},
                 work.boundary == Boundary::Periodic};
-  for (std::size_t axis = 0; axis < block.size(); ++axis) tiling.block[axis] = std::min(block[axis], work.grid[axis]);
+  for (std::size_t axis = 0; axis < block.size(); ++axis)
+    tiling.block[axis] = std::min(block[axis], work.grid[axis]);
   if (const Mesh used = tiling.used(); used.width > mesh.width || used.height > mesh.height) {
-    throw FitError("blocks of {} x {} columns need {} x {} PEs, but the mesh has {} x {}. machine.mesh: [{}, {}] "
-                   "would fit", tiling.block[0], tiling.block[1], used.width, used.height, mesh.width,
-                   mesh.height, used.width, used.height);
+    throw FitError(
+        "blocks of {} x {} columns need {} x {} PEs, but the mesh has {} x {}. machine.mesh: [{}, {}] "
+        "would fit",
+        tiling.block[0], tiling.block[1], used.width, used.height, mesh.width, mesh.height, used.width,
+        used.height);
   }
   return tiling;
 }
@@ -35,7 +38,8 @@ std::vector<Lane> lanes_of(const Tiling& tiling, const std::vector<VectorOp>& op
   }
   std::vector<Lane> lanes;
   for (const Direction direction : kLinkDirections) {
-    const Lane lane{direction, tiling, (sign_of(direction) > 0 ? reach.below : reach.above)[axis_of(direction)]};
+    const Lane lane{direction, tiling,
+                    (sign_of(direction) > 0 ? reach.below : reach.above)[axis_of(direction)]};
     if (lane.radius > 0 && (lane.length() > 1 || tiling.periodic)) lanes.push_back(lane);
   }
   return lanes;
@@ -64,7 +68,8 @@ void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
   std::set<int> taken;
   for (const bool switched : {true, false}) {
     for (Lane& lane : lanes) {
-      for (int color = 0; lane.multicast == switched && std::ssize(lane.colors) < lane.colors_needed(); ++color) {
+      for (int color = 0; lane.multicast == switched && std::ssize(lane.colors) < lane.colors_needed();
+           ++color) {
         if ((!switched || has_switch(fabric, color)) && taken.insert(color).second) {
           lane.colors.push_back(color_number(color));
         }
@@ -73,14 +78,15 @@ void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
   }
 }
 
-// Arrivals that go into one accumulator take turns, which costs little: the datapath takes one wavelet a cycle
-// anyway. Halos that are all stored travel at once, but for corners, which must have come along x first.
+// Arrivals that go into one accumulator take turns, which costs little: the datapath takes one wavelet a
+// cycle anyway. Halos that are all stored travel at once, but for corners, which must have come along x
+// first.
 void lower_and_order(Plan& plan, const Machine& machine, bool factor) {
   const std::vector<VectorOp> ops = plan.lowered.all();
   const bool has_corners = std::ranges::any_of(
       halo_of(ops, plan.updated, false), [](const auto& need) { return need.first.dx * need.first.dy != 0; });
-  const bool has_threads = machine.pe.microthreads >= 2 * kLinks &&
-                           std::ssize(machine.pe.input_queue_wavelets) >= 2 * kLinks;
+  const bool has_threads =
+      machine.pe.microthreads >= 2 * kLinks && std::ssize(machine.pe.input_queue_wavelets) >= 2 * kLinks;
   if (factor && plan.tiling.is_one_column()) {
     plan.lowered = lower_factored(plan.work, plan.rotation, streamable_columns(ops, plan.multicast));
   }
@@ -97,11 +103,12 @@ void lower_and_order(Plan& plan, const Machine& machine, bool factor) {
 Plan draft(const Workload& work, const Machine& machine, const Choices& choices) {
   Plan plan{work, tile(work, machine, choices.block), Rotation(work)};
   plan.overlap = choices.overlap;
-  plan.lowered = choices.factor ? lower_factored(work, plan.rotation, {}) : lower_as_written(work, plan.rotation);
+  plan.lowered =
+      choices.factor ? lower_factored(work, plan.rotation, {}) : lower_as_written(work, plan.rotation);
   const std::vector<VectorOp> ops = plan.lowered.all();
   Box computed;
   for (const VectorOp& op : ops) computed = hull(computed, op.region);
-  plan.updated = {computed.low[2], std::max(computed.high[2], 1)};
+  plan.updated = computed.empty() ? Depths{0, work.grid[2]} : Depths{computed.low[2], computed.high[2]};
 
   plan.lanes = lanes_of(plan.tiling, ops);
   plan.multicast = uses_multicast(plan, machine.fabric, choices.exchange);
@@ -116,8 +123,13 @@ Plan draft(const Workload& work, const Machine& machine, const Choices& choices)
 }
 
 Memory memory_for(const Plan& plan, const Machine& machine, int chunks) {
-  return {plan.work,    machine,        plan.tiling, plan.rotation,
-          plan.lowered, plan.multicast, divide_up(plan.updated.size(), chunks)};
+  return {plan.work,
+          machine,
+          plan.tiling,
+          plan.rotation,
+          plan.lowered,
+          plan.multicast,
+          divide_up(plan.updated.size(), chunks)};
 }
 
 std::vector<Halo> distinct_halos(const Plan& plan) {
@@ -157,7 +169,8 @@ std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
     machine.mesh = finer.used();
     if (machine.mesh.width > machine.wafer.width || machine.mesh.height > machine.wafer.height) break;
     if (fewest_chunks(draft(plan.work, machine, choices), machine)) {
-      return fmt::format("machine.mesh: [{}, {}] would fit{}", machine.mesh.width, machine.mesh.height, and_block);
+      return fmt::format("machine.mesh: [{}, {}] would fit{}", machine.mesh.width, machine.mesh.height,
+                         and_block);
     }
   }
   machine.mesh = plan.tiling.used();
@@ -168,8 +181,10 @@ std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
     return fewest_chunks(draft(shorter, machine, choices), machine).has_value();
   });
   if (!cut) return "No mesh on this wafer would fit: raise machine.pe.sram_bytes";
-  return fmt::format("No mesh on this wafer would fit, but columns of {} cells would. kernel.axes chooses the "
-                     "axis inside a PE", plan.work.grid[2] - *cut);
+  return fmt::format(
+      "No mesh on this wafer would fit, but columns of {} cells would. kernel.axes chooses the "
+      "axis inside a PE",
+      plan.work.grid[2] - *cut);
 }
 
 }  // namespace
@@ -181,7 +196,9 @@ Depths Plan::chunk(int index) const {
     const auto skipped = static_cast<int>(std::int64_t{index} * (updated.size() - depth) / (chunks - 1));
     return {updated.low + skipped, updated.low + skipped + depth};
   }
-  const auto edge = [&](std::int64_t at) { return updated.low + static_cast<int>(at * updated.size() / chunks); };
+  const auto edge = [&](std::int64_t at) {
+    return updated.low + static_cast<int>(at * updated.size() / chunks);
+  };
   return {edge(index), edge(index + 1)};
 }
 
@@ -199,9 +216,11 @@ Plan make_plan(const Workload& work, const Machine& machine, const Choices& choi
   }
 
   const Triple block = plan.tiling.block;
-  throw FitError("PE (0, 0) needs {} bytes of SRAM but has {}, for {} x {} x {} cells with chunks: {}. {}",
+  throw FitError("PE (0, 0) needs {} bytes of SRAM but has {}, for {} x {} x {} cells {}. {}",
                  with_commas(memory.sram_bytes()), with_commas(machine.pe.sram_bytes), block[0], block[1],
-                 block[2], plan.chunks, what_would_fit(plan, machine, choices));
+                 block[2],
+                 choices.chunks ? fmt::format("with chunks: {}", plan.chunks) : "in the smallest chunks",
+                 what_would_fit(plan, machine, choices));
 }
 
 }  // namespace wsesim::stencil

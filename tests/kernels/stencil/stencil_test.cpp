@@ -45,7 +45,8 @@ TEST_CASE("without factoring, each operation is done as written") {
 TEST_CASE("a time level rotates with no copy") {
   const Run run = run_stencil("mesh: [1, 1]", "grid: [1, 1, 8], steps: 5, update: {u: u - prev, prev: u}");
   CHECK(figure<std::string>(run, "stencil.operations") == "u' = u - prev");
-  CHECK(run.result().activity.sram_bytes < 5 * (3 * 8 * 4 + 3 * 8 * 2));  // One subtraction, and three pointers.
+  CHECK(run.result().activity.sram_bytes <
+        5 * (3 * 8 * 4 + 3 * 8 * 2));  // One subtraction, and three pointers.
 }
 
 TEST_CASE("only the halo that is read crosses the fabric") {
@@ -65,7 +66,7 @@ TEST_CASE("a periodic boundary pays for its way back across the mesh") {
   CHECK(ring.cycles() > open.cycles());
 }
 
-TEST_CASE("multicast beats relaying, overlap hides latency, and each chunk costs set-up") {
+TEST_CASE("multicast beats relaying, and each chunk costs set-up") {
   for (const std::string preset : {"wse2", "wse3"}) {
     const auto cycles = [&](const std::string& more) {
       return run_stencil("mesh: [12, 12], preset: " + preset, "grid: [12, 12, 60], " + more).cycles();
@@ -73,14 +74,33 @@ TEST_CASE("multicast beats relaying, overlap hides latency, and each chunk costs
     const std::int64_t multicast = cycles("star: {radius: 4}");
     CHECK(cycles("star: {radius: 4}, exchange: neighbor") > multicast);
     CHECK(cycles("star: {radius: 4}, chunks: 3") > multicast);
-    const std::string far = "star: {radius: 1}, boundary: periodic, overlap: ";
-    CHECK(cycles(far + "false") > cycles(far + "true"));
   }
 }
 
+TEST_CASE("overlap hides the halo's latency behind local work") {
+  const auto cycles = [](const std::string& overlap) {
+    const std::string kernel =
+        "grid: [60, 1, 8], boundary: periodic, update: {u: 'u[-1,0,0] + u*u'}, overlap: ";
+    return run_stencil("mesh: [60, 1]", kernel + overlap).cycles();
+  };
+  CHECK(cycles("true") + 8 <= cycles("false"));
+}
+
+TEST_CASE("on WSE-2 a multicast's root must receive its own data, unless a filter drops it") {
+  const auto busy = [](const std::string& filters) {
+    const std::string machine = "preset: wse2, mesh: [9, 1], fabric: {filters: " + filters + "}";
+    return run_stencil(machine, "grid: [9, 1, 50], update: {u: 'u[-1,0,0] + u[-2,0,0]'}")
+        .result()
+        .at({4, 0})
+        .arithmetic_cycles;
+  };
+  CHECK(busy("0") == busy("6") + 50);
+}
+
 TEST_CASE("multicast is refused where it cannot work") {
-  check_error<InputError>([] { run_stencil("mesh: [4, 4]", "grid: [8, 8], star: {radius: 2}, exchange: multicast"); },
-                          {"kernel.exchange", "one column a PE"});
+  check_error<InputError>(
+      [] { run_stencil("mesh: [4, 4]", "grid: [8, 8], star: {radius: 2}, exchange: multicast"); },
+      {"kernel.exchange", "one column a PE"});
 }
 
 TEST_CASE("the default is the fewest chunks that fit, and too few are refused with that number") {
@@ -97,8 +117,9 @@ TEST_CASE("a grid that is too large is refused with a mesh or a depth that fits"
   CHECK(run_config(config, stencil_registry()).report().verification->outputs == 120'000);
 
   const std::string machine = "mesh: [3, 3], pe: {sram_bytes: 8032, reserved_bytes: 0}";
-  check_error<FitError>([&] { run_stencil(machine, "grid: [3, 3, 2000], star: {}"); }, {"columns of 1000 cells"});
-  CHECK(run_stencil(machine, "grid: [3, 3, 1000], star: {}").report().verification->passed());
+  check_error<FitError>([&] { run_stencil(machine, "grid: [3, 3, 2000], star: {}"); },
+                        {"columns of 1001 cells"});
+  CHECK(run_stencil(machine, "grid: [3, 3, 1001], star: {}").report().verification->passed());
 }
 
 TEST_CASE("a long run is extrapolated, says so, and agrees with simulating every step") {
@@ -129,14 +150,19 @@ TEST_CASE("rates count all cells, updated cells and the FLOPs as written") {
 TEST_CASE("fields start from a constant or a .npy file, whichever axis is inside a PE") {
   const ScratchFolder folder;
   const std::string file = folder.write("u.npy", npy_bytes<double>("<f8", "(2, 3)", {1, 2, 3, 4, 5, 6}));
-  const std::string rest = "axes: [y, z, x], inputs: [k], update: {u: 'k*u[0,1]'}, initial: {k: 10, u: " + file + "}";
+  const std::string rest =
+      "axes: [y, z, x], inputs: [k], update: {u: 'k*u[0,1]'}, initial: {k: 10, u: " + file + "}";
   const Run run = run_stencil("mesh: [3, 1]", "grid: [2, 3], " + rest, "output: {values: true}");
   CHECK(stored(run, "output/u") == std::vector<float>{20, 30, 3, 50, 60, 6});
   check_error<InputError>([&] { run_stencil("mesh: [3, 1]", "grid: [3, 2], " + rest); }, {"u.npy", "(2, 3)"});
 }
 
 TEST_CASE("the five benchmarks verify at their depth on both presets, and repeat without numerics") {
-  for (const auto& [name, depth] : {std::pair{"jacobian", 900}, {"diffusion", 704}, {"acoustic", 604}, {"seismic", 450}, {"uvkbe", 600}}) {
+  for (const auto& [name, depth] : {std::pair{"jacobian", 900},
+                                    {"diffusion", 704},
+                                    {"acoustic", 604},
+                                    {"seismic", 450},
+                                    {"uvkbe", 600}}) {
     for (const std::string preset : {"wse2", "wse3"}) {
       INFO(std::string(name), " on ", preset);
       Setting config = load_yaml(fmt::format("{}/configs/{}.yaml", WSESIM_SOURCE_DIR, name));
