@@ -3,9 +3,14 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(sweep)
 add_subdirectory(cli)
 
-add_executable(wsesim main.cpp)
+add_executable(wsesim main.cpp allocator.cpp)
 wsesim_compile_options(wsesim)
 target_link_libraries(wsesim PRIVATE wsesim_cli CLI11::CLI11)
+# Optional. A run makes millions of small objects and touches them all over, so huge pages matter.
+find_library(JEMALLOC_LIBRARY jemalloc)
+if(JEMALLOC_LIBRARY AND NOT WSESIM_SANITIZE)
+  target_link_libraries(wsesim PRIVATE ${JEMALLOC_LIBRARY})
+endif()
 # Parsing arguments takes no time, and optimising CLI11 takes a lot.
 target_compile_options(wsesim PRIVATE -O0)
 set_target_properties(wsesim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)

@@ -40,7 +40,7 @@ struct Thread {
 
   // The message of an operation that forwards values, and how many inputs it has yet to be given.
   struct Forward {
-    std::shared_ptr<Message> message;
+    MessageRef message;
     int unfed = 0;
   };
   std::vector<Forward> forwards;  // By lane, once there is one.

@@ -165,7 +165,7 @@ void Datapaths::start(int lane, const Transfer& transfer) {
   Channel* output = routers_.channel(*transfer.output);
   thread.sends.set(lane);
   add_use(thread.outputs, output, lane);
-  std::shared_ptr<Message> message = transfer.has_values ? std::make_shared<Message>(transfer) : nullptr;
+  MessageRef message = transfer.has_values ? Message::of(transfer) : MessageRef();
   if (input != nullptr && forward_stages_ > 0) {
     ++thread.forwarders;
     thread.stages.resize(forward_stages_);
@@ -212,16 +212,16 @@ void Datapaths::complete(int thread_id, int lane, Cycle now) {
 void Datapaths::receive(const Transfer& transfer, int lane, Cycle now) {
   RouterLane& router = routers_.channel(*transfer.input)->lanes[lane];
   if (std::exchange(router.forwarding_thread, -1) >= 0) {
-    std::shared_ptr<Message>& message = threads_[transfer.thread].forwards[lane].message;
+    MessageRef& message = threads_[transfer.thread].forwards[lane].message;
     message->compute_up_to(transfer.wavelets);
-    message.reset();
+    message = {};
     return;
   }
   for (int done = 0; done < transfer.wavelets;) {
     const Run run = routers_.runs().take(router.inbox, transfer.wavelets - done);
     if (transfer.has_values) {
       if (!run.message) refuse_missing_values(now, core(lane).at(), *transfer.input);
-      transfer.compute(done, run.count, Message::read(run));
+      transfer.compute(done, run.count, run.message->read(run.first, run.count));
     }
     done += run.count;
   }

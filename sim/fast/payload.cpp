@@ -2,19 +2,27 @@
 
 namespace wsesim::fast {
 
-Message::Message(const Transfer& transfer) {
+MessageRef Message::of(const Transfer& transfer) {
+  const bool repeats = transfer.repeats_one_word();
+  const std::size_t words = repeats ? 1 : transfer.wavelets;
+  auto* message = new (::operator new(sizeof(Message) + words * sizeof(std::uint32_t))) Message;
+  MessageRef reference(message);
+  message->repeats_ = repeats;
+  // A 16-bit value may leave half of its word unwritten.
+  if (bytes_of(transfer.operation.destination.type) == 2) std::fill_n(message->words(), words, 0);
   if (transfer.input) {
-    inputs_ = std::make_unique<Inputs>();
-    inputs_->transfer = &transfer;
-    return;
-  }
-  if (transfer.wavelets == 1 || transfer.repeats_one_word()) {
-    transfer.compute(0, 1, {.out = &only_word_});
+    message->inputs_ = std::make_unique<Inputs>();
+    message->inputs_->transfer = &transfer;
   } else {
-    words_ = std::make_unique<std::uint32_t[]>(transfer.wavelets);
-    transfer.compute(0, transfer.wavelets, {.out = words_.get()});
+    transfer.compute(0, static_cast<int>(words), {.out = message->words()});
+    message->computed_.store(transfer.wavelets, std::memory_order_relaxed);
   }
-  computed_.store(transfer.wavelets, std::memory_order_relaxed);
+  return reference;
+}
+
+void Message::destroy(Message* message) {
+  message->~Message();
+  ::operator delete(message);
 }
 
 void Message::feed(Run run) {
@@ -46,12 +54,9 @@ Message::Demand Message::compute_or_demand(int wavelets) {
   for (int done = computed_.load(std::memory_order_relaxed); done < wavelets;) {
     Run& run = inputs_->runs[inputs_->next];
     const int count = std::min(run.count, wavelets - done);
-    if (run.message->computed_.load(std::memory_order_acquire) < run.first + count) {
-      return {run.message, run.first + count};
-    }
-    if (!words_) words_ = std::make_unique<std::uint32_t[]>(inputs_->transfer->wavelets);
+    if (!run.message->has(run.first + count)) return {run.message, run.first + count};
     Wire wire = run.message->wire_at(run.first);
-    wire.out = &words_[done];
+    wire.out = words() + done;
     inputs_->transfer->compute(done, count, wire);
     run.split_front(count);
     if (run.count == 0) ++inputs_->next;

@@ -16,9 +16,29 @@ namespace wsesim::fast {
 
 class Message;
 
+// A counted reference to a message. It is half the size of a shared_ptr, and routers hold millions.
+class MessageRef {
+ public:
+  MessageRef() = default;
+  explicit MessageRef(Message* adopted) : message_(adopted) {}
+  MessageRef(const MessageRef& other);
+  MessageRef(MessageRef&& other) noexcept : message_(std::exchange(other.message_, nullptr)) {}
+  MessageRef& operator=(MessageRef other) noexcept {
+    std::swap(message_, other.message_);
+    return *this;
+  }
+  ~MessageRef();
+
+  explicit operator bool() const { return message_ != nullptr; }
+  Message* operator->() const { return message_; }
+
+ private:
+  Message* message_ = nullptr;
+};
+
 // Consecutive wavelets of one send.
 struct Run {
-  std::shared_ptr<Message> message;  // Null if the wavelets have no values.
+  MessageRef message;  // Null if the wavelets have no values.
   int first = 0;
   int count = 0;
   Control control;
@@ -28,35 +48,36 @@ struct Run {
 
   // Removes the first `wavelets` and returns them.
   Run split_front(int wavelets) {
-    Run front{wavelets == count ? std::move(message) : message, first, wavelets};
+    Run front{wavelets == count ? std::move(message) : MessageRef(message), first, wavelets};
     first += wavelets;
     count -= wavelets;
     return front;
   }
 };
 
+// Its words follow it in the same allocation.
 class Message {
  public:
   // `transfer` must stay alive until every wavelet has been computed.
-  explicit Message(const Transfer& transfer);
+  static MessageRef of(const Transfer& transfer);
 
   // Gives a forwarding operation its next input wavelets.
   void feed(Run run);
   // Drops the inputs of a run that failed: in a ring they would keep each other alive.
   void abandon();
 
-  // The payloads of a run, which must all have been sent by now. Any thread may ask.
-  static Wire read(const Run& run) {
-    Message& message = *run.message;
-    if (message.computed_.load(std::memory_order_acquire) < run.first + run.count)
-      message.compute_up_to(run.first + run.count);
-    return message.wire_at(run.first);
+  // The payloads of wavelets that have all been sent by now. Any thread may ask.
+  Wire read(int first, int count) {
+    if (!has(first + count)) compute_up_to(first + count);
+    return wire_at(first);
   }
   void compute_up_to(int wavelets);
 
  private:
+  friend class MessageRef;
+
   struct Demand {
-    std::shared_ptr<Message> message;
+    MessageRef message;
     int wavelets = 0;
   };
   // Only an operation that forwards has inputs.
@@ -67,14 +88,25 @@ class Message {
     std::size_t next = 0;
   };
 
-  Wire wire_at(int wavelet) const { return words_ ? Wire{&words_[wavelet]} : Wire{&only_word_, true}; }
+  static void destroy(Message* message);
+  std::uint32_t* words() { return reinterpret_cast<std::uint32_t*>(this + 1); }
+  bool has(int wavelets) const { return computed_.load(std::memory_order_acquire) >= wavelets; }
+  Wire wire_at(int wavelet) { return {words() + (repeats_ ? 0 : wavelet), repeats_}; }
   Demand compute_or_demand(int wavelets);
 
-  std::unique_ptr<std::uint32_t[]> words_;
   std::unique_ptr<Inputs> inputs_;
+  std::atomic<int> references_ = 1;
   std::atomic<int> computed_ = 0;
-  std::uint32_t only_word_ = 0;  // If all wavelets are the same.
+  bool repeats_ = false;  // All wavelets are the same, and one is stored.
 };
+
+inline MessageRef::MessageRef(const MessageRef& other) : message_(other.message_) {
+  if (message_ != nullptr) message_->references_.fetch_add(1, std::memory_order_relaxed);
+}
+
+inline MessageRef::~MessageRef() {
+  if (message_ != nullptr && message_->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) Message::destroy(message_);
+}
 
 // First-in, first-out lists of runs, whose nodes one tile's routers share.
 class RunLists {
@@ -114,7 +146,7 @@ class RunLists {
 
   void pop_front(List& list) {
     const Node node = std::exchange(list.first, nodes_[list.first].next);
-    nodes_[node].run.message.reset();
+    nodes_[node].run.message = {};
     nodes_[node].next = std::exchange(free_, node);
   }
 

@@ -2,6 +2,7 @@
 // It holds occupancy only. What the wavelets carry is in payload.hpp.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -23,24 +24,20 @@ inline Plane advance_stages(std::span<Plane> stages, const Plane& entering, cons
   return leaving;
 }
 
+constexpr int shape_of(int stages, int digits) { return digits * 2 + stages; }
+
 class PlaneBuffer {
  public:
-  PlaneBuffer() = default;
-  PlaneBuffer(int latency, int greatest_depth)
-      : stages_(latency - 1), digits_(std::bit_width(static_cast<unsigned>(greatest_depth))) {
-    planes_.resize(stages_ + 2 * digits_);
-  }
+  // Of each lane. 0 stands for a lane that never uses the buffer.
+  using Depths = std::array<std::uint8_t, kLanes>;
 
-  // Gives a lane its depth. Other lanes never have room.
-  void open(int lane, int depth) {
-    for (int digit = 0; digit < digits_; ++digit)
-      planes_[stages_ + 2 * digit + 1].assign(lane, (depth >> digit & 1) != 0);
-    room_.set(lane);
-  }
+  PlaneBuffer() = default;
+  PlaneBuffer(int latency, const Depths& depths);
 
   bool exists() const { return digits_ > 0; }
   const Plane& ready() const { return ready_; }
   const Plane& room() const { return room_; }
+  int held(int lane) const;
 
   // Ends a cycle. Returns whether anything may have changed.
   bool commit(const Plane& pushed, const Plane& popped) {
@@ -51,42 +48,57 @@ class PlaneBuffer {
     } else {
       --cycles_to_settle_;
     }
-    const std::span<Plane> stages(planes_.data(), stages_);
-    Plane carry = advance_stages(stages, pushed, ~full_) ^ popped;
-    Plane nonzero;
-    Plane short_of_depth;  // A count never passes the depth, so it equals it once it has all of its digits.
-    for (Plane* digit = planes_.data() + stages_; digit != planes_.data() + planes_.size(); digit += 2) {
-      const Plane before = digit[0];
-      const Plane after = before ^ carry;
-      digit[0] = after;
-      carry &= before ^ popped;
-      nonzero |= after;
-      short_of_depth |= digit[1] & ~after;
+    // The presets' buffers get straight-line code.
+    switch (shape_) {
+      case shape_of(0, 2): update<true>(0, 2, pushed, popped); break;
+      case shape_of(0, 3): update<true>(0, 3, pushed, popped); break;
+      case shape_of(0, 4): update<true>(0, 4, pushed, popped); break;
+      case shape_of(1, 2): update<true>(1, 2, pushed, popped); break;
+      case shape_of(1, 3): update<true>(1, 3, pushed, popped); break;
+      case shape_of(1, 4): update<true>(1, 4, pushed, popped); break;
+      default: update<false>(stages_, digits_, pushed, popped);
     }
-    Plane blocked = nonzero & ~short_of_depth;
-    ready_ = nonzero;
-    full_ = blocked;
-    for (const Plane& stage : stages) blocked &= stage;
-    room_ = (nonzero | short_of_depth) & ~blocked;
     return true;
   }
 
-  int held(int lane) const {
-    int wavelets = 0;
-    for (int stage = 0; stage < stages_; ++stage) wavelets += planes_[stage].has(lane) ? 1 : 0;
-    for (int digit = 0; digit < digits_; ++digit)
-      wavelets += planes_[stages_ + 2 * digit].has(lane) ? 1 << digit : 0;
-    return wavelets;
+ private:
+  static constexpr int kAnyShape = -1;
+
+  // A count never passes its depth, so it equals it once it has all of the depth's digits.
+  template <bool DepthIsTopDigit>
+  Plane full(const Plane* count, int digits) const {
+    if (DepthIsTopDigit) return count[digits - 1];
+    Plane short_of_depth;
+    for (int digit = 0; digit < digits; ++digit) short_of_depth |= count[digits + digit] & ~count[digit];
+    return ~short_of_depth;
   }
 
- private:
+  template <bool DepthIsTopDigit>
+  [[gnu::always_inline]] void update(int stages, int digits, const Plane pushed, const Plane popped) {
+    const std::span<Plane> pipeline(planes_.data(), stages);
+    Plane* const count = planes_.data() + stages;
+    Plane carry = advance_stages(pipeline, pushed, ~full<DepthIsTopDigit>(count, digits)) ^ popped;
+    Plane nonzero;
+#pragma GCC unroll 4
+    for (int digit = 0; digit < digits; ++digit) {
+      const Plane before = count[digit];
+      count[digit] = before ^ carry;
+      nonzero |= before ^ carry;
+      carry &= before ^ popped;
+    }
+    Plane blocked = full<DepthIsTopDigit>(count, digits);
+    for (const Plane& stage : pipeline) blocked &= stage;
+    ready_ = nonzero;
+    room_ = ~blocked;
+  }
+
+  std::vector<Plane> planes_;  // The stages, the digits of the count, and for kAnyShape those of the depth.
+  std::int8_t stages_ = 0;
+  std::int8_t digits_ = 0;
+  std::int8_t shape_ = kAnyShape;
+  std::int8_t cycles_to_settle_ = 0;
   Plane ready_;
   Plane room_;
-  Plane full_;
-  std::vector<Plane> planes_;  // The stages, then each digit of the count beside that of the depth.
-  int stages_ = 0;
-  int digits_ = 0;
-  int cycles_to_settle_ = 0;
 };
 
 }  // namespace wsesim::fast

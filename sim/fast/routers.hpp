@@ -2,7 +2,7 @@
 //
 // The planes move wavelets without knowing them. Scalar code *plans* a stretch of wavelets that all go the
 // same way when the first becomes a head: it sets the outputs, starts a countdown, and tells the next routers
-// and the PE what is coming. It runs again when the countdown ends. A stretch is a whole send, unless a
+// and the PE what is coming. It runs again at the end only to move a switch. A stretch is a whole send, unless a
 // filter cuts it.
 #pragma once
 
@@ -53,12 +53,12 @@ struct Outlet {
 // One colour at one router.
 struct RouterLane {
   const Routing* routing = nullptr;
-  RunLists::List arriving;  // At any input. The run under way is first.
+  RunLists::List arriving;  // At any input, and not yet planned.
   RunLists::List inbox;     // Passed down the ramp, and not yet claimed by an operation.
   std::uint32_t filter_count = 0;
-  int stretch = 0;
   std::uint8_t position = 0;
-  bool within_send = false;
+  Command command = Command::Nothing;  // For the switch, when the present stretch ends.
+  bool within_send = false;            // A filter has cut the first run, and the rest is to come.
   std::int8_t forwarding_thread = -1;  // It takes its inputs as they are announced.
 };
 
@@ -70,6 +70,7 @@ struct Channel {
   std::vector<Inlet> inlets;    // The ramp, if it is one, comes last.
   std::vector<Outlet> outlets;  // Likewise.
   Plane planned;
+  Plane ends_with_command;
   Countdown stretch;
   Outlet ramp_up;
   PlaneBuffer input_queue;
@@ -136,9 +137,9 @@ class Routers {
 
   void plan(Channel& channel, const Plane& lanes, Cycle now);
   void plan_lane(Channel& channel, int lane, Cycle now);
-  bool filter_stretch(Channel& channel, int lane, Cycle now);
+  bool filter_stretch(Channel& channel, int lane, int& stretch, Cycle now);
   void announce(Channel& channel, int lane, Direction side, Run run);
-  void end_stretches(Channel& channel, const Plane& lanes);
+  static void execute_commands(Channel& channel, const Plane& lanes);
   void collect_handovers(Cycle now);
 
   std::vector<Channel> channels_;

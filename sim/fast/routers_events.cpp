@@ -22,7 +22,7 @@ void Routers::reroute(int lane, const Reroute& reroute, Cycle now) {
   Channel& changed = *channel(reroute.color);
   const RouterLane& router = changed.lanes[lane];
   const Direction input = router.routing->positions[router.position].input;
-  if (router.within_send || changed.inlet(input)->buffer.held(lane) > 0 ||
+  if (changed.planned.has(lane) || router.within_send || changed.inlet(input)->buffer.held(lane) > 0 ||
       (input == Ramp && changed.output_queue.held(lane) > 0)) {
     refuse_undrained_reroute(now, reroute.at, reroute.color);
   }
@@ -35,6 +35,7 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
     for (std::vector<Handover>& collected : handovers_) collected.clear();
   }
   channel.planned |= lanes;
+  lanes.for_each_lane([&](int lane) { __builtin_prefetch(&channel.lanes[lane]); });
   lanes.for_each_lane([&](int lane) { plan_lane(channel, lane, now); });
 }
 
@@ -42,45 +43,56 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   RouterLane& router = channel.lanes[lane];
   const Route route = router.routing->positions[router.position];
   runs_.bring_forward(router.arriving, route.input);
-  const bool begins_send = !std::exchange(router.within_send, true);
-  router.stretch = runs_[router.arriving.first].count;
-  const bool delivers = route.outputs.has(Ramp) && filter_stretch(channel, lane, now);
-  channel.stretch.start(lane, router.stretch);
-
+  Run& first = runs_[router.arriving.first];
+  int stretch = first.count;
+  const bool delivers = route.outputs.has(Ramp) && filter_stretch(channel, lane, stretch, now);
+  channel.stretch.start(lane, stretch);
   for (Outlet& outlet : channel.outlets) {
-    const bool routed = outlet.side == Ramp ? delivers : route.outputs.has(outlet.side);
-    outlet.routed.assign(lane, routed);
-    if (!routed) continue;
-    const Run& run = runs_[router.arriving.first];
-    if (outlet.side == Ramp) {
-      runs_.append(router.inbox, {run.message, run.first, router.stretch});
-      if (router.forwarding_thread >= 0) listener_.on_inbox(channel, lane);
-    } else if (begins_send) {
-      link_wavelets_[lane][index_of(outlet.side)] += run.count;
-      const Control control = run.is_control ? router.routing->passed_on(run.control) : Control{};
-      announce(channel, lane, outlet.side,
-               {run.message, run.first, run.count, control, run.is_control, false, opposite(outlet.side)});
-    }
+    outlet.routed.assign(lane, outlet.side == Ramp ? delivers : route.outputs.has(outlet.side));
+  }
+
+  const bool ends_send = stretch == first.count;
+  Directions unannounced = std::exchange(router.within_send, !ends_send) ? Directions() : route.outputs.without(Ramp);
+  Run run = ends_send ? std::move(first) : Run(first);
+  if (ends_send) {
+    runs_.pop_front(router.arriving);
+    router.command = run.advances_switch ? Command::Advance : run.control.first();
+    if (router.command != Command::Nothing) channel.ends_with_command.set(lane);
+  } else {
+    first.split_front(stretch);
+  }
+
+  // The last taker gets this router's reference, so that passing straight through counts nothing.
+  const auto reference = [&] { return unannounced.empty() ? std::move(run.message) : MessageRef(run.message); };
+  if (delivers) {
+    runs_.append(router.inbox, {reference(), run.first, stretch});
+    if (router.forwarding_thread >= 0) listener_.on_inbox(channel, lane);
+  }
+  const Control control = run.is_control ? router.routing->passed_on(run.control) : Control{};
+  for (const Outlet& outlet : channel.outlets) {
+    if (!unannounced.has(outlet.side)) continue;
+    unannounced = unannounced.without(outlet.side);
+    link_wavelets_[lane][index_of(outlet.side)] += run.count;
+    announce(channel, lane, outlet.side, {reference(), run.first, run.count, control, run.is_control, false, opposite(outlet.side)});
   }
 }
 
 // Shortens the stretch to wavelets that the filter treats alike, and returns whether they go down the ramp.
-bool Routers::filter_stretch(Channel& channel, int lane, Cycle now) {
+bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now) {
   RouterLane& router = channel.lanes[lane];
   const Filter& filter = router.routing->filter;
   const Run& run = runs_[router.arriving.first];
   if (filter.kind == Filter::Kind::Counter && (!run.is_control || filter.counts_control)) {
     const bool passes = router.filter_count < filter.passes;
     const std::uint32_t boundary = passes ? std::min(filter.passes, filter.period) : filter.period;
-    router.stretch =
-        static_cast<int>(std::min<std::uint32_t>(router.stretch, boundary - router.filter_count));
-    router.filter_count = (router.filter_count + router.stretch) % filter.period;
+    stretch = static_cast<int>(std::min<std::uint32_t>(stretch, boundary - router.filter_count));
+    router.filter_count = (router.filter_count + stretch) % filter.period;
     return passes && !run.is_control;
   }
   if (filter.kind == Filter::Kind::Range && !run.is_control) {
     if (!run.message) refuse_missing_values(now, area_.at(lane), channel.color);
-    router.stretch = 1;
-    return filter.in_range(*Message::read({run.message, run.first, 1}).in);
+    stretch = 1;
+    return filter.in_range(*run.message->read(run.first, 1).in);
   }
   return !run.is_control;
 }
@@ -108,20 +120,11 @@ void Routers::collect_handovers(Cycle now) {
   }
 }
 
-void Routers::end_stretches(Channel& channel, const Plane& lanes) {
-  channel.planned &= ~lanes;
+void Routers::execute_commands(Channel& channel, const Plane& lanes) {
+  channel.ends_with_command &= ~lanes;
   lanes.for_each_lane([&](int lane) {
     RouterLane& router = channel.lanes[lane];
-    Run& run = runs_[router.arriving.first];
-    run.first += router.stretch;
-    run.count -= router.stretch;
-    if (run.count > 0) return;
-
-    const Command command = run.advances_switch ? Command::Advance : run.control.first();
-    runs_.pop_front(router.arriving);
-    router.within_send = false;
-    if (command == Command::Nothing) return;
-    router.position = static_cast<std::uint8_t>(router.routing->position_after(router.position, command));
+    router.position = static_cast<std::uint8_t>(router.routing->position_after(router.position, router.command));
     select_input(channel, lane);
   });
 }

@@ -39,46 +39,34 @@ void Routers::add_channel(const Program& program, Color color) {
   const Fabric& fabric = program.fabric();
   const FabricDescription& description = fabric.description();
   const PeDescription& pe = program.machine().pe;
-  const auto input_depth = [&](Coord at) {
-    return pe.input_queue_wavelets[program.image(at).inputs.queue(color)];
-  };
-  const auto output_depth = [&](Coord at) {
-    return pe.output_queue_wavelets[program.image(at).outputs.queue(color)];
-  };
-
   Directions inputs;
   Directions outputs;
-  int deepest_input = 0;
-  int deepest_output = 0;
-  area_.for_each_pe([&](int, Coord at) {
+  PlaneBuffer::Depths input_depths{};
+  PlaneBuffer::Depths output_depths{};
+  area_.for_each_pe([&](int lane, Coord at) {
     inputs |= fabric.inputs(at, color);
     outputs |= fabric.outputs(at, color);
-    if (fabric.outputs(at, color).has(Ramp)) deepest_input = std::max(deepest_input, input_depth(at));
-    if (fabric.inputs(at, color).has(Ramp)) deepest_output = std::max(deepest_output, output_depth(at));
+    const PeImage& image = program.image(at);
+    if (fabric.outputs(at, color).has(Ramp)) input_depths[lane] = pe.input_queue_wavelets[image.inputs.queue(color)];
+    if (fabric.inputs(at, color).has(Ramp)) output_depths[lane] = pe.output_queue_wavelets[image.outputs.queue(color)];
   });
   if (inputs.empty()) return;
 
   Channel& channel = channels_.emplace_back();
   channel.color = color;
-  channel.lanes.resize(kLanes);
+  PlaneBuffer::Depths router_depths;
+  router_depths.fill(description.buffer_wavelets);
   for (const Direction side : kPortDirections) {
     const int latency = side == Ramp ? description.ramp_cycles : description.hop_cycles;
-    if (inputs.has(side))
-      channel.inlets.push_back({.buffer = {latency, description.buffer_wavelets}, .side = side});
+    if (inputs.has(side)) channel.inlets.push_back({.buffer = {latency, router_depths}, .side = side});
     if (outputs.has(side)) channel.outlets.push_back({.side = side});
   }
-  if (outputs.has(Ramp)) channel.input_queue = {description.ramp_cycles, deepest_input};
-  if (inputs.has(Ramp)) channel.output_queue = {1, deepest_output};
+  if (outputs.has(Ramp)) channel.input_queue = {description.ramp_cycles, input_depths};
+  if (inputs.has(Ramp)) channel.output_queue = {1, output_depths};
 
+  channel.lanes.resize(kLanes);
   area_.for_each_pe([&](int lane, Coord at) {
-    const Routing* routing = fabric.routing(at, color);
-    if (routing == nullptr) return;
-    for (Inlet& inlet : channel.inlets) {
-      if (fabric.inputs(at, color).has(inlet.side)) inlet.buffer.open(lane, description.buffer_wavelets);
-    }
-    if (fabric.outputs(at, color).has(Ramp)) channel.input_queue.open(lane, input_depth(at));
-    if (fabric.inputs(at, color).has(Ramp)) channel.output_queue.open(lane, output_depth(at));
-    install(channel, lane, routing);
+    if (const Routing* routing = fabric.routing(at, color)) install(channel, lane, routing);
   });
 }
 

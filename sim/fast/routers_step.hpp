@@ -62,7 +62,9 @@ inline Directions Routers::pop_heads(Channel& channel) {
       affected |= inlet.side;
     }
   }
-  if (const Plane ended = channel.stretch.tick(leaving); ended.any()) end_stretches(channel, ended);
+  const Plane ended = channel.stretch.tick(leaving);
+  channel.planned &= ~ended;
+  if (const Plane switching = ended & channel.ends_with_command; switching.any()) execute_commands(channel, switching);
   return affected;
 }
 
