@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "pe/operation.hpp"
+#include "sim/core/prefetch.hpp"
 
 namespace wsesim {
 namespace {
@@ -75,6 +76,10 @@ void unit_stride_f32(Cursor to, Cursor a, Cursor b, float factor, int count) {
   to.step = 4;
   a.step = StepA;
   b.step = StepB;
+  // The host's own prefetcher is too slow to start on vectors this short.
+  constexpr int kPrefetchBytes = 2048;
+  if (StepA != 0) prefetch(a.at, std::min(count * StepA, kPrefetchBytes));
+  if (StepB != 0) prefetch(b.at, std::min(count * StepB, kPrefetchBytes));
   for (int i = 0; i < count; ++i) to.put(i, apply<Op>(a.get<float>(i), b.get<float>(i), factor));
 }
 

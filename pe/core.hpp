@@ -69,7 +69,7 @@ class Core {
   ColorSet triggers() const { return triggers_; }
   // The live transfer on a thread, or null.
   const Transfer* transfer(int thread) const {
-    return thread < std::ssize(live_) ? live_[thread].get() : nullptr;
+    return thread < std::ssize(live_) ? live_[thread].transfer.get() : nullptr;
   }
   bool has_live_transfers() const { return live_count_ > 0; }
   // Whether a task has begun or been activated, and has yet to end.
@@ -78,6 +78,11 @@ class Core {
 
   // Null unless the run keeps a timeline of this PE.
   PeTimeline* timeline() const { return context_.timeline == nullptr ? nullptr : context_.timeline->of(at_); }
+
+  // A wafer's PEs are far too many for the host's cache. An engine that is about to run many of them can fetch
+  // them side by side: the cores themselves, then each one's tables, then what those point to.
+  void prefetch_tables() const;
+  void prefetch_work(int finished_thread) const;
 
   Sram& sram() { return sram_; }
   Cycle finish() const { return finish_; }
@@ -118,6 +123,16 @@ class Core {
     std::array<Pending, 2> joined{};
     bool activated = false;
     bool blocked = false;
+    Priority priority = Priority::Low;
+    ColorSet trigger = 0;
+  };
+
+  // A live transfer, with enough of it to rule out most conflicts without looking at the rest.
+  struct Live {
+    std::unique_ptr<Transfer> transfer;
+    std::uint32_t serial = 0;
+    std::uint16_t arrays_read = 0;  // One bit for each array, modulo 16.
+    std::uint16_t arrays_written = 0;
   };
 
   // Scheduling.
@@ -144,7 +159,7 @@ class Core {
   Coord at_;
   Pe pe_{*this};
   Sram sram_;
-  std::vector<std::unique_ptr<Transfer>> live_;  // By thread.
+  std::vector<Live> live_;  // By thread.
   std::unique_ptr<Transfer> staged_;
   std::vector<TaskState> tasks_;
   Effect effect_;
@@ -152,6 +167,8 @@ class Core {
   std::uint8_t live_count_ = 0;
   std::int16_t phase_ = -1;
   ColorSet triggers_ = 0;
+  ColorSet live_inputs_ = 0;
+  ColorSet live_outputs_ = 0;
   std::uint32_t last_serial_ = 0;
   std::uint32_t register_ = 0;  // Where a single received word lands.
   Debt debt_ = 0;

@@ -3,6 +3,11 @@
 #include "sim/core/error.hpp"
 
 namespace wsesim {
+namespace {
+
+std::uint16_t array_bit(const Operand& operand) { return operand.in_memory() ? 1U << operand.array % 16 : 0; }
+
+}  // namespace
 
 // Returns whether the operation has a fabric operand, and so is left to the engine.
 bool Core::issue(Operation& operation, Descriptors descriptors) {
@@ -90,8 +95,14 @@ const Transfer* Core::start_staged() {
   if (thread >= std::ssize(live_)) live_.resize(thread + 1);
   served_cycles_ += transfer->wavelets;
   ++live_count_;
-  live_[thread] = std::move(transfer);
-  return live_[thread].get();
+  if (transfer->input) live_inputs_ |= bit_of(*transfer->input);
+  if (transfer->output) live_outputs_ |= bit_of(*transfer->output);
+  const Operation& operation = transfer->operation;
+  Live& live = live_[thread];
+  live = {nullptr, transfer->serial, static_cast<std::uint16_t>(array_bit(operation.a) | array_bit(operation.b)),
+          array_bit(operation.destination)};
+  live.transfer = std::move(transfer);
+  return live.transfer.get();
 }
 
 int Core::free_microthread(const Transfer& wanted) const {
@@ -122,21 +133,19 @@ void Core::check_queues(const Transfer& wanted) const {
   if (wanted.output && unbound(image_.outputs, *wanted.output)) {
     throw ProgramError("it sends colour {}, which has no route from the ramp here", index_of(*wanted.output));
   }
-  for (const auto& live : live_) {
-    if (!live) continue;
-    if (wanted.input && live->input == wanted.input) {
-      throw ProgramError("two live operations share the input queue of colour {}", index_of(*wanted.input));
-    }
-    if (wanted.output && live->output == wanted.output) {
-      throw ProgramError("two live operations share the output queue of colour {}", index_of(*wanted.output));
-    }
+  if (wanted.input && (live_inputs_ & bit_of(*wanted.input)) != 0) {
+    throw ProgramError("two live operations share the input queue of colour {}", index_of(*wanted.input));
+  }
+  if (wanted.output && (live_outputs_ & bit_of(*wanted.output)) != 0) {
+    throw ProgramError("two live operations share the output queue of colour {}", index_of(*wanted.output));
   }
 }
 
 void Core::check_not_owned(const Operand& operand, bool writes) const {
   if (live_count_ == 0 || !operand.in_memory()) return;
-  for (const auto& live : live_) {
-    if (!live) continue;
+  for (const Live& slot : live_) {
+    if (((slot.arrays_written | (writes ? slot.arrays_read : 0)) & array_bit(operand)) == 0) continue;
+    const Transfer* live = slot.transfer.get();
     const Operation& owner = live->operation;
     const bool touches_destination = overlap(operand, owner.destination);
     if (touches_destination || (writes && (overlap(operand, owner.a) || overlap(operand, owner.b)))) {

@@ -14,7 +14,8 @@ Core::Core(const RunContext& context, const PeImage& image, Coord at)
   for (std::size_t id = 0; id < tasks_.size(); ++id) {
     tasks_[id].activated = image.tasks[id].starts_active;
     tasks_[id].blocked = image.tasks[id].starts_blocked;
-    triggers_ |= image.tasks[id].trigger;
+    tasks_[id].priority = image.tasks[id].priority;
+    triggers_ |= tasks_[id].trigger = image.tasks[id].trigger;
   }
 }
 
@@ -86,9 +87,9 @@ bool Core::choose_task(ColorSet ready) {
   for (int id = 0; id < std::ssize(tasks_); ++id) {
     const TaskState& state = tasks_[id];
     const bool can_run = state.task ? !is_live(state.joined[0]) && !is_live(state.joined[1])
-                                    : state.activated || (arrived & image_.tasks[id].trigger) != 0;
+                                    : state.activated || (arrived & state.trigger) != 0;
     if (!can_run || state.blocked) continue;
-    if (chosen < 0 || image_.tasks[id].priority > image_.tasks[chosen].priority) chosen = id;
+    if (chosen < 0 || state.priority > tasks_[chosen].priority) chosen = id;
   }
   if (chosen < 0) return false;
 
@@ -106,16 +107,13 @@ ColorSet Core::listens_to() const {
   if (triggers_ == 0) return 0;
   ColorSet colors = 0;
   for (std::size_t id = 0; id < tasks_.size(); ++id) {
-    if (!tasks_[id].blocked && !tasks_[id].task) colors |= image_.tasks[id].trigger;
+    if (!tasks_[id].blocked && !tasks_[id].task) colors |= tasks_[id].trigger;
   }
-  for (const auto& transfer : live_) {
-    if (transfer && transfer->input) colors &= ~bit_of(*transfer->input);
-  }
-  return colors;
+  return colors & ~live_inputs_;
 }
 
 bool Core::is_live(Pending pending) const {
-  return std::ranges::any_of(live_, [&](const auto& live) { return live && live->serial == pending.serial; });
+  return std::ranges::any_of(live_, [&](const Live& live) { return live.transfer && live.serial == pending.serial; });
 }
 
 Core::TaskState& Core::state_of(TaskId task) {
@@ -137,11 +135,26 @@ void Core::signal(const Async& async) {
 }
 
 void Core::complete(int thread, Cycle now) {
-  const std::unique_ptr<Transfer> transfer = std::move(live_[thread]);
+  const std::unique_ptr<Transfer> transfer = std::exchange(live_[thread], {}).transfer;
+  if (transfer->input) live_inputs_ &= ~bit_of(*transfer->input);
+  if (transfer->output) live_outputs_ &= ~bit_of(*transfer->output);
   --live_count_;
   finish_ = now;
   if (PeTimeline* record = timeline()) record->end_transfer(thread, now);
   if (transfer->async) signal(*transfer->async);
+}
+
+void Core::prefetch_tables() const {
+  prefetch(live_.data(), live_.size());
+  prefetch(tasks_.data(), tasks_.size());
+  prefetch(staged_.get());
+  prefetch(&image_);
+  sram_.prefetch_table();
+}
+
+void Core::prefetch_work(int finished_thread) const {
+  prefetch(transfer(finished_thread));
+  for (const TaskState& state : tasks_) state.task.prefetch_frame();
 }
 
 void Core::enter_phase(int phase, Cycle when) {

@@ -36,48 +36,51 @@ std::size_t size_in_bytes(Buffer buffer) {
 
 }  // namespace
 
-const ArrayImage& Sram::array(int id, Type type) const {
-  if (id >= std::ssize(image_->arrays) || image_->arrays[id].buffer.type != type) {
+Sram::Slot& Sram::slot(int id, Type type) {
+  if (slots_.empty()) {
+    slots_.reserve(image_->arrays.size());
+    for (const ArrayImage& array : image_->arrays) slots_.push_back({nullptr, array.buffer});
+  }
+  if (id >= std::ssize(slots_) || slots_[id].buffer.type != type) {
     throw ProgramError("an array handle is not one of this PE's");
   }
-  return image_->arrays[id];
+  return slots_[id];
 }
 
-std::byte* Sram::data(const ArrayImage& array) {
-  if (data_.empty()) data_.resize(image_->arrays.size());
-  std::unique_ptr<std::byte[]>& stored = data_[array.buffer.id];
-  if (!stored) {
-    stored = std::make_unique<std::byte[]>(size_in_bytes(array.buffer));
-    if (array.contents.fill) (*array.contents.fill)(at_, {stored.get(), size_in_bytes(array.buffer)});
-  }
-  return stored.get();
+void Sram::fill(Slot& slot) {
+  slot.data = std::make_unique<std::byte[]>(size_in_bytes(slot.buffer));
+  const Contents& contents = image_->arrays[slot.buffer.id].contents;
+  if (contents.fill) (*contents.fill)(at_, {slot.data.get(), size_in_bytes(slot.buffer)});
 }
 
 void Sram::locate(Place& place) {
-  const ArrayImage& found = array(place.array, place.type);
+  Slot& found = slot(place.array, place.type);
+  const auto name = [&] { return image_->arrays[place.array].name; };
   for (int loop = 0; loop < place.depth; ++loop) {
-    if (place.loops[loop].count < 0)
-      throw ProgramError("an operand in '{}' has a negative length", found.name);
+    if (place.loops[loop].count < 0) throw ProgramError("an operand in '{}' has a negative length", name());
   }
   if (place.size() == 0) return;
   const Reach reach = reach_of(place);
   if (reach.first < 0 || reach.last >= found.buffer.size) {
     throw ProgramError("element {} is outside the array '{}' of {} elements",
-                       reach.first < 0 ? reach.first : reach.last, found.name, found.buffer.size);
+                       reach.first < 0 ? reach.first : reach.last, name(), found.buffer.size);
   }
   const int byte = place.offset * bytes_of(place.type);
   place.address = found.buffer.address + byte;
-  if (keeps(place.type)) place.data = data(found) + byte;
+  if (!keeps(place.type)) return;
+  if (!found.data) fill(found);
+  place.data = found.data.get() + byte;
 }
 
 void Sram::release(Buffer buffer) {
-  if (buffer.id < data_.size()) data_[buffer.id].reset();
+  if (buffer.id < slots_.size()) slots_[buffer.id].data.reset();
 }
 
 std::span<const std::byte> Sram::bytes(Buffer buffer) {
   if (!keeps(buffer.type)) return {};
-  const ArrayImage& found = array(buffer.id, buffer.type);
-  return {data(found), size_in_bytes(found.buffer)};
+  Slot& found = slot(buffer.id, buffer.type);
+  if (!found.data) fill(found);
+  return {found.data.get(), size_in_bytes(found.buffer)};
 }
 
 bool overlap(const Operand& a, const Operand& b) {

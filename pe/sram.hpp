@@ -29,14 +29,21 @@ class Sram {
     return {reinterpret_cast<const T*>(raw.data()), raw.size() / sizeof(T)};
   }
 
+  void prefetch_table() const { prefetch(slots_.data(), slots_.size()); }
+
  private:
-  const ArrayImage& array(int id, Type type) const;
-  std::byte* data(const ArrayImage& array);
+  struct Slot {
+    std::unique_ptr<std::byte[]> data;
+    Buffer buffer;
+  };
+
+  Slot& slot(int id, Type type);
+  void fill(Slot& slot);
 
   const PeImage* image_;
   Coord at_;
   bool numerics_;
-  std::vector<std::unique_ptr<std::byte[]>> data_;
+  std::vector<Slot> slots_;
 };
 
 // Whether two memory operands have an element in common.

@@ -6,6 +6,8 @@
 #include <functional>
 #include <utility>
 
+#include "sim/core/prefetch.hpp"
+
 namespace wsesim {
 
 class Pe;
@@ -51,6 +53,11 @@ class [[nodiscard]] Task {
   void await_resume() const {}
 
   explicit operator bool() const { return static_cast<bool>(handle_); }
+
+  void prefetch_frame() const {
+    constexpr std::size_t kTypicalBytes = 256;
+    prefetch(static_cast<const char*>(handle_.address()), kTypicalBytes);
+  }
 
   // Runs until the task waits for its PE, and returns true, or until it ends.
   bool resume() const {

@@ -70,6 +70,16 @@ void Program::check_sram() const {
 void Program::check() const {
   check_sram();
   check_routes(fabric_);
+  for (std::size_t pe = 0; pe < images_.size(); ++pe) {
+    const Coord at = mesh().coord(pe);
+    for (int index = 0; index < kMaxColors; ++index) {
+      const Color color = color_number(index);
+      if ((images_[pe].inputs.queue(color) != QueueBindings::kUnbound && !fabric_.outputs(at, color).has(Ramp)) ||
+          (images_[pe].outputs.queue(color) != QueueBindings::kUnbound && !fabric_.inputs(at, color).has(Ramp))) {
+        throw ProgramError("PE {}: colour {} is bound to a queue, but has no route over the ramp that way", at, index);
+      }
+    }
+  }
 }
 
 }  // namespace wsesim

@@ -38,12 +38,13 @@ struct Thread {
   int forwarders = 0;
   bool has_finished = false;
 
-  // The message of an operation that forwards values, and how many inputs it has yet to be given.
-  struct Forward {
-    MessageRef message;
-    int unfed = 0;
+  // An operation that receives: how many of its inputs it has been given, and its message if it forwards values.
+  struct Reception {
+    const Transfer* transfer = nullptr;
+    MessageRef forwarded;
+    int given = 0;
   };
-  std::vector<Forward> forwards;  // By lane, once there is one.
+  std::vector<Reception> receptions;  // By lane, once there is one.
 };
 
 class Datapaths final : public RampListener {
@@ -86,8 +87,10 @@ class Datapaths final : public RampListener {
   void start(int lane, const Transfer& transfer);
   Thread& occupy(int thread_id, int lane, std::int64_t steps);
   void complete(int thread_id, int lane, Cycle now);
-  void receive(const Transfer& transfer, int lane, Cycle now);
-  void on_inbox(Channel& channel, int lane) override;
+  void take_inputs(Channel& channel, int lane, bool has_finished);
+  void prefetch_inputs(const Thread& thread);
+  void prefetch_software(const Plane& lanes, int finished_thread);
+  void on_inbox(Channel& channel, int lane) override { take_inputs(channel, lane, false); }
 
   Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.
   Plane idle_;    // The main thread has nothing to do.

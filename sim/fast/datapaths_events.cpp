@@ -48,8 +48,8 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
 
 void Datapaths::abandon_messages() {
   for (Thread& thread : threads_) {
-    for (Thread::Forward& forward : thread.forwards) {
-      if (forward.message) forward.message->abandon();
+    for (Thread::Reception& reception : thread.receptions) {
+      if (reception.forwarded) reception.forwarded->abandon();
     }
   }
 }
@@ -76,6 +76,29 @@ void Datapaths::record_stalls(Cycle now) {
   });
 }
 
+void Datapaths::prefetch_software(const Plane& lanes, int finished_thread) {
+  lanes.for_each_lane([&](int lane) { prefetch(&cores_[lane]); });
+  lanes.for_each_lane([&](int lane) { core(lane).prefetch_tables(); });
+  lanes.for_each_lane([&](int lane) { core(lane).prefetch_work(finished_thread); });
+}
+
+void Datapaths::prefetch_inputs(const Thread& thread) {
+  for (const QueueUse& use : thread.inputs) {
+    const Plane lanes = thread.finished & use.lanes;
+    const auto for_each_inbox = [&](auto visit) {
+      lanes.for_each_lane([&](int lane) {
+        if (const RunLists::List& inbox = use.channel->lanes[lane].inbox; !inbox.empty()) visit(routers_.runs()[inbox.first]);
+      });
+    };
+    lanes.for_each_lane([&](int lane) {
+      prefetch(&use.channel->lanes[lane]);
+      prefetch(&thread.receptions[lane]);
+    });
+    for_each_inbox([](const Run& run) { prefetch(&run); });
+    for_each_inbox([](const Run& run) { prefetch(run.message.get()); });
+  }
+}
+
 void Datapaths::run_software(Cycle now, Plane due) {
   for (int id = 0; any_finished_ && id < std::ssize(threads_); ++id) {
     Thread& thread = threads_[id];
@@ -84,6 +107,8 @@ void Datapaths::run_software(Cycle now, Plane due) {
     for (Plane* plane : {&thread.live, &thread.receives, &thread.sends, &thread.high, &thread.medium}) {
       *plane &= ~thread.finished;
     }
+    prefetch_software(thread.finished, id);
+    prefetch_inputs(thread);
     thread.finished.for_each_lane([&](int lane) { complete(id, lane, now); });
   }
   any_finished_ = false;
@@ -91,6 +116,7 @@ void Datapaths::run_software(Cycle now, Plane due) {
   paying_ &= ~due;
   idle_ &= ~due;
   for (QueueUse& use : listening_) use.lanes &= ~due;
+  prefetch_software(due, kMainThread);
   due.for_each_lane([&](int lane) { run_tasks(lane, now); });
 }
 
@@ -155,40 +181,48 @@ void Datapaths::start(int lane, const Transfer& transfer) {
     (transfer.async->priority == Priority::High ? thread.high : thread.medium).set(lane);
     ++urgent_operations_;
   }
-  Channel* input = transfer.input ? routers_.channel(*transfer.input) : nullptr;
+  MessageRef message = transfer.output && transfer.has_values ? Message::of(transfer) : MessageRef();
   if (transfer.input) {
+    Channel* input = routers_.channel(*transfer.input);
     thread.receives.set(lane);
     add_use(thread.inputs, input, lane);
+    thread.receptions.resize(kLanes);
+    thread.receptions[lane] = {&transfer, message};
+    input->lanes[lane].receiving_thread = static_cast<std::int8_t>(transfer.thread);
+    input->lanes[lane].forwards = static_cast<bool>(message);
+    if (message) take_inputs(*input, lane, false);
   }
   if (!transfer.output) return;
 
   Channel* output = routers_.channel(*transfer.output);
   thread.sends.set(lane);
   add_use(thread.outputs, output, lane);
-  MessageRef message = transfer.has_values ? Message::of(transfer) : MessageRef();
-  if (input != nullptr && forward_stages_ > 0) {
+  if (transfer.input && forward_stages_ > 0) {
     ++thread.forwarders;
     thread.stages.resize(forward_stages_);
-  }
-  if (input != nullptr && message) {
-    thread.forwards.resize(kLanes);
-    thread.forwards[lane] = {message, transfer.wavelets};
-    input->lanes[lane].forwarding_thread = static_cast<std::int8_t>(transfer.thread);
-    on_inbox(*input, lane);
   }
   routers_.send(*output, lane,
                 {std::move(message), 0, transfer.wavelets, transfer.control.value_or(Control{}),
                  transfer.control.has_value(), transfer.advances_switch()});
 }
 
-void Datapaths::on_inbox(Channel& channel, int lane) {
+// Gives the inbox to the operation that receives the colour. An operation owns its destination, so it may be
+// computed early, but until it has finished it can use only values that already exist.
+void Datapaths::take_inputs(Channel& channel, int lane, bool has_finished) {
   RouterLane& router = channel.lanes[lane];
-  Thread::Forward& forward = threads_[router.forwarding_thread].forwards[lane];
-  while (forward.unfed > 0 && !router.inbox.empty()) {
-    Run run = routers_.runs().take(router.inbox, forward.unfed);
-    if (!run.message) refuse_missing_values(now_, core(lane).at(), channel.color);
-    forward.unfed -= run.count;
-    forward.message->feed(std::move(run));
+  Thread::Reception& reception = threads_[router.receiving_thread].receptions[lane];
+  const Transfer& transfer = *reception.transfer;
+  while (reception.given < transfer.wavelets && !router.inbox.empty()) {
+    const Run& next = routers_.runs()[router.inbox.first];
+    const int count = std::min(next.count, transfer.wavelets - reception.given);
+    if (transfer.has_values && !next.message) refuse_missing_values(now_, core(lane).at(), channel.color);
+    const bool computes = transfer.has_values && !router.forwards;
+    if (computes && !has_finished && !next.message->has(next.first + count)) return;
+
+    Run run = routers_.runs().take(router.inbox, count);
+    if (computes) transfer.compute(reception.given, count, run.message->read(run.first, count));
+    if (router.forwards) reception.forwarded->feed(std::move(run));
+    reception.given += count;
   }
 }
 
@@ -201,30 +235,15 @@ void Datapaths::complete(int thread_id, int lane, Cycle now) {
   if (is_urgent(*transfer)) --urgent_operations_;
   if (transfer->output) remove_use(thread.outputs, routers_.channel(*transfer->output), lane);
   if (transfer->input) {
-    remove_use(thread.inputs, routers_.channel(*transfer->input), lane);
+    Channel& input = *routers_.channel(*transfer->input);
+    remove_use(thread.inputs, &input, lane);
     if (transfer->output && forward_stages_ > 0) --thread.forwarders;
-    receive(*transfer, lane, now);
+    take_inputs(input, lane, true);
+    if (const MessageRef forwarded = std::move(thread.receptions[lane].forwarded)) forwarded->compute_up_to(transfer->wavelets);
+    input.lanes[lane].receiving_thread = -1;
+    input.lanes[lane].forwards = false;
   }
   core(lane).complete(thread_id, now);
-}
-
-// Computes the values of a finished operation that had a fabric input.
-void Datapaths::receive(const Transfer& transfer, int lane, Cycle now) {
-  RouterLane& router = routers_.channel(*transfer.input)->lanes[lane];
-  if (std::exchange(router.forwarding_thread, -1) >= 0) {
-    MessageRef& message = threads_[transfer.thread].forwards[lane].message;
-    message->compute_up_to(transfer.wavelets);
-    message = {};
-    return;
-  }
-  for (int done = 0; done < transfer.wavelets;) {
-    const Run run = routers_.runs().take(router.inbox, transfer.wavelets - done);
-    if (transfer.has_values) {
-      if (!run.message) refuse_missing_values(now, core(lane).at(), *transfer.input);
-      transfer.compute(done, run.count, run.message->read(run.first, run.count));
-    }
-    done += run.count;
-  }
 }
 
 }  // namespace wsesim::fast

@@ -30,6 +30,7 @@ class MessageRef {
   ~MessageRef();
 
   explicit operator bool() const { return message_ != nullptr; }
+  Message* get() const { return message_; }
   Message* operator->() const { return message_; }
 
  private:
@@ -72,6 +73,7 @@ class Message {
     return wire_at(first);
   }
   void compute_up_to(int wavelets);
+  bool has(int wavelets) const { return computed_.load(std::memory_order_acquire) >= wavelets; }
 
  private:
   friend class MessageRef;
@@ -90,7 +92,6 @@ class Message {
 
   static void destroy(Message* message);
   std::uint32_t* words() { return reinterpret_cast<std::uint32_t*>(this + 1); }
-  bool has(int wavelets) const { return computed_.load(std::memory_order_acquire) >= wavelets; }
   Wire wire_at(int wavelet) { return {words() + (repeats_ ? 0 : wavelet), repeats_}; }
   Demand compute_or_demand(int wavelets);
 

@@ -59,7 +59,8 @@ struct RouterLane {
   std::uint8_t position = 0;
   Command command = Command::Nothing;  // For the switch, when the present stretch ends.
   bool within_send = false;            // A filter has cut the first run, and the rest is to come.
-  std::int8_t forwarding_thread = -1;  // It takes its inputs as they are announced.
+  std::int8_t receiving_thread : 7 = -1;
+  bool forwards : 1 = false;  // That thread must be given its inputs as they are announced.
 };
 
 // One colour in a tile.
@@ -84,7 +85,7 @@ struct Channel {
   Outlet* outlet(Direction side);
 };
 
-// Is told when wavelets are about to go down a ramp to an operation that forwards them.
+// Is told when wavelets are about to go down a ramp to a live operation.
 class RampListener {
  public:
   virtual void on_inbox(Channel& channel, int lane) = 0;

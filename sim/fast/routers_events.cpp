@@ -35,7 +35,12 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
     for (std::vector<Handover>& collected : handovers_) collected.clear();
   }
   channel.planned |= lanes;
-  lanes.for_each_lane([&](int lane) { __builtin_prefetch(&channel.lanes[lane]); });
+  lanes.for_each_lane([&](int lane) {
+    prefetch(&channel.lanes[lane]);
+    prefetch(&link_wavelets_[lane]);
+  });
+  lanes.for_each_lane([&](int lane) { prefetch(&runs_[channel.lanes[lane].arriving.first]); });
+  lanes.for_each_lane([&](int lane) { prefetch(runs_[channel.lanes[lane].arriving.first].message.get()); });
   lanes.for_each_lane([&](int lane) { plan_lane(channel, lane, now); });
 }
 
@@ -65,8 +70,10 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   // The last taker gets this router's reference, so that passing straight through counts nothing.
   const auto reference = [&] { return unannounced.empty() ? std::move(run.message) : MessageRef(run.message); };
   if (delivers) {
+    // Many short runs for one receive are best taken now, while their messages are in cache.
+    const bool take_now = router.forwards || (router.receiving_thread >= 0 && !router.inbox.empty());
     runs_.append(router.inbox, {reference(), run.first, stretch});
-    if (router.forwarding_thread >= 0) listener_.on_inbox(channel, lane);
+    if (take_now) listener_.on_inbox(channel, lane);
   }
   const Control control = run.is_control ? router.routing->passed_on(run.control) : Control{};
   for (const Outlet& outlet : channel.outlets) {
