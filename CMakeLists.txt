@@ -39,6 +39,7 @@ add_subdirectory(kernels/gnn)
 add_subdirectory(kernels/stencil)
 add_subdirectory(kernels/builtin)
 add_subdirectory(validation/gpu)
+add_subdirectory(validation)
 add_subdirectory(tools)
 
 if(WSESIM_TESTS)

@@ -5,5 +5,6 @@ wsesim_room(cli USES
   run
   systemc
   sweep
+  validation
 )
 wsesim_embed(wsesim_cli embedded_example ${PROJECT_SOURCE_DIR}/configs/example.yaml)

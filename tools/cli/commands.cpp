@@ -3,12 +3,14 @@
 
 namespace wsesim {
 
+std::unique_ptr<Subcommand> make_calibrate_command();
 std::unique_ptr<Subcommand> make_check_command();
 std::unique_ptr<Subcommand> make_collect_command();
 std::unique_ptr<Subcommand> make_describe_command();
 std::unique_ptr<Subcommand> make_graph_command();
 std::unique_ptr<Subcommand> make_run_command();
 std::unique_ptr<Subcommand> make_sweep_command();
+std::unique_ptr<Subcommand> make_validate_command();
 
 std::vector<CommandType> commands() {
   std::vector<CommandType> all;
@@ -17,6 +19,9 @@ std::vector<CommandType> commands() {
   all.push_back({"graph", "Show what a graph file holds, as read", make_graph_command()});
   all.push_back({"sweep", "Run many configs, here or as a cluster's array job", make_sweep_command()});
   all.push_back({"collect", "Gather a sweep into results.csv and results.h5", make_collect_command()});
+  all.push_back({"validate", "Compare with cycle counts measured on real machines", make_validate_command()});
+  all.push_back(
+      {"calibrate", "Fit the presets' unpublished costs to measurements", make_calibrate_command()});
   all.push_back({"describe", "List kernels, placements, presets and their keys", make_describe_command()});
   return all;
 }

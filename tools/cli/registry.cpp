@@ -3,6 +3,7 @@
 #include "sim/fast/engine.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/systemc_driver.hpp"
+#include "validation/accuracy.hpp"
 
 namespace wsesim {
 
@@ -10,6 +11,7 @@ Registry builtin_registry() {
   Registry registry{.kernels = builtin_kernels()};
   registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", run_fast));
   registry.engines.push_back(systemc_engine());
+  registry.extensions.emplace_back(validation::make_accuracy_extension);
   return registry;
 }
 

@@ -1,0 +1,1 @@
+wsesim_test(validation wsesim_validation wsesim_systemc)

@@ -1,0 +1,61 @@
+// wsesim calibrate: fits each preset's unpublished costs to the `fit` rows, and can write them into its file.
+#include "sim/run/figures.hpp"
+#include "sim/run/files.hpp"
+#include "sim/run/presets.hpp"
+#include "tools/cli/command.hpp"
+#include "validation/calibrate.hpp"
+#include "validation/errors.hpp"
+#include "validation/table.hpp"
+
+namespace wsesim {
+namespace {
+
+using namespace validation;
+
+std::string as_text(const Calibration& calibration) {
+  std::string text = fmt::format("{}, from {} rows\n", calibration.preset, calibration.outcomes.size());
+  for (const auto& [key, range, value] : calibration.values) {
+    text += fmt::format("  {:<32}{:>6}  within {} to {}\n", key, value, range.least, range.most);
+  }
+  return text + "\n" + errors_as_text(calibration.outcomes) + "\n";
+}
+
+class CalibrateCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.texts("TABLE", tables_, "CSV files of measurements; by default, those that ship");
+    arguments.text("--write", folder_,
+                   "Rewrite the fitted lines of the presets in this folder: configs/machines");
+    arguments.json_flag(json_);
+  }
+
+  ExitCode run() override {
+    const std::vector<Case> cases = read_cases(read_tables(tables_), builtin_registry());
+    std::vector<Figure> figures;
+    for (const std::string& preset : preset_names()) {
+      if (rows_to_fit(cases, preset).empty()) continue;
+      const std::string file = fmt::format("{}/{}.yaml", folder_, preset);
+      const std::string before = folder_.empty() ? "" : read_file(file);
+      const Calibration calibration = calibrate(cases, preset);
+      if (!folder_.empty()) write_file(file, with_fitted_values(before, calibration));
+      for (const FittedValue& fitted : calibration.values)
+        figures.push_back({preset + "." + fitted.key, fitted.value});
+      if (!json_) fmt::print("{}", as_text(calibration));
+    }
+    if (figures.empty())
+      throw InputError("nothing to fit: no row has a replay, a built-in machine and the role 'fit'");
+    if (json_) fmt::print("{}", to_json(figures));
+    return ExitCode::Done;
+  }
+
+ private:
+  std::vector<std::string> tables_;
+  std::string folder_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_calibrate_command() { return std::make_unique<CalibrateCommand>(); }
+
+}  // namespace wsesim

@@ -1,0 +1,56 @@
+// wsesim validate: predicts each row of tables of measurements, and gives the errors.
+#include "sim/run/figures.hpp"
+#include "sim/run/files.hpp"
+#include "tools/cli/command.hpp"
+#include "validation/errors.hpp"
+#include "validation/table.hpp"
+
+namespace wsesim {
+namespace {
+
+using namespace validation;
+
+class ValidateCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.texts("TABLE", tables_, "CSV files of measurements; by default, those that ship");
+    arguments.flag("--rows", lists_rows_, "List every row as well");
+    arguments.flag("--full", options_.full, "Run stencil25 at its real size, not on a small mesh");
+    arguments.text("--record", record_, "Write the outcomes of the tables that ship to this CSV file");
+    arguments.json_flag(json_);
+  }
+
+  ExitCode run() override {
+    if (!record_.empty()) {
+      if (!tables_.empty())
+        throw InputError("--record is for the tables that ship. For your own, use --json");
+      check_writable(record_);
+    }
+    const std::vector<Case> cases = read_cases(read_tables(tables_), builtin_registry());
+    std::vector<Outcome> outcomes;
+    for (const Case& row : cases) {
+      print_warnings(row.warnings);
+      outcomes.push_back(row.run(options_));
+    }
+    if (!record_.empty()) write_file(record_, to_record(outcomes));
+    if (json_) {
+      fmt::print("{}", to_json(errors_as_figures(outcomes)));
+    } else {
+      fmt::print("{}{}", lists_rows_ ? rows_as_text(outcomes) + "\n" : "", errors_as_text(outcomes));
+    }
+    return ExitCode::Done;
+  }
+
+ private:
+  std::vector<std::string> tables_;
+  ReplayOptions options_;
+  std::string record_;
+  bool lists_rows_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_validate_command() { return std::make_unique<ValidateCommand>(); }
+
+}  // namespace wsesim

@@ -1,0 +1,128 @@
+#include "validation/errors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "sim/core/text.hpp"
+#include "validation/table.hpp"
+
+namespace wsesim {
+std::vector<EmbeddedFile> embedded_record();
+}
+
+namespace wsesim::validation {
+
+ErrorSummary summarise(const std::vector<Outcome>& outcomes) {
+  std::vector<double> sizes;
+  double sum = 0;
+  for (const Outcome& outcome : outcomes) {
+    sizes.push_back(std::abs(outcome.error()));
+    sum += outcome.error();
+  }
+  std::ranges::sort(sizes);
+  const std::size_t rows = sizes.size();
+  return {std::ssize(sizes), (sizes[(rows - 1) / 2] + sizes[rows / 2]) / 2, sizes.back(),
+          sum / static_cast<double>(rows)};
+}
+
+std::vector<ErrorGroup> group_errors(const std::vector<Outcome>& outcomes) {
+  std::map<std::array<std::string, 3>, std::vector<Outcome>> members;
+  for (const Outcome& outcome : outcomes)
+    members[{outcome.table(), outcome.origin, outcome.role}].push_back(outcome);
+  std::vector<ErrorGroup> groups;
+  for (const auto& [key, rows] : members) groups.push_back({key[0], key[1], key[2], summarise(rows)});
+  return groups;
+}
+
+std::string errors_as_text(const std::vector<Outcome>& outcomes) {
+  std::size_t width = std::string_view("Table").size();
+  std::set<std::string> notes;
+  for (const Outcome& outcome : outcomes) {
+    width = std::max(width, outcome.table().size());
+    if (!outcome.predicted.note.empty()) notes.insert(outcome.table() + ": " + outcome.predicted.note + "\n");
+  }
+  std::string text =
+      fmt::format("{:<{}}  Origin         Role  Rows  Median   Worst    Bias\n", "Table", width);
+  for (const auto& [table, origin, role, errors] : group_errors(outcomes)) {
+    text +=
+        fmt::format("{:<{}}  {:<13}  {:<4}  {:>4}  {:>5.1f}%  {:>5.1f}%  {:>+5.1f}%\n", table, width, origin,
+                    role, errors.rows, 100 * errors.median, 100 * errors.worst, 100 * errors.mean_signed);
+  }
+  if (!notes.empty()) text += "\n" + join({notes.begin(), notes.end()}, "");
+  return text;
+}
+
+std::string rows_as_text(const std::vector<Outcome>& outcomes) {
+  std::string text = "  Measured   Predicted    Error  Role  Row\n";
+  for (const Outcome& outcome : outcomes) {
+    text += fmt::format("{:>10}  {:>10}  {:>+6.1f}%  {:<4}  {}\n", with_commas(outcome.measured),
+                        with_commas(std::llround(outcome.predicted.cycles)), 100 * outcome.error(),
+                        outcome.role, outcome.where);
+  }
+  return text;
+}
+
+std::vector<Figure> errors_as_figures(const std::vector<Outcome>& outcomes) {
+  using Value = decltype(Figure::value);
+  std::vector<Figure> figures;
+  const auto add = [&](std::string_view list, int index, const std::vector<Figure>& fields) {
+    for (const Figure& field : fields)
+      figures.push_back({fmt::format("{}.{}.{}", list, index, field.key), field.value});
+  };
+  const auto text_or_null = [](const std::string& text) { return text.empty() ? Value{} : Value{text}; };
+  for (int index = 0; const Outcome& outcome : outcomes) {
+    add("cases", index++,
+        {{"row", outcome.where},
+         {"replay", outcome.replay},
+         {"variant", text_or_null(outcome.variant)},
+         {"machine", outcome.machine},
+         {"origin", outcome.origin},
+         {"role", outcome.role},
+         {"predicted_cycles", outcome.predicted.cycles},
+         {"measured_cycles", outcome.measured},
+         {"error", outcome.error()},
+         {"verified", outcome.predicted.verified ? Value{true} : Value{}},
+         {"note", text_or_null(outcome.predicted.note)}});
+  }
+  for (int index = 0; const auto& [table, origin, role, errors] : group_errors(outcomes)) {
+    add("groups", index++,
+        {{"table", table},
+         {"origin", origin},
+         {"role", role},
+         {"rows", errors.rows},
+         {"median_error", errors.median},
+         {"worst_error", errors.worst},
+         {"mean_signed_error", errors.mean_signed}});
+  }
+  return figures;
+}
+
+std::string to_record(const std::vector<Outcome>& outcomes) {
+  std::string text =
+      "# Written by: wsesim validate --record validation/recorded.csv\n"
+      "row,replay,variant,machine,origin,role,measured_cycles,predicted_cycles\n";
+  for (const Outcome& row : outcomes) {
+    text += fmt::format("{},{},{},{},{},{},{},{}\n", row.where, row.replay, row.variant, row.machine,
+                        row.origin, row.role, row.measured, row.predicted.cycles);
+  }
+  return text;
+}
+
+std::vector<Outcome> recorded_outcomes() {
+  std::vector<Outcome> outcomes;
+  for (const Row& row : read_table(embedded_record().front())) {
+    outcomes.push_back({row.text("row"),
+                        row.text("replay"),
+                        row.has("variant") ? row.text("variant") : "",
+                        row.text("machine"),
+                        row.text("origin"),
+                        row.text("role"),
+                        std::stoll(row.text("measured_cycles")),
+                        {std::stod(row.text("predicted_cycles"))}});
+  }
+  return outcomes;
+}
+
+}  // namespace wsesim::validation

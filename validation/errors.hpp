@@ -1,0 +1,39 @@
+// The errors of many rows, as figures and in words, and the record of them that is built into the binary.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "validation/cases.hpp"
+
+namespace wsesim::validation {
+
+// Of the size of the errors, as fractions.
+struct ErrorSummary {
+  std::int64_t rows = 0;
+  double median = 0;
+  double worst = 0;
+  double mean_signed = 0;  // Above 0, the simulator is too slow.
+};
+
+// There must be at least one.
+ErrorSummary summarise(const std::vector<Outcome>& outcomes);
+
+struct ErrorGroup {
+  std::string table;
+  std::string origin;
+  std::string role;
+  ErrorSummary errors;
+};
+
+std::vector<ErrorGroup> group_errors(const std::vector<Outcome>& outcomes);
+
+std::string errors_as_text(const std::vector<Outcome>& outcomes);
+std::string rows_as_text(const std::vector<Outcome>& outcomes);
+std::vector<Figure> errors_as_figures(const std::vector<Outcome>& outcomes);
+
+// validation/recorded.csv holds the outcome of each row that ships. A test keeps it current.
+std::string to_record(const std::vector<Outcome>& outcomes);
+std::vector<Outcome> recorded_outcomes();
+
+}  // namespace wsesim::validation

@@ -1,0 +1,1 @@
+wsesim_room(replays USES collectives fast formats gnn)
