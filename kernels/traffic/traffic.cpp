@@ -19,9 +19,9 @@ int position_in(const Chain& chain, Coord at) {
   return std::abs(at.x - chain.line.first.x) + std::abs(at.y - chain.line.first.y);
 }
 
-Color color_of(const Pe& pe, Direction direction, bool incoming) {
-  const Chain chain = chain_through(pe.mesh(), pe.at(), direction);
-  const int position = position_in(chain, pe.at());
+Color color_of(Mesh mesh, Coord at, Direction direction, bool incoming) {
+  const Chain chain = chain_through(mesh, at, direction);
+  const int position = position_in(chain, at);
   return incoming ? chain.incoming(position) : chain.outgoing(position);
 }
 
@@ -39,6 +39,7 @@ class Traffic final : public Kernel {
   Program load(const RunSettings& settings, Report& report) override {
     const Mesh mesh = settings.machine.mesh;
     Program program(settings.machine);
+    if (settings.machine.pe.microthread_follows_queue) bind_queues(program);
     for (const Direction direction : directions()) {
       const bool along_rows = direction == East || direction == West;
       for (int i = 0; i < (along_rows ? mesh.height : mesh.width); ++i) {
@@ -79,6 +80,19 @@ class Traffic final : public Kernel {
     return std::span(kLinkDirections).first(pattern_ == Pattern::Cross ? kLinks : 1);
   }
 
+  // Up to eight operations are live at once, so each needs a queue with a number of its own.
+  void bind_queues(Program& program) const {
+    const Mesh mesh = program.mesh();
+    for (std::size_t index = 0; index < mesh.size(); ++index) {
+      PeBuilder pe = program.at(mesh.coord(index));
+      for (const Direction to : directions()) {
+        if (!pe.on_edge(to)) pe.bind_output(color_of(mesh, pe.at(), to, false), index_of(to));
+        if (!pe.on_edge(opposite(to)))
+          pe.bind_input(color_of(mesh, pe.at(), to, true), kLinks + index_of(to));
+      }
+    }
+  }
+
   Task exchange(Pe& pe) const {
     for (int step = 0; step < 2 * std::ssize(directions()); ++step) {
       const Direction direction = directions()[step / 2];
@@ -88,7 +102,7 @@ class Traffic final : public Kernel {
   }
 
   Awaited<Pending> start(Pe& pe, Direction direction, bool incoming) const {
-    const Color color = color_of(pe, direction, incoming);
+    const Color color = color_of(pe.mesh(), pe.at(), direction, incoming);
     const Operand word = words_.strided(incoming ? 1 + index_of(direction) : 0, wavelets_, 0);
     return (incoming ? pe.move(word, receive(color)) : pe.move(send(color), word)).async();
   }
