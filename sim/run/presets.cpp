@@ -15,15 +15,21 @@ constexpr int kMaxPresetFiles = 16;
 
 Setting under_preset(const Setting& machine, int files_read);
 
+Setting parse_built_in_presets() {
+  Setting all = Setting::map();
+  for (const EmbeddedFile& preset : embedded_presets()) {
+    const std::string name(preset.name);
+    all.set(name, parse_yaml(std::string(preset.text), "preset " + name))
+        .set("preset", Setting::scalar(name));
+  }
+  return all;
+}
+
 Setting preset_named(const Setting& name, int files_read) {
   std::string word = lower_case(name.text);
   std::erase(word, '-');
-  for (const EmbeddedFile& preset : embedded_presets()) {
-    if (preset.name != word) continue;
-    Setting base = Setting::map();
-    base.set("preset", Setting::scalar(word));
-    return overlaid(base, parse_yaml(std::string(preset.text), "preset " + word));
-  }
+  static const Setting kBuiltIn = parse_built_in_presets();  // A sweep asks for each of its points.
+  if (const Setting* preset = kBuiltIn.find(word)) return *preset;
   if (name.text.empty() || !std::filesystem::exists(name.as_path())) {
     throw InputError("{}: machine.preset: '{}' is neither a preset nor a file. {}", name.origin, name.brief(),
                      suggest(word, preset_names()));

@@ -17,12 +17,23 @@ constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 constexpr int kMaxValues = 1'000'000;
 constexpr int kMaxDepth = 64;
 
+// A hint at what an editor does not show.
+std::string_view unseen_cause(std::string_view text) {
+  if (text.find("\n\t") != std::string_view::npos) return ". Indent with spaces, not tabs";
+  if (text.find("\u00a0") != std::string_view::npos)
+    return ". The text has no-break spaces, where YAML needs plain ones";
+  return "";
+}
+
 class Converter {
  public:
   Converter(std::string name, std::string folder, bool has_lines)
       : name_(std::move(name)), folder_(std::move(folder)), has_lines_(has_lines) {}
 
   Setting parse(const std::string& text) {
+    if (text.find('\r') != std::string::npos && text.find('\n') == std::string::npos) {
+      throw InputError("{}: its lines end in a lone carriage return. Save it with LF or CRLF", name_);
+    }
     try {
       std::vector<YAML::Node> documents;
       for (const YAML::Node& document : YAML::LoadAll(text)) {
@@ -35,9 +46,7 @@ class Converter {
       if (documents.empty()) return {.origin = name_, .folder = folder_};
       return convert(documents[0], documents[0].Mark(), 0);
     } catch (const YAML::Exception& error) {
-      const bool has_tabs = text.find("\n\t") != std::string::npos;
-      throw InputError("{}: not valid YAML: {}{}", origin(error.mark), error.msg,
-                       has_tabs ? ". Indent with spaces, not tabs" : "");
+      throw InputError("{}: not valid YAML: {}{}", origin(error.mark), error.msg, unseen_cause(text));
     }
   }
 

@@ -52,7 +52,7 @@ def _bars(bars: run_views.Bars) -> Json:
                "x": bars.cycles[cause].tolist(), "marker": {"color": color}, "hoverinfo": "x+name"}
               for cause, color in run_views.CAUSES.items()]
     layout = {"barmode": "stack", "height": 150 + 26 * len(labels), "xaxis": {"title": {"text": "cycles"}},
-              "legend": {"traceorder": "normal"},
+              "legend": {"traceorder": "normal", "orientation": "h", "yanchor": "bottom", "y": 1},
               "yaxis": {"autorange": "reversed", "automargin": True, "tickvals": rows, "ticktext": labels}}
     return {"title": "Time by cause", "traces": traces, "layout": layout}
 
@@ -75,7 +75,7 @@ def _chart(title: str, chart: sweep_views.Chart, joins_first: bool = True) -> Js
     traces = [trace(c, mode="lines+markers" if joins else "markers") for c, joins in zip(chart.curves, joined)]
     traces += [trace(curve, mode="lines", line={"dash": "dash"}) for curve in chart.gpu_curves]
     layout = {f"{axis}axis": {"title": {"text": _text(label)}, "type": "log" if chart.is_wide(axis) else "-",
-                              "automargin": True}
+                              "automargin": True, "exponentformat": "SI", "minexponent": 0}
               for axis, label in (("x", chart.x_label), ("y", chart.y_label))}
     return {"title": title, "traces": traces, "layout": layout}
 
