@@ -47,18 +47,18 @@ pe:
 # Those from [Char] were measured on WSE-3, and are assumed to hold here.
 costs:
   integer_cycles: 1                 # cycles [Char]
-  load_cycles: 3.24                 # cycles; fitted by `wsesim calibrate`, within 1 to 4
+  load_cycles: 3.27                 # cycles; fitted by `wsesim calibrate`, within 1 to 4
   store_cycles: 1                   # cycles; assumed equal to a load
   float_cycles: 2                   # cycles [Char]
   divide_cycles: 20                 # cycles; assumed
   branch_cycles: 3                  # cycles [Char]
   taken_branch_cycles: 6            # cycles [Char]
-  loop_cycles: 8.71                 # cycles; fitted by `wsesim calibrate`, within 8 to 11
-  descriptor_update_cycles: 3.09    # cycles; fitted by `wsesim calibrate`, within 0.5 to 4
-  descriptor_load_cycles: 1.48      # cycles; fitted by `wsesim calibrate`, within 1 to 4
-  vector_start_cycles: 1.41         # cycles; fitted by `wsesim calibrate`, within 1 to 9
+  loop_cycles: 8.38                 # cycles; fitted by `wsesim calibrate`, within 8 to 11
+  descriptor_update_cycles: 3.47    # cycles; fitted by `wsesim calibrate`, within 0.5 to 4
+  descriptor_load_cycles: 1.5       # cycles; fitted by `wsesim calibrate`, within 1 to 4
+  vector_start_cycles: 1            # cycles; fitted by `wsesim calibrate`, within 1 to 9
   async_start_cycles: 0             # cycles; fitted by `wsesim calibrate`, within 0 to 8
-  task_switch_cycles: 0             # cycles; fitted by `wsesim calibrate`, within 0 to 20
+  task_switch_cycles: 0.53          # cycles; fitted by `wsesim calibrate`, within 0 to 20
   timer_cycles: 10                  # cycles; two reads back to back [Course]
   reroute_cycles: 30                # cycles [FFT]
 

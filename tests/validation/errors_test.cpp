@@ -28,12 +28,12 @@ TEST_CASE("the recorded error on test rows has not grown") {
     double worst;
   };
   const std::vector<Limit> limits{{"cora_window", 0.5, 2},
-                                  {"reduce_row", 0.7, 1},
+                                  {"reduce_row", 0.8, 1},
                                   {"spmm_tile (conflict)", 0.5, 2},
                                   {"spmm_tile (offset)", 17, 20.5},
                                   {"spmv_chain", 2, 2},
-                                  {"stencil25", 5, 7},
-                                  {"stencil2d_tiled (general)", 0.5, 3.5},
+                                  {"stencil25", 5, 5.5},
+                                  {"stencil2d_tiled (general)", 0.5, 4},
                                   {"stencil2d_tiled (r1)", 6.5, 14}};
   for (const Limit& limit : limits) {
     INFO(limit.table);

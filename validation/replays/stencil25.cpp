@@ -25,13 +25,14 @@ constexpr Work kShift{.loads = 1, .descriptor_updates = 1};
 
 constexpr int kRadius = 4;
 constexpr int kGroup = kRadius + 1;
-constexpr int kSteps = 4;
+constexpr int kSteps = 10;  // PEs drift against each other, so a mean of few steps comes out too high.
 constexpr int kUntimedSteps = 2;
 constexpr int kStandInSide = 3 * kGroup;
 
 constexpr std::array<Noise, 2> kLevels{Noise{1}, Noise{2}};
 constexpr Noise kVelocity{3};
 constexpr std::array<float, kGroup> kWeights{-0.125F, 0.25F, -0.1F, 0.05F, -0.025F};  // By distance.
+constexpr float kOwnWeight = 0.5F;  // Keeps the values bounded, whatever the velocity.
 
 Color color_of(Direction flow) { return color_number(index_of(flow)); }
 
@@ -141,7 +142,7 @@ struct ColumnProgram {
       }
       const Operand other = levels[(step + 1) % 2].slice(kRadius, nz);
       co_await pe.multiply(sum, sum, velocity);
-      co_await pe.fma(sum, sum, u.slice(kRadius, nz), 2.0F);
+      co_await pe.fma(sum, sum, u.slice(kRadius, nz), kOwnWeight);
       co_await pe.subtract(other, sum, other);
     }
     co_await bench.stop_timer(pe, start);
@@ -236,7 +237,7 @@ class Stencil25 final : public Replay {
           if (mesh.contains(from)) sum += kWeights[distance] * u[mesh.index(from)][z];
         }
       }
-      other[z] = sum * kVelocity.at(at, z - kRadius) + 2 * own[z] - other[z];
+      other[z] = sum * kVelocity.at(at, z - kRadius) + kOwnWeight * own[z] - other[z];
     }
   }
 
