@@ -120,7 +120,7 @@ class StencilKernel final : public Kernel {
   }
 
   std::int64_t host_bytes(const RunSettings& settings) const {
-    constexpr std::int64_t kBytesPerPe = 2500;  // Measured without numerics.
+    constexpr std::int64_t kBytesPerPe = 1600;  // Measured without numerics.
     const Plan& plan = schedule_->plan();
     const std::int64_t bytes = kBytesPerPe * static_cast<std::int64_t>(settings.machine.mesh.size());
     if (!settings.numerics) return bytes;

@@ -76,6 +76,9 @@ void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
       }
     }
   }
+  if (std::ssize(taken) <= fabric.colors) return;
+  throw FitError("the exchange needs {} colours, but the machine has {}. machine.fabric.colors: {} would fit",
+                 taken.size(), fabric.colors, taken.size());
 }
 
 // Arrivals that go into one accumulator take turns, which costs little: the datapath takes one wavelet a
@@ -163,11 +166,12 @@ std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
   const char* and_block = choices.block.empty() ? "" : ", with kernel.block: auto";
   choices.block.clear();
   Tiling finer = plan.tiling;
-  while (!finer.is_one_column()) {
-    int& side = finer.block[finer.block[0] >= finer.block[1] ? 0 : 1];
-    side -= divide_up(side, 16);
+  const Triple finest{divide_up(finer.grid[0], machine.wafer.width), divide_up(finer.grid[1], machine.wafer.height)};
+  while (finer.block[0] > finest[0] || finer.block[1] > finest[1]) {
+    const bool is_wide = finer.block[0] > finest[0] && finer.block[0] >= finer.block[1];
+    const int axis = is_wide || finer.block[1] <= finest[1] ? 0 : 1;
+    finer.block[axis] = std::max(finest[axis], finer.block[axis] - divide_up(finer.block[axis], 16));
     machine.mesh = finer.used();
-    if (machine.mesh.width > machine.wafer.width || machine.mesh.height > machine.wafer.height) break;
     if (fewest_chunks(draft(plan.work, machine, choices), machine)) {
       return fmt::format("machine.mesh: [{}, {}] would fit{}", machine.mesh.width, machine.mesh.height,
                          and_block);

@@ -122,6 +122,12 @@ TEST_CASE("a grid that is too large is refused with a mesh or a depth that fits"
   CHECK(run_stencil(machine, "grid: [3, 3, 1001], star: {}").report().verification->passed());
 }
 
+TEST_CASE("too few colours are refused with a number that is enough") {
+  Setting config = stencil_config("mesh: [4, 4], fabric: {colors: 2}", "grid: [4, 4], star: {}");
+  apply_override(config, advice_for(config, "machine.fabric.colors"));
+  CHECK(run_config(config, stencil_registry()).machine().fabric.colors == 8);
+}
+
 TEST_CASE("a long run is extrapolated, says so, and agrees with simulating every step") {
   for (const std::string preset : {"wse2", "wse3"}) {
     const std::string machine = "mesh: [8, 8], preset: " + preset;
