@@ -51,6 +51,9 @@ class Parser::Reader {
  private:
   [[noreturn]] void fail(std::size_t at, std::string_view reason) const {
     constexpr std::size_t kContext = 60;
+    if (at < text_.size() && static_cast<unsigned char>(text_[at]) >= 0x80) {
+      reason = "this character is not ASCII. Type it again if it was pasted";
+    }
     const std::size_t first = at > kContext ? at - kContext : 0;
     std::string shown(text_.substr(first, 2 * kContext));
     std::ranges::replace_if(shown, is_space, ' ');

@@ -22,7 +22,8 @@ Workload updating(const std::string& expression, const std::string& more = "") {
   return workload_of("grid: [8, 9, 10]\nupdate:\n  u: '" + expression + "'\n" + more);
 }
 
-void check_refused(const std::string& expression, std::initializer_list<std::string> parts, const std::string& more = "") {
+void check_refused(const std::string& expression, std::initializer_list<std::string> parts,
+                   const std::string& more = "") {
   check_error<InputError>([&] { updating(expression, more); }, parts);
 }
 
@@ -41,6 +42,7 @@ TEST_CASE("an error names its file, line, key and column") {
   check_refused("u[0.5,0,0]", {"column 4"});
   check_refused("u[65,0,0]", {"at most 64"});
   check_refused("u/(1 - 1)", {"column 2", "divides by zero"});
+  check_refused("u \u2212 1", {"column 3", "not ASCII"});
   check_refused("sqrt(u)", {"column 1", "no functions"});
   check_refused("u + sped", {"column 5", "Did you mean 'speed'"}, "inputs: [speed]");
   check_refused(std::string(1000, '(') + "u", {"nested"});
@@ -69,7 +71,8 @@ TEST_CASE("FLOPs are counted as written, with a let once") {
 
 TEST_CASE("the shorthands stand for weighted sums") {
   const std::string grid = "grid: [5, 5]\n";
-  const Workload spelt = workload_of(grid + "update:\n  u: 2*u[-1,0] + 2*u[0,-1] + 7*u + 2*u[0,1] + 2*u[1,0]");
+  const Workload spelt =
+      workload_of(grid + "update:\n  u: 2*u[-1,0] + 2*u[0,-1] + 7*u + 2*u[0,1] + 2*u[1,0]");
   CHECK(workload_of(grid + "star: {radius: 1, weights: [7, 2]}").hash() == spelt.hash());
   CHECK(workload_of(grid + "star: {weights: [2, 2, 7, 2, 2]}").hash() == spelt.hash());
   CHECK(workload_of(grid + "box: {radius: 1}").hash() == workload_of(grid + "box: {weights: 1/9}").hash());
@@ -86,8 +89,9 @@ TEST_CASE("the hash names the work, and not how it is spelt or how long it runs"
 }
 
 TEST_CASE("any text is either parsed into well-formed nodes or refused with a column") {
-  const std::vector<std::string> pieces{"u", "v", "a", "b", "+", "-", "*", "/", "(", ")", "[", "]", ",", " ", "0", "1",
-                                        "-2", ".", "e", "1e308", "99999999999", "[1,0,-1]", "\n", "\xc3", {'\0'}};
+  const std::vector<std::string> pieces{
+      "u", "v", "a", "b",  "+", "-", "*",     "/",           "(",        ")",  "[",    "]",   ",",
+      " ", "0", "1", "-2", ".", "e", "1e308", "99999999999", "[1,0,-1]", "\n", "\xc3", {'\0'}};
   const std::vector<Definition> values{{"a", "u[64,0,0] * 2", "let.a"}, {"b", "a - 1e200", "let.b"}};
   Random random(1);
   int accepted = 0;
