@@ -16,7 +16,8 @@ class GnnKernel final : public Kernel {
   Program load(const RunSettings& settings, Report& report) override;
   void conclude(const RunSettings& settings, const Result& result, Report& report) override;
 
-  // After load().
+  const GraphConfig& graph_config() const { return graph_config_; }
+  // Its graph is there after load().
   const Aggregation& workload() const { return work_; }
 
  private:

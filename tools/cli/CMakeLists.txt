@@ -1,6 +1,7 @@
 wsesim_room(cli USES
   builtin
   fast
+  gpu
   placement
   run
   systemc

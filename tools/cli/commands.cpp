@@ -7,6 +7,8 @@ std::unique_ptr<Subcommand> make_calibrate_command();
 std::unique_ptr<Subcommand> make_check_command();
 std::unique_ptr<Subcommand> make_collect_command();
 std::unique_ptr<Subcommand> make_describe_command();
+std::unique_ptr<Subcommand> make_gpu_export_command();
+std::unique_ptr<Subcommand> make_gpu_fit_command();
 std::unique_ptr<Subcommand> make_graph_command();
 std::unique_ptr<Subcommand> make_run_command();
 std::unique_ptr<Subcommand> make_sweep_command();
@@ -22,6 +24,8 @@ std::vector<CommandType> commands() {
   all.push_back({"validate", "Compare with cycle counts measured on real machines", make_validate_command()});
   all.push_back(
       {"calibrate", "Fit the presets' unpublished costs to measurements", make_calibrate_command()});
+  all.push_back({"gpu-export", "Write a config's workload for the CUDA baseline", make_gpu_export_command()});
+  all.push_back({"gpu-fit", "Fit a GPU's model to its timings, and show its error", make_gpu_fit_command()});
   all.push_back({"describe", "List kernels, placements, presets and their keys", make_describe_command()});
   return all;
 }

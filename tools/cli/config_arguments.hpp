@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/core/setting.hpp"
+#include "sim/run/config.hpp"
 #include "tools/cli/command.hpp"
 
 namespace wsesim {
@@ -15,6 +16,8 @@ struct ConfigArguments {
 
   void declare(Arguments& arguments);
   Setting load() const;
+  // Refuses an `output` that is the config, or a file that it reads.
+  void protect_inputs(const RunConfig& config, const std::string& output) const;
 };
 
 }  // namespace wsesim

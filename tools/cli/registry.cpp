@@ -4,6 +4,7 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/systemc_driver.hpp"
 #include "validation/accuracy.hpp"
+#include "validation/gpu/comparison.hpp"
 
 namespace wsesim {
 
@@ -12,6 +13,7 @@ Registry builtin_registry() {
   registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", run_fast));
   registry.engines.push_back(systemc_engine());
   registry.extensions.emplace_back(validation::make_accuracy_extension);
+  registry.extensions.emplace_back(gpu::make_comparison);
   return registry;
 }
 

@@ -1,5 +1,4 @@
 // wsesim run: simulates a config, prints its summary and writes its file.
-#include <filesystem>
 
 #include "sim/core/text.hpp"
 #include "sim/run/figures.hpp"
@@ -15,16 +14,9 @@ namespace wsesim {
 namespace {
 
 // So that a long run does not end by finding that its result has nowhere to go.
-void check_outputs(const RunConfig& config, const std::string& config_file) {
-  std::map<std::string, std::string> inputs = config.files_read;
-  inputs["the config"] = config_file;
-  for (const auto& [name, input] : inputs) {
-    for (const std::string& output : {config.output_file, config.timeline.file}) {
-      if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-        throw InputError("the output file would replace {} ({}), which this run reads", input, name);
-      }
-    }
-  }
+void check_outputs(const RunConfig& config, const ConfigArguments& arguments) {
+  arguments.protect_inputs(config, config.output_file);
+  arguments.protect_inputs(config, config.timeline.file);
   for (const auto& [key, path] : config.files_written) check_writable(path);
   if (config.settings.store_values && config.output_file.empty()) {
     print_warnings({"output.values has no effect without -o or output.file"});
@@ -68,7 +60,7 @@ class RunCommand final : public Subcommand {
     if (!output_.empty())
       set_dotted(config, "output.file", {.kind = Setting::Kind::Scalar, .text = output_, .origin = "-o"});
     Run run(config, builtin_registry());
-    check_outputs(run.config(), config_.file);
+    check_outputs(run.config(), config_);
 
     run.load();
     const std::vector<std::string>& warnings = run.report().warnings;

@@ -19,6 +19,11 @@ void write_line(std::ostream& out, const Values&... values) {
   out << '\n';
 }
 
+std::string write_hash(std::ostream& out, const std::string& hash) {
+  write_line(out, hash);
+  return hash;
+}
+
 void require(bool holds) {
   if (!holds) throw std::runtime_error("the workload file is cut short or has been changed. Export it again");
 }
@@ -116,7 +121,7 @@ StencilWork read_stencil(std::istream& in) {
 
 }  // namespace
 
-void write_workload(std::ostream& out, const StencilWork& work) {
+std::string write_workload(std::ostream& out, const StencilWork& work) {
   out << std::setprecision(17);
   write_line(out, kMagic, "stencil");
   write_line(out, work.grid[0], work.grid[1], work.grid[2], work.fields, work.terms.size(),
@@ -134,10 +139,10 @@ void write_workload(std::ostream& out, const StencilWork& work) {
   for (const auto& [field, term, begin, end] : work.updates) {
     write_line(out, field, term, begin[0], begin[1], begin[2], end[0], end[1], end[2]);
   }
-  write_line(out, hash_of(work));
+  return write_hash(out, hash_of(work));
 }
 
-void write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
+std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
                     const AggregationWork& work) {
   out << std::setprecision(17);
   write_line(out, kMagic, "aggregation");
@@ -147,7 +152,7 @@ void write_workload(std::ostream& out, const Graph& graph, const std::optional<G
   } else {
     write_rows(out, graph);
   }
-  write_line(out, hash_of(profile_of(graph), work));
+  return write_hash(out, hash_of(profile_of(graph), work));
 }
 
 Workload read_workload(std::istream& in) {

@@ -25,8 +25,9 @@ struct Workload {
   Graph graph;
 };
 
-void write_workload(std::ostream& out, const StencilWork& work);
-void write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
+// Both return the hash.
+std::string write_workload(std::ostream& out, const StencilWork& work);
+std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
                     const AggregationWork& work);
 
 // Throws std::runtime_error with the reason.

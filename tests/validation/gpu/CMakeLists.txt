@@ -1,0 +1,1 @@
+wsesim_test(gpu wsesim_gpu wsesim_fast)

@@ -1,0 +1,83 @@
+#include "gpu_runs.hpp"
+#include "sim/core/error.hpp"
+#include "sim/run/summary.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace wsesim::testing {
+namespace {
+
+const std::string kCard = "device: Test card\ncopy_bytes_per_second: 1e12\ncache_bytes: 4e7\n";
+
+Run compared(const std::string& kernel, const std::string& gpu) {
+  return run_config(gpu_config(kernel, "gpu: {" + gpu + "}"), gpu_registry());
+}
+
+template <class T>
+T gpu_figure(const Run& run, const std::string& key) {
+  const auto found = std::ranges::find(run.report().figures, "gpu." + key, &Figure::key);
+  REQUIRE(found != run.report().figures.end());
+  return std::get<T>(found->value);
+}
+
+bool says(const Run& run, const std::string& words) {
+  return std::ranges::any_of(run_summary(run), [&](const SummaryLine& line) {
+    return (line.label + " " + line.text).find(words) != std::string::npos;
+  });
+}
+
+TEST_CASE("a run finds the time recorded under its export's hash, and a stencil multiplies it by its steps") {
+  const ScratchFolder folder;
+  folder.write("times.csv",
+               fmt::format("hash,seconds\n{},2e-6\n{},5e-6\n", exported(kAggregation).hash, exported(kStencil).hash));
+  const std::string card = "card: " + folder.write("card.yaml", kCard + "timings: times.csv\n");
+  const Run run = compared(kAggregation, card);
+  CHECK(gpu_figure<std::string>(run, "source") == "measured");
+  CHECK(gpu_figure<double>(run, "seconds") == 2e-6);
+  CHECK(gpu_figure<double>(run, "wafer_speedup") == 2e-6 / run.seconds());
+  CHECK(says(run, "GPU, measured 2 us on Test card"));
+  CHECK(gpu_figure<double>(compared(kStencil, card), "seconds") == 3 * 5e-6);
+  // It has the same loads and stores, but is not the work that was timed.
+  CHECK(gpu_figure<std::string>(compared(kStencil + ", dtype: f16", card), "source") == "model");
+}
+
+TEST_CASE("without a timing the figure is labelled as a model, with its error if that is known") {
+  const ScratchFolder folder;
+  const Run own = compared(kAggregation, "card: " + folder.write("card.yaml", kCard));
+  CHECK(gpu_figure<std::string>(own, "source") == "model");
+  CHECK(says(own, "GPU, model"));
+  CHECK(says(own, "error is unknown"));
+  CHECK_FALSE(says(own, "GPU, measured"));
+  CHECK(gpu_figure<double>(compared(kAggregation, "card: H200"), "model_error") > 0);
+}
+
+TEST_CASE("a user's own timings add to a card that ships, and a miss is pointed out") {
+  const ScratchFolder folder;
+  const std::string gpu =
+      "card: h200, timings: " + folder.write("t.csv", fmt::format("hash,seconds\n{},1\n", exported(kAggregation).hash));
+  CHECK(gpu_figure<double>(compared(kAggregation, gpu), "seconds") == 1);
+  const Run other = compared(kStencil, gpu);
+  REQUIRE_FALSE(other.report().warnings.empty());
+  CHECK(other.report().warnings.back().find(exported(kStencil).hash) != std::string::npos);
+}
+
+TEST_CASE("the stored config repeats the comparison, and has no gpu keys unless asked") {
+  const Run run = compared(kAggregation, "card: h200");
+  CHECK(gpu_figure<double>(run_config(run.resolved_config(), gpu_registry()), "seconds") == gpu_figure<double>(run, "seconds"));
+  const Run plain = run_config(gpu_config(kAggregation), gpu_registry());
+  CHECK(plain.resolved_config().find("gpu") == nullptr);
+  CHECK_FALSE(says(plain, "GPU"));
+}
+
+TEST_CASE("a wrong card is refused before anything is simulated") {
+  const ScratchFolder folder;
+  const auto load = [](const std::string& gpu) { Run(gpu_config(kAggregation, "gpu: {" + gpu + "}"), gpu_registry()).load(); };
+  check_error<InputError>([&] { load("card: h20"); }, {"gpu.card", "Did you mean 'h200'"});
+  check_error<InputError>([&] { load("timings: t.csv"); }, {"gpu.card", "required"});
+  check_error<InputError>([&] { load("card: " + folder.write("c.yaml", "device: X\ncache_bytes: 1e6\n")); },
+                          {"copy_bytes_per_second", "required"});
+  check_error<InputError>([&] { load("card: h200, timings: " + folder.path("absent.csv")); }, {"absent.csv"});
+}
+
+}  // namespace
+}  // namespace wsesim::testing

@@ -1,0 +1,77 @@
+// wsesim gpu-export, which writes a workload for the CUDA program, and wsesim gpu-fit, which fits a card's model.
+#include <filesystem>
+
+#include "sim/run/figures.hpp"
+#include "sim/run/files.hpp"
+#include "tools/cli/config_arguments.hpp"
+#include "validation/gpu/fit.hpp"
+#include "validation/gpu/kernel_work.hpp"
+
+namespace wsesim {
+namespace {
+
+class GpuExportCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    config_.declare(arguments);
+    arguments.required_text("-o,--output", output_, "The workload file. Its name becomes that of its timings");
+  }
+
+  ExitCode run() override {
+    const RunConfig config = read_config(config_.load(), builtin_registry());
+    config_.protect_inputs(config, output_);
+    check_writable(output_);
+    const gpu::Export workload = gpu::export_workload(config);
+    write_file(output_, workload.text);
+    fmt::print("{}  {}\n", workload.hash, output_);
+    return ExitCode::Done;
+  }
+
+ private:
+  ConfigArguments config_;
+  std::string output_;
+};
+
+class GpuFitCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required_text("CARD", card_, "A card that ships, or a YAML file that describes one");
+    arguments.json_flag(json_);
+  }
+
+  // The text is YAML, to paste into the card's file.
+  ExitCode run() override {
+    gpu::Card card = gpu::load_card(gpu::resolve_card(Setting::scalar(card_)));
+    card.model = gpu::fitted_model(card);
+    std::vector<Figure> figures;
+    std::string text = "model:\n";
+    for (const gpu::Constant& constant : gpu::model_constants()) {
+      figures.push_back({fmt::format("model.{}", constant.key), card.model.*constant.value});
+      text += fmt::format("  {}: {:.3g}\n", constant.key, card.model.*constant.value);
+    }
+    for (const char* kind : {"aggregation", "stencil"}) {
+      for (const auto& [split, name] : {std::pair{gpu::Split::Fit, "fit"}, {gpu::Split::HeldOut, "held_out"}}) {
+        const gpu::Errors errors = gpu::errors_of(card, kind, split);
+        if (errors.count == 0) continue;
+        const std::string key = fmt::format("{}.{}.", kind, name);
+        figures.insert(figures.end(), {{key + "workloads", errors.count}, {key + "median_error", errors.median},
+                                       {key + "worst_error", errors.worst}});
+        text += fmt::format("# {}, {}: {} workloads, median error {:.1f}%, worst {:.1f}%\n", kind, name, errors.count,
+                            100 * errors.median, 100 * errors.worst);
+      }
+    }
+    fmt::print("{}", json_ ? to_json(figures) : text);
+    return ExitCode::Done;
+  }
+
+ private:
+  std::string card_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_gpu_export_command() { return std::make_unique<GpuExportCommand>(); }
+std::unique_ptr<Subcommand> make_gpu_fit_command() { return std::make_unique<GpuFitCommand>(); }
+
+}  // namespace wsesim

@@ -1,0 +1,23 @@
+// Fits a card's model to its timings, and says how far the model is from them.
+#pragma once
+
+#include "validation/gpu/card.hpp"
+
+namespace wsesim::gpu {
+
+enum class Split { Fit, HeldOut };
+
+// Of |model / measured - 1|.
+struct Errors {
+  std::int64_t count = 0;
+  double median = 0;
+  double worst = 0;
+};
+
+Errors errors_of(const Card& card, const std::string& kind, Split split);
+
+// The constants, to 3 digits, that best explain the timings which are not held out. It starts from the defaults,
+// so the card's present constants play no part. Those that no timing bears on stay there.
+Model fitted_model(const Card& card);
+
+}  // namespace wsesim::gpu

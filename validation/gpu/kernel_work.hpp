@@ -1,0 +1,29 @@
+// From a run's kernel to the work that a GPU would do in its place.
+#pragma once
+
+#include "sim/run/config.hpp"
+#include "validation/gpu/workload/workload.hpp"
+
+namespace wsesim::gpu {
+
+struct KernelWork {
+  std::string hash;  // Empty if the CUDA program cannot do this work, so that no timing can match it.
+  std::string precision;
+  Demand demand;
+  std::int64_t repetitions = 1;  // A stencil's steps.
+};
+
+// Whether work_of() takes it.
+bool has_gpu_work(const Kernel& kernel);
+// The kernel must have been loaded.
+KernelWork work_of(const Kernel& kernel);
+
+struct Export {
+  std::string hash;
+  std::string text;
+};
+
+// The workload file for the CUDA program. Nothing is placed, so the work need not fit the config's mesh.
+Export export_workload(const RunConfig& config);
+
+}  // namespace wsesim::gpu
