@@ -109,6 +109,11 @@ void Cells::split(std::string_view line) {
   split_at(line, separator, text);
 }
 
+void Cells::split(std::string_view line, char known) {
+  separator = known;
+  split_at(unwrapped(line), separator, text);
+}
+
 void Cells::split_packed(std::string_view line) {
   line = unwrapped(line);
   separator = find_separator(line);

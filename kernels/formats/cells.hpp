@@ -17,6 +17,8 @@ struct Cells {
 
   // Finds the line's separator, and splits it. A comment (#, % or //) has no cells.
   void split(std::string_view line);
+  // The same with a separator that is known, as from a header.
+  void split(std::string_view line, char known);
   // The same where columns have no names, so that empty cells mean nothing and a tab is just a blank.
   void split_packed(std::string_view line);
 

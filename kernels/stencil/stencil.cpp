@@ -107,7 +107,7 @@ class StencilKernel final : public Kernel {
     if (settings.numerics && settings.store_values) store_values(result, report);
   }
 
-  const Workload& workload() const { return work_; }
+  Workload workload() const { return keys_.workload(); }
 
  private:
   FieldReader initial_fields() const {
@@ -202,9 +202,9 @@ KernelType stencil_kernel() {
           [] { return std::make_unique<stencil::StencilKernel>(); }};
 }
 
-const stencil::Workload* stencil_workload(const Kernel& kernel) {
+std::optional<stencil::Workload> stencil_workload(const Kernel& kernel) {
   const auto* found = dynamic_cast<const stencil::StencilKernel*>(&kernel);
-  return found == nullptr ? nullptr : &found->workload();
+  return found == nullptr ? std::nullopt : std::optional(found->workload());
 }
 
 }  // namespace wsesim

@@ -8,7 +8,7 @@ namespace wsesim {
 
 KernelType stencil_kernel();
 
-// What a loaded stencil kernel computes, with its axes as written. Null for any other kernel.
-const stencil::Workload* stencil_workload(const Kernel& kernel);
+// What a stencil kernel computes, with its axes as written, loaded or not. Empty for any other kernel.
+std::optional<stencil::Workload> stencil_workload(const Kernel& kernel);
 
 }  // namespace wsesim

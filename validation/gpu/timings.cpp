@@ -36,7 +36,9 @@ class TimingsReader {
     if (cells_.empty()) return;
     if (auto names = column_names(cells_); std::ranges::count(names, "hash") > 0 && std::ranges::count(names, "seconds") > 0) {
       names_ = std::move(names);
+      separator_ = cells_.separator;
     } else if (!names_.empty()) {
+      cells_.split(line, separator_);
       add_row();
     } else if (std::ranges::any_of(cells_.text, is_hash)) {
       fail("a timing comes before any header that names the columns hash and seconds");
@@ -95,6 +97,7 @@ class TimingsReader {
 
   std::string source_;
   int line_ = 0;
+  char separator_ = ',';
   Cells cells_;
   std::vector<std::string> names_;
   std::vector<Measurement> rows_;
