@@ -20,7 +20,7 @@ TEST_CASE(
     }
     for (const char* kind : {"aggregation", "stencil"}) {
       const gpu::Errors errors = gpu::errors_of(card, kind, gpu::Split::HeldOut);
-      CHECK(errors.count >= 5);
+      CHECK(errors.count >= 10);
       CHECK(errors.median < 0.2);
     }
   }
@@ -37,12 +37,12 @@ TEST_CASE("held-out timings have no say in the fit") {
   check_error<InputError>([&] { gpu::fitted_model(card); }, {"no timings to fit"});
 }
 
-TEST_CASE("the five stencils have been measured on every card") {
-  std::vector<Setting> configs;
+TEST_CASE("the example and the five stencils, at their three sizes, have been measured on every card") {
+  std::vector<Setting> configs{load_yaml(WSESIM_SOURCE_DIR "/configs/example.yaml")};
   for (const char* name : {"jacobian", "diffusion", "acoustic", "seismic", "uvkbe"}) {
     Setting config = load_yaml(fmt::format("{}/configs/{}.yaml", WSESIM_SOURCE_DIR, name));
     const std::string depth = config.find("kernel")->find("grid")->items.at(2).text;
-    for (const char* size : {"100, 100", "500, 500"}) {
+    for (const char* size : {"100, 100", "500, 500", "750, 994"}) {
       apply_override(config, fmt::format("kernel.grid=[{}, {}]", size, depth));
       configs.push_back(config);
     }
