@@ -76,8 +76,9 @@ struct Bound {
   std::int64_t cycles = 0;
 };
 
-// For a job that is more than its last program. `cycles`, `seconds` and the bounds are then those of the job,
-// while all that the engine counts belongs to that program, whose length is reported as `simulated_cycles`.
+// For a job that is more than its last program. `cycles`, `seconds`, energy and the bounds are then those of
+// the job, while all that the engine counts belongs to that program, whose length is reported as
+// `simulated_cycles`.
 struct WholeRun {
   std::int64_t cycles = 0;
   std::string origin;  // "extrapolated to 1,000 steps from the 8 that were simulated"

@@ -29,7 +29,9 @@ Statistics statistics_of(const Result& result) {
   }
   found.mean_busy_cycles = static_cast<double>(sum.busy_cycles) / static_cast<double>(result.pes.size());
   if (const std::int64_t all = result.cycles * std::ssize(result.pes); all > 0) {
-    const auto share = [all](std::int64_t cycles) { return static_cast<double>(cycles) / static_cast<double>(all); };
+    const auto share = [all](std::int64_t cycles) {
+      return static_cast<double>(cycles) / static_cast<double>(all);
+    };
     found.time = {.arithmetic = share(sum.arithmetic_cycles),
                   .overhead = share(sum.busy_cycles - sum.arithmetic_cycles),
                   .input_wait = share(sum.input_wait_cycles),
@@ -37,6 +39,14 @@ Statistics statistics_of(const Result& result) {
                   .idle = share(all - sum.busy_cycles - sum.input_wait_cycles - sum.output_wait_cycles)};
   }
   return found;
+}
+
+Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles) {
+  Energy energy = estimate_energy(machine, result);
+  const double scale =
+      result.cycles > 0 ? static_cast<double>(job_cycles) / static_cast<double>(result.cycles) : 1;
+  for (double* part : {&energy.idle, &energy.compute, &energy.sram, &energy.fabric}) *part *= scale;
+  return energy;
 }
 
 const Bound* tightest_bound(const Report& report) {

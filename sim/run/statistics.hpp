@@ -1,6 +1,7 @@
 // What the summary and the figures both say about a run, worked out once.
 #pragma once
 
+#include "sim/energy.hpp"
 #include "sim/result.hpp"
 #include "sim/run/report.hpp"
 
@@ -26,6 +27,9 @@ struct Statistics {
 };
 
 Statistics statistics_of(const Result& result);
+
+// For a job that is longer than what was simulated, at the same mean power.
+Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles);
 
 // The bound that asks for the most cycles, or null.
 const Bound* tightest_bound(const Report& report);

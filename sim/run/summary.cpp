@@ -4,7 +4,6 @@
 #include <array>
 
 #include "sim/core/text.hpp"
-#include "sim/energy.hpp"
 #include "sim/run/statistics.hpp"
 
 namespace wsesim {
@@ -48,7 +47,7 @@ void add_time_lines(Lines& lines, const Run& run) {
       {"Cycles", fmt::format("{}, which is {} at an assumed {}", with_commas(run.cycles()),
                              with_prefix(run.seconds(), "s"), with_prefix(run.machine().clock_hz, "Hz"))});
   if (const std::optional<WholeRun>& whole = run.report().whole_run) {
-    lines.push_back({"", fmt::format("{}. Shares, hops and energy are those of the {} simulated cycles",
+    lines.push_back({"", fmt::format("{}. Shares and hops are those of the {} simulated cycles",
                                      whole->origin, with_commas(result.cycles))});
   }
   if (const Bound* bound = tightest_bound(run.report()); bound != nullptr && bound->cycles > 0) {
@@ -129,7 +128,7 @@ Lines run_summary(const Run& run) {
   Lines lines = opening_lines(run);
   add_time_lines(lines, run);
   lines.push_back(sram_line(run));
-  const Energy energy = estimate_energy(run.machine(), run.result());
+  const Energy energy = energy_of(run.machine(), run.result(), run.cycles());
   lines.push_back(
       {"Energy", fmt::format("{} as a rough estimate, {:.0f}% of it these PEs' power at rest",
                              with_prefix(energy.total(), "J"), 100 * ratio(energy.idle, energy.total()))});

@@ -3,6 +3,7 @@
 #include "sim/core/error.hpp"
 #include "sim/energy.hpp"
 #include "sim/run/figures.hpp"
+#include "sim/run/statistics.hpp"
 #include "sim/run/summary.hpp"
 #include "sim/run/yaml.hpp"
 #include "tests/support/errors.hpp"
@@ -17,7 +18,9 @@ Run run_stream(std::initializer_list<const char*> changes, const Registry& regis
   return run_config(config, registry);
 }
 
-bool mentions(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+bool mentions(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
 
 TEST_CASE("the stored config shows what auto became, and reproduces the run") {
   const Run first = run_stream({"machine.fabric={hop_cycles: 9, switch_colors: []}", "output.file=a.h5"});
@@ -35,7 +38,8 @@ TEST_CASE("each way of failing has its own error") {
   check_error<InputError>([] { run_stream({"kernal={}"}); }, {"--set: kernal", "'kernel'"});
   check_error<InputError>([] { run_stream({"kernel=null"}); }, {"kernel: required", "stream"});
   check_error<InputError>([] { run_stream({"kernel={words: 3}"}); }, {"kernel.type: required"});
-  check_error<InputError>([] { run_stream({"output.values=true", "run.numerics=false"}); }, {"output.values"});
+  check_error<InputError>([] { run_stream({"output.values=true", "run.numerics=false"}); },
+                          {"output.values"});
   check_error<FitError>([] { run_stream({"kernel.words=20000"}); }, {"SRAM"});
   check_error<DeadlockError>([] { run_stream({"kernel.fault=deadlock"}); }, {"(1, 0)"});
   check_error<ProgramError>([] { run_stream({"run.max_cycles=10"}); }, {"10"});
@@ -55,8 +59,10 @@ class SlowEngine final : public EngineDriver {
 TEST_CASE("an engine's keys are taken only when it is the one chosen") {
   Registry registry = stream_registry();
   registry.engines.push_back({"slow", "", [] { return std::make_unique<SlowEngine>(); }});
-  CHECK(run_stream({"run={engine: slow, extra_cycles: 5}"}, registry).result().cycles == run_stream({}).result().cycles + 5);
-  check_error<InputError>([&] { run_stream({"run.extra_cycles=5"}, registry); }, {"only if run.engine is slow"});
+  CHECK(run_stream({"run={engine: slow, extra_cycles: 5}"}, registry).result().cycles ==
+        run_stream({}).result().cycles + 5);
+  check_error<InputError>([&] { run_stream({"run.extra_cycles=5"}, registry); },
+                          {"only if run.engine is slow"});
 }
 
 class Greeter final : public Extension {
@@ -89,10 +95,16 @@ TEST_CASE("a run without numerics claims no verification") {
 TEST_CASE("energy is the sum of priced events and of power at rest") {
   Machine machine = ideal(2);
   machine.clock_hz = 1e9;
-  machine.energy = {.idle_watts_per_pe = 0.5, .float_operation_pj = 2, .sram_byte_pj = 3, .hop_pj = 5, .scalar_instruction_pj = 7};
+  machine.energy = {.idle_watts_per_pe = 0.5,
+                    .float_operation_pj = 2,
+                    .sram_byte_pj = 3,
+                    .hop_pj = 5,
+                    .scalar_instruction_pj = 7};
   Result result{.mesh = machine.mesh, .cycles = 10, .pes = {{.link_wavelets = {4, 0, 0, 0}}, {}}};
   result.activity = {.float_operations = 100, .scalar_instructions = 10, .sram_bytes = 1000};
   CHECK(estimate_energy(machine, result).total() * 1e12 == doctest::Approx(10'000 + 200 + 70 + 3000 + 20));
+  CHECK(energy_of(machine, result, 30).total() / estimate_energy(machine, result).total() ==
+        doctest::Approx(3));
 }
 
 TEST_CASE("dotted keys nest in JSON, and numbered parts make lists") {

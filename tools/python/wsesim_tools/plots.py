@@ -141,7 +141,8 @@ def scaling(chart: Chart) -> Figure:
                   linestyle="-" if chart.has_numeric_x else "", label=textwrap.fill(curve.label or "wafer", 36))
     for i, curve in enumerate(chart.gpu_curves):
         axes.plot(curve.x, curve.y, color=str(0.3 * (i // len(DASHES) % 3)), linestyle=DASHES[i % len(DASHES)],
-                  linewidth=1, marker="_", label=textwrap.fill(curve.label, 36))
+                  linewidth=1, marker="_" if len(curve.x) == 1 else "",
+                  label=textwrap.fill(curve.label, 36))
     _label_axes(axes, chart)
     if has_legend:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -25,7 +25,10 @@ class Bars:
 
 
 def title_of(run: xr.Dataset) -> str:
-    return "{kernel} on {width} x {height} PEs of {preset}, {cycles:,} cycles".format_map(run.attrs)
+    """The arrays cover what was simulated, which is only a part of a run whose length is extrapolated."""
+    title = "{kernel} on {width} x {height} PEs of {preset}, {simulated_cycles:,} cycles".format_map(run.attrs)
+    is_whole = run.attrs["cycles"] == run.attrs["simulated_cycles"]
+    return title if is_whole else f"{title} of {run.attrs['cycles']:,}"
 
 
 def pe_maps(run: xr.Dataset) -> dict[str, xr.DataArray]:
@@ -48,5 +51,5 @@ def run_bars(run: xr.Dataset) -> Bars:
 
 def activity(run: xr.Dataset) -> tuple[list[int], list[float]]:
     """The edges of the bins in cycles, and the percentage of PEs that were busy in each."""
-    edges = [*run["cycle"].values.tolist(), run.attrs["cycles"]]
+    edges = [*run["cycle"].values.tolist(), run.attrs["simulated_cycles"]]
     return edges, (100 * run["busy_pes"].values / run.attrs["pes"]).tolist()
