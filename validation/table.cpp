@@ -30,6 +30,7 @@ class TableParser {
     if (is_header(names)) {
       set_header(std::move(names), cells.separator);
     } else if (!columns_.empty()) {
+      cells.split(line, separator_);  // A note may hold any other separator.
       add_row(cells);
     }
   }
@@ -64,11 +65,6 @@ class TableParser {
   }
 
   void add_row(const Cells& cells) {
-    if (cells.size() > 1 && cells.separator != separator_) {
-      throw InputError(
-          "{}: its cells are not separated by '{}', as the header's are. Quote a cell that holds a '{}'",
-          place_.where(), separator_, cells.separator);
-    }
     if (cells.size() > columns_.size()) {
       throw InputError(
           "{}: it has {} cells, but the header has {}. Write numbers without separators of thousands",

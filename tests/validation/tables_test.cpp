@@ -18,7 +18,8 @@ const std::string kHeader = "replay,machine,algorithm,pe_x,words,measured_cycles
 
 TEST_CASE("a table reads the same as a spreadsheet saves it") {
   const testing::ScratchFolder folder;
-  const Outcome clean = cases_of(kHeader + "reduce_row,wse2,chain,8,16,1200").front().run();
+  const Outcome clean =
+      cases_of("notes," + kHeader + "slow; rerun,reduce_row,wse2,chain,8,16,1200").front().run();
   const std::string saved =
       folder.write("saved.csv",
                    "\xEF\xBB\xBFOur runs;;\r\n\r\n"
@@ -45,7 +46,8 @@ TEST_CASE("a bad table is refused with its line and cause") {
   refused(kHeader + "reduce_row,wse2,chain,8,16,0", {":2: measured_cycles"});
   refused(kHeader + "reduce_row,wse2,chain,8,16,1,200", {":2", "7 cells"});
   refused(kHeader + "reduce_row,wse2,chain,8,16,1.200", {":2", "plain digits"});
-  refused(kHeader + "reduce_row;wse2;chain;8;16;1200", {":2", "not separated by ','"});
+  refused(kHeader + "reduce_row;wse2;chain;8;16;1200",
+          {":2", "'reduce_row;wse2;chain;8;16;1200' is unknown"});
 }
 
 TEST_CASE("a row may name a config and a sim_stats.json, in their own columns or the usual ones") {
