@@ -28,6 +28,10 @@ Task run_edges(Pe& pe, EdgeOperation how, EdgeTable table, Items entries, ItemAr
     const float coefficient = has_coefficients ? pe.load(table.coefficients, entry) : 1.0F;
     const Operand destination = to[{row, row + 1}];
     Operand source = from[{column, column + 1}];
+    if (how.opcode == Opcode::Move) {
+      co_await (has_coefficients ? pe.multiply(destination, source, coefficient) : pe.move(destination, source));
+      continue;
+    }
     if (how.opcode == Opcode::Max && has_coefficients) {
       co_await pe.multiply(how.scratch.slice(0, to.width), source, coefficient);
       source = how.scratch.slice(0, to.width);

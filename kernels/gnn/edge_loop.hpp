@@ -50,7 +50,7 @@ struct EdgeTable {
 // What an entry does to its destination.
 struct EdgeOperation {
   EdgeLoop loop = EdgeLoop::Plain;
-  Opcode opcode = Opcode::Add;  // Add, MultiplyAdd or Max.
+  Opcode opcode = Opcode::Add;  // Add, MultiplyAdd or Max; or Move, to overwrite the destination.
   Buffer scratch;               // One vector, for the maximum of weighted sources.
 };
 

@@ -51,9 +51,7 @@ void GnnKernel::load_workload(const RunSettings& settings, Report& report) {
 }
 
 Placement GnnKernel::place_on(const Machine& machine, const PlacementConfig& config) const {
-  const PlacementGoal goal{mapping().goal(),
-                           edge_overhead_cycles(edge_loop_, machine.costs) + work_.features / 2.0,
-                           work_.features * bytes_of(work_.dtype) / 4.0};
+  const PlacementGoal goal = mapping().priced_goal(work_, edge_loop_, machine);
   return place(work_.graph, mapping().units(machine.mesh), config, goal, work_.seed);
 }
 

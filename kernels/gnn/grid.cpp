@@ -13,8 +13,14 @@ class Grid final : public Mapping {
               "How many replicas lie side by side.");
     p.integer("feature_tile", choices_.feature_tile, {1, 1 << 20}, "features",
               "Features handled in one pass over the entries.");
+    p.integer("tiers", choices_.tiers, {1, kMaxTiers}, "",
+              "The most lengths of segment on a row or column. With 1, every vertex travels the whole line.");
   }
   PlacementGoal::Mapping goal() const override { return PlacementGoal::Mapping::Grid; }
+
+  PlacementGoal priced_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
+    return grid_goal(work, loop, machine, choices_);
+  }
 
   void build(const MappingInput& input, Program& program, Report& report) override {
     const Machine& machine = program.machine();
@@ -50,7 +56,7 @@ class Grid final : public Mapping {
     pe.start("aggregate", [this, x, y](Pe& self) { return grid_->run(self, x, y); });
   }
 
-  GridChoices choices_;
+  GridChoices choices_{.tiers = kMaxTiers};
   const Aggregation* work_ = nullptr;
   std::unique_ptr<GridAggregation> grid_;
   std::vector<Buffer> y_;  // Of each PE that is used.

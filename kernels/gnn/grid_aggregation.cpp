@@ -5,8 +5,15 @@
 namespace wsesim {
 namespace {
 
-Items window_of(int index, int size, int items) {
-  return {index * size, std::min(items, (index + 1) * size)};
+// Load the bounds of a tier's items, and test whether any lie in the window.
+constexpr Work kNextTier{.integers = 2, .loads = 2, .branches = 1};
+
+Items window_of(int index, int size) { return {index * size, (index + 1) * size}; }
+
+std::string describe_tiers(const LineOrder& order) {
+  std::vector<std::string> lengths;
+  for (const int depth : order.depths) lengths.push_back(std::to_string(divide_up(order.length, 1 << depth)));
+  return join(lengths);
 }
 
 Items load_range(Pe& pe, const Array<std::uint32_t>& starts, int index) {
@@ -14,6 +21,44 @@ Items load_range(Pe& pe, const Array<std::uint32_t>& starts, int index) {
 }
 
 }  // namespace
+
+template <class Collective>
+struct GridAggregation::Stage {
+  Stage(const std::vector<Collective>& collectives, const LineOrder& order, int line, int on_line, std::size_t tier)
+      : collective(collectives[order.segment_index(static_cast<int>(tier), on_line)]) {
+    for (std::size_t each = 0; each <= tier; ++each) {
+      const Segment& segment = order.segments[line][order.segment_index(static_cast<int>(each), on_line)];
+      position = on_line - segment.first;
+      offset = segment.offset;
+      if (each < tier) own_offset += segment.starts[position + 1] - segment.starts[position];
+    }
+  }
+
+  // These three renumber for the collective.
+  Items part_of(Items window) const { return Items{window.first - offset, window.end - offset}.within({0, collective.items()}); }
+  ItemArray all(ItemArray array) const {
+    array.first -= offset;
+    return array;
+  }
+  ItemArray own(ItemArray array) const {
+    array.first = collective.owned(position).first - own_offset;
+    return array;
+  }
+  std::int64_t of_others() const { return collective.items() - collective.owned(position).count(); }
+
+  const Collective& collective;
+  int position = 0;
+  int offset = 0;
+  int own_offset = 0;  // The PE's own items in earlier tiers.
+};
+
+GridAggregation::Stage<AllGather> GridAggregation::column_stage(const Seat& own, std::size_t tier) const {
+  return {columns_[own.replica * replica().width + own.local.x], plan_.blocks.sources, own.local.x, own.local.y, tier};
+}
+
+GridAggregation::Stage<ReduceScatter> GridAggregation::row_stage(const Seat& own, std::size_t tier) const {
+  return {rows_[own.replica * replica().height + own.local.y], plan_.blocks.destinations, own.local.y, own.local.x, tier};
+}
 
 GridAggregation::GridAggregation(const MappingInput& input, Program& program, GridChoices choices,
                                  std::int64_t sram_bytes, Color first_color)
@@ -23,13 +68,13 @@ GridAggregation::GridAggregation(const MappingInput& input, Program& program, Gr
       gather_phase_(program.phase("gather")),
       accumulate_phase_(program.phase("accumulate")),
       reduce_phase_(program.phase("reduce")),
-      arrays_(used().size()) {
+      tiers_(choices.tiers), arrays_(used().size()) {
   prepare_tables();
   lay_lines(program.machine(), first_color);
 }
 
 GridChoices GridAggregation::choices() const {
-  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.tile};
+  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.tile, tiers_};
 }
 
 Mesh GridAggregation::used() const {
@@ -42,14 +87,13 @@ GridAggregation::Seat GridAggregation::seat(Coord at) const {
   return {index,
           local,
           replica().index(local),
-          columns_[index * replica().width + local.x],
-          rows_[index * replica().height + local.y],
+          
           arrays_[used().index(at)]};
 }
 
 FeatureTiles GridAggregation::tiles(Coord at) const {
   return {FeatureTiles::part(work_.features, seat(at).replica, static_cast<int>(plan_.replicas.size())),
-          plan_.tiling.tile, granule_of(work_)};
+          plan_.tiling.tile, work_.granule()};
 }
 
 std::span<const std::uint32_t> GridAggregation::x_vertices(Coord at) const {
@@ -66,38 +110,39 @@ std::int64_t GridAggregation::entries_at(Coord at) const {
 
 void GridAggregation::prepare_tables() {
   GridBlocks& blocks = plan_.blocks;
-  row_scales_.resize(replica().size());
   for (std::size_t block = 0; block < replica().size(); ++block) {
-    const Coord local = replica().coord(block);
-    tables_.emplace_back(std::exchange(blocks.blocks[block], {}), plan_.tiling,
-                         blocks.sources.starts[local.x].back(), blocks.destinations.starts[local.y].back());
-    if (work_.aggregator != Aggregator::Mean) continue;
-    for (const std::uint32_t vertex : blocks.destinations.members[block]) {
-      if (work_.graph.in_degree(vertex) > 0)
-        row_scales_[block].push_back(static_cast<float>(work_.row_scale(vertex)));
-    }
+    const auto [x, y] = replica().coord(block);
+    tables_.emplace_back(std::exchange(blocks.blocks[block], {}), plan_.tiling, blocks.sources.items(x, y),
+                         blocks.destinations.items(y, x));
   }
 }
 
 void GridAggregation::lay_lines(const Machine& machine, Color first_color) {
-  const auto color = [&](int offset) { return static_cast<Color>(static_cast<int>(first_color) + offset); };
+  const auto color = [&](int offset) { return static_cast<Color>(index_of(first_color) + offset); };
   const auto [width, height] = replica();
   for (std::size_t index = 0; index < plan_.replicas.size(); ++index) {
     const Coord corner{plan_.replicas.coord(index).x * width, plan_.replicas.coord(index).y * height};
     for (int x = 0; x < width; ++x) {
-      columns_.emplace_back(machine, Line{neighbor(corner, East, x), South, height}, color(0), color(1),
-                            plan_.blocks.sources.starts[x]);
+      std::vector<AllGather>& column = columns_.emplace_back();
+      for (const Segment& segment : plan_.blocks.sources.segments[x]) {
+        const int pair = 4 + 2 * segment.tier;
+        column.emplace_back(machine, Line{{corner.x + x, corner.y + segment.first}, South, segment.length()}, color(pair),
+                            color(pair + 1), segment.starts);
+      }
     }
     for (int y = 0; y < height; ++y) {
-      rows_.emplace_back(Line{neighbor(corner, South, y), East, width}, std::array{color(2), color(3)},
-                         std::array{color(4), color(5)}, plan_.blocks.destinations.starts[y]);
+      const ReduceScatter whole(Line{neighbor(corner, South, y), East, width}, {color(0), color(1)}, {color(2), color(3)}, {});
+      std::vector<ReduceScatter>& row = rows_.emplace_back();
+      for (const Segment& segment : plan_.blocks.destinations.segments[y]) row.push_back(whole.stretch(segment.first, segment.starts));
     }
   }
 }
 
 void GridAggregation::route(Program& program) const {
-  for (const AllGather& column : columns_) column.route(program);
-  for (const ReduceScatter& row : rows_) row.route(program);
+  for (const std::vector<AllGather>& column : columns_) {
+    for (const AllGather& segment : column) segment.route(program);
+  }
+  for (const std::vector<ReduceScatter>& row : rows_) row.front().route(program);
 }
 
 GridScratch GridAggregation::allocate_scratch(PeBuilder& pe, std::span<GridAggregation* const> sharing) {
@@ -126,7 +171,15 @@ GridScratch GridAggregation::allocate_scratch(PeBuilder& pe, std::span<GridAggre
   return scratch;
 }
 
+void GridAggregation::allocate(PeBuilder& pe) {
+  GridScratch scratch = allocate_scratch(pe, std::array{this});
+  scratch.is_shared = false;
+  allocate(pe, scratch);
+}
+
 void GridAggregation::allocate(PeBuilder& pe, const GridScratch& scratch) {
+  const std::span<const std::uint32_t> members = y_vertices(pe.at());
+  const auto aggregates = [&](std::uint32_t vertex) { return work_.graph.in_degree(vertex) > 0; };
   const std::size_t block = seat(pe.at()).block;
   const GridTables& tables = tables_[block];
   arrays_[used().index(pe.at())] = {scratch,
@@ -134,36 +187,47 @@ void GridAggregation::allocate(PeBuilder& pe, const GridScratch& scratch) {
                                     allocate_copy(pe, "entries", tables.edge_starts),
                                     allocate_copy(pe, "entries", tables.row_of_sum),
                                     allocate_copy(pe, "entries", tables.sum_starts),
-                                    allocate_copy(pe, "coefficients", row_scales_[block])};
+                                    allocate_row_scales(pe, work_, members.first(std::ranges::count_if(members, aggregates)))};
 }
 
 Task GridAggregation::run(Pe& pe, Buffer x, Buffer y) const {
   const Seat own = seat(pe.at());
   const FeatureTiles features = tiles(pe.at());
   const int owned = static_cast<int>(x_vertices(pe.at()).size());
+  // A row's first entry overwrites its sum. Rows with none stay at the 0 that they were loaded with, unless
+  // something else, or a tile of another width, has used their place.
+  const bool stays_clear = !own.arrays.scratch.is_shared && work_.identity() == 0 &&
+                           features.width(0) == features.width(features.count() - 1);
   for (int tile = 0; tile < features.count(); ++tile) {
-    const ItemArray results = features.view(y, tile, owned, own.row.owned(own.local.x).first);
-    co_await accumulate(pe, own, features.view(x, tile, owned, own.column.owned(own.local.y).first));
+    const ItemArray results = features.view(y, tile, owned);
+    co_await accumulate(pe, own, features.view(x, tile, owned), plan_.tiling.row_window == 0 && !stays_clear);
     co_await reduce(pe, own, results);
-    co_await scale(pe, own, results);
+    if (own.arrays.row_scales.size > 0) co_await scale_rows(pe, results, own.arrays.row_scales);
     pe.work({.loops = 1});
   }
 }
 
-Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x) const {
+Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const {
   const Arrays& arrays = own.arrays;
   const ItemArray sums{arrays.scratch.sums, x.width};
-  EdgeOperation operation{edge_loop_, work_.combine(), arrays.scratch.product};
-  if (work_.has_coefficients() && work_.combine() == Opcode::Add) operation.opcode = Opcode::MultiplyAdd;
   co_await pe.enter(accumulate_phase_);
-  co_await pe.move(sums[{0, tables_[own.block].sums}], work_.identity());
-  for (int index = 0; index + 1 < arrays.edge_starts.size; ++index) {
-    const Items window = window_of(index, plan_.tiling.source_window, own.column.items());
+  if (must_clear) co_await pe.move(sums[{0, tables_[own.block].sums}], work_.identity());
+  for (int index = 0; 2 * index + 1 < arrays.edge_starts.size; ++index) {
+    const Items window = window_of(index, plan_.tiling.source_window);
+    const ItemArray sources{arrays.scratch.sources, x.width, window.first};
     co_await pe.enter(gather_phase_);
-    co_await own.column.gather(pe, own.local.y, window, x, {arrays.scratch.sources, x.width, window.first});
+    for (std::size_t tier = 0; tier < plan_.blocks.sources.depths.size(); ++tier) {
+      const auto stage = column_stage(own, tier);
+      if (tier > 0) pe.work(kNextTier);
+      if (stage.part_of(window).empty()) continue;
+      co_await stage.collective.gather(pe, stage.position, stage.part_of(window), stage.own(x), stage.all(sources));
+    }
     co_await pe.enter(accumulate_phase_);
-    co_await run_edges(pe, operation, arrays.table, load_range(pe, arrays.edge_starts, index), sums,
-                       {arrays.scratch.sources, x.width});
+    for (const int stretch : {0, 1}) {
+      const EdgeOperation operation{edge_loop_, stretch == 0 ? Opcode::Move : work_.accumulation(), arrays.scratch.product};
+      co_await run_edges(pe, operation, arrays.table, load_range(pe, arrays.edge_starts, 2 * index + stretch), sums,
+                         {arrays.scratch.sources, x.width});
+    }
     pe.work({.loops = 1});
   }
   pe.release(arrays.scratch.sources);
@@ -172,61 +236,66 @@ Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x) const {
 Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
   const Arrays& arrays = own.arrays;
   const ItemArray sums{arrays.scratch.sums, y.width};
+  const Items rows{0, plan_.blocks.destinations.items(own.local.y, own.local.x)};
+  const bool spreads = plan_.tiling.row_window > 0;
   co_await pe.enter(reduce_phase_);
-  if (plan_.tiling.row_window == 0)
-    co_await own.row.reduce(pe, own.local.x, {0, own.row.items()}, work_.combine(), sums, y);
-  for (int index = 0; index + 1 < arrays.sum_starts.size; ++index) {
-    const Items window = window_of(index, plan_.tiling.row_window, own.row.items());
-    const ItemArray spread{arrays.scratch.row_window, y.width, window.first};
-    const Items used_sums = load_range(pe, arrays.sum_starts, index);
-    co_await pe.move(spread[window], work_.identity());
-    charge_edges(pe, edge_loop_, used_sums.count());
-    for (int sum = used_sums.first; sum < used_sums.end; ++sum) {
-      const int row = window.first + pe.load(arrays.row_of_sum, sum);
-      co_await pe.move(spread[{row, row + 1}], sums[{sum, sum + 1}]);
+  for (int index = 0; index < (spreads ? arrays.sum_starts.size - 1 : 1); ++index) {
+    const Items window = spreads ? window_of(index, plan_.tiling.row_window).within(rows) : rows;
+    const ItemArray partial = spreads ? ItemArray{arrays.scratch.row_window, y.width, window.first} : sums;
+    if (spreads) {
+      const Items used_sums = load_range(pe, arrays.sum_starts, index);
+      co_await pe.move(partial[window], work_.identity());
+      charge_edges(pe, edge_loop_, used_sums.count());
+      for (int sum = used_sums.first; sum < used_sums.end; ++sum) {
+        const int row = window.first + pe.load(arrays.row_of_sum, sum);
+        co_await pe.move(partial[{row, row + 1}], sums[{sum, sum + 1}]);
+      }
+      pe.work({.loops = 1});
     }
-    co_await own.row.reduce(pe, own.local.x, window, work_.combine(), spread, y);
-    pe.work({.loops = 1});
+    for (std::size_t tier = 0; tier < plan_.blocks.destinations.depths.size(); ++tier) {
+      const auto stage = row_stage(own, tier);
+      if (tier > 0) pe.work(kNextTier);
+      if (stage.part_of(window).empty()) continue;
+      co_await stage.collective.reduce(pe, stage.position, stage.part_of(window), work_.combine(), stage.all(partial), stage.own(y));
+    }
   }
   pe.release(arrays.scratch.sums);
-  if (plan_.tiling.row_window > 0) pe.release(arrays.scratch.row_window);
-}
-
-Task GridAggregation::scale(Pe& pe, const Seat& own, ItemArray y) {
-  for (int i = 0; i < own.arrays.row_scales.size; ++i) {
-    const Operand row = y[{y.first + i, y.first + i + 1}];
-    pe.work({.loads = 1, .loops = 1, .descriptor_updates = 1});
-    co_await pe.multiply(row, row, pe.load(own.arrays.row_scales, i));
-  }
+  if (spreads) pe.release(arrays.scratch.row_window);
 }
 
 GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
-  const double edge_cycles = edge_overhead_cycles(edge_loop_, machine.costs);
+  // An entry that overwrites its sum loads one descriptor fewer.
+  const double edge_cycles = edge_overhead_cycles(edge_loop_, machine.costs) - machine.costs.descriptor_load_cycles;
   Costs costs;
-  auto& [hops, compute, ramp] = costs;
   for (std::size_t index = 0; index < used().size(); ++index) {
     const Coord at = used().coord(index);
     const Seat own = seat(at);
     const FeatureTiles features = tiles(at);
-    const std::int64_t x_wavelets = features.total_width() * bytes_of(work_.dtype) / 4;
-    const std::int64_t y_wavelets = features.total_width() * bytes_of(work_.accumulate) / 4;
-    const std::int64_t gathered = (own.column.items() - own.column.owned(own.local.y).count()) * x_wavelets;
-    const std::int64_t reduced = (own.row.items() - own.row.owned(own.local.x).count()) * y_wavelets;
-    const auto edges =
-        static_cast<std::int64_t>(static_cast<double>(entries_at(at) * features.count()) * edge_cycles);
-    hops += gathered + reduced + (own.local.y == 0 ? own.column.control_hops() * features.count() : 0);
-    if (edges + gathered + reduced > compute.cycles)
-      compute = {"compute", fmt::format("PE {}", at), edges + gathered + reduced};
-    if (std::max(gathered, reduced) > ramp.cycles)
-      ramp = {"ramp", fmt::format("PE {}", at), std::max(gathered, reduced)};
+    std::int64_t gathered = 0;
+    std::int64_t reduced = 0;
+    for (std::size_t tier = 0; tier < plan_.blocks.sources.depths.size(); ++tier) {
+      const auto stage = column_stage(own, tier);
+      gathered += stage.of_others() * features.total_width() * bytes_of(work_.dtype) / 4;
+      if (stage.position == 0) costs.wavelet_hops += stage.collective.control_hops() * features.count();
+    }
+    for (std::size_t tier = 0; tier < plan_.blocks.destinations.depths.size(); ++tier)
+      reduced += row_stage(own, tier).of_others() * features.total_width() * bytes_of(work_.accumulate) / 4;
+    const auto edges = static_cast<std::int64_t>(static_cast<double>(entries_at(at) * features.count()) * edge_cycles);
+    costs.wavelet_hops += gathered + reduced;
+    raise_bound(costs.compute, edges + gathered + reduced, at);
+    raise_bound(costs.ramp, std::max(gathered, reduced), at);
   }
   return costs;
 }
 
 std::string GridAggregation::description() const {
-  return fmt::format("grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
+  std::string text = fmt::format("grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
                      plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
                      divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.tile);
+  if (plan_.blocks.sources.depths.size() + plan_.blocks.destinations.depths.size() > 2)
+    text += fmt::format("; segments of {} PEs on columns, and {} on rows", describe_tiers(plan_.blocks.sources), describe_tiers(plan_.blocks.destinations));
+  if (getenv("DBG")) fprintf(stderr, "sources %d rows %d win %d roww %d\n", plan_.blocks.sources.most_items(), plan_.blocks.destinations.most_items(), plan_.tiling.source_window, plan_.tiling.row_window);
+  return text;
 }
 
 }  // namespace wsesim

@@ -22,11 +22,13 @@ struct GridScratch {
   Buffer sums;     // This and the rest are of the type of y.
   Buffer row_window;
   Buffer product;
+  bool is_shared = true;
 };
 
 class GridAggregation {
  public:
-  // It takes this many colours from `first_color` on, and up to four input and four output queues.
+  // With one tier it takes this many colours from `first_color` on, and up to four input and four output queues.
+// Each further tier takes two more of each.
   static constexpr int kColors = 6;
 
   // Plans to use at most `sram_bytes` of a PE, x and y included. `input` must outlive this, and this the
@@ -47,12 +49,12 @@ class GridAggregation {
   std::span<const std::uint32_t> x_vertices(Coord at) const;
   std::span<const std::uint32_t> y_vertices(Coord at) const;
 
-  // A run leaves the routes as it found them. Aggregations with the same graph, placement, replicas and
+  // A run leaves the routes as it found them. One-tier aggregations with the same graph, placement, replicas and
   // colours have the same routes, so only one of them calls this.
   void route(Program& program) const;
 
   // Allocates the PE's entries, and scratch that is large enough for each of `sharing`, which includes this.
-  void allocate(PeBuilder& pe) { allocate(pe, allocate_scratch(pe, std::array{this})); }
+  void allocate(PeBuilder& pe);
   void allocate(PeBuilder& pe, const GridScratch& scratch);
   static GridScratch allocate_scratch(PeBuilder& pe, std::span<GridAggregation* const> sharing);
 
@@ -76,25 +78,29 @@ class GridAggregation {
     Array<std::uint32_t> edge_starts;
     Array<std::uint16_t> row_of_sum;
     Array<std::uint32_t> sum_starts;
-    Array<float> row_scales;
+    Buffer row_scales;
   };
   // A PE's part in the mapping.
   struct Seat {
     int replica;
     Coord local;
     std::size_t block;
-    const AllGather& column;
-    const ReduceScatter& row;
+    
     const Arrays& arrays;
   };
 
   Mesh replica() const { return plan_.blocks.replica; }
   Seat seat(Coord at) const;
+  // A PE's part in one tier of a line. Items are as the PE numbers them.
+  template <class Collective>
+  struct Stage;
+  Stage<AllGather> column_stage(const Seat& own, std::size_t tier) const;
+  Stage<ReduceScatter> row_stage(const Seat& own, std::size_t tier) const;
   void prepare_tables();
   void lay_lines(const Machine& machine, Color first_color);
-  Task accumulate(Pe& pe, const Seat& own, ItemArray x) const;
+  Task accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const;
   Task reduce(Pe& pe, const Seat& own, ItemArray y) const;
-  static Task scale(Pe& pe, const Seat& own, ItemArray y);
+  
 
   const Aggregation& work_;
   EdgeLoop edge_loop_;
@@ -103,9 +109,10 @@ class GridAggregation {
   PhaseId accumulate_phase_;
   PhaseId reduce_phase_;
   std::vector<GridTables> tables_;              // By block.
-  std::vector<std::vector<float>> row_scales_;  // By block.
-  std::vector<AllGather> columns_;              // By replica, then by column.
-  std::vector<ReduceScatter> rows_;
+  
+  int tiers_;
+  std::vector<std::vector<AllGather>> columns_;  // By replica and column, and then as in LineOrder::segments.
+  std::vector<std::vector<ReduceScatter>> rows_;
   std::vector<Arrays> arrays_;  // By PE of used().
 };
 

@@ -2,29 +2,9 @@
 // and the row of i's. A vertex that no entry reads is not sent, and one with no neighbours is not reduced.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "kernels/gnn/mapping.hpp"
+#include "kernels/gnn/grid_lines.hpp"
 
 namespace wsesim {
-
-// Scales a position on the whole mesh to one on a replica.
-inline Coord fold(Coord at, Mesh whole, Mesh replica) {
-  return {at.x * replica.width / whole.width, at.y * replica.height / whole.height};
-}
-
-// Which vertices take part as sources.
-std::vector<bool> find_sources(const Graph& graph);
-
-// The order in which vertices travel along the columns, as sources, or along the rows, as destinations.
-struct LineOrder {
-  std::vector<std::vector<int>> starts;  // For each line, where each PE's items begin, and the end.
-  std::vector<int> rank;                 // Of each vertex in its line, if it takes part.
-  std::vector<std::vector<std::uint32_t>> members;  // Of each PE; those that take part come first.
-
-  int longest() const;
-};
 
 struct GridBlock {
   struct Entry {
@@ -37,7 +17,7 @@ struct GridBlock {
 };
 
 struct GridBlocks {
-  GridBlocks(const MappingInput& input, Mesh replica);
+  GridBlocks(const MappingInput& input, Mesh replica, LineOrder sources, LineOrder destinations);
 
   Mesh replica;
   LineOrder sources;
@@ -58,7 +38,9 @@ struct GridTiling {
 struct GridTables {
   GridTables(const GridBlock& block, GridTiling tiling, int sources, int rows);
 
-  EdgeList edges;  // By source window, with sources counted from the window's start.
+  // By source window, with sources counted from the window's start. Each window has two stretches: the entries
+  // that are the first of their row, which overwrite its sum, and the others.
+  EdgeList edges;
   std::vector<std::uint32_t> edge_starts;
   std::vector<std::uint16_t> row_of_sum;  // Within its row window.
   std::vector<std::uint32_t> sum_starts;  // For each row window.

@@ -2,10 +2,55 @@
 
 #include <cmath>
 
+#include "kernels/gnn/grid_census.hpp"
 #include "sim/core/error.hpp"
 
 namespace wsesim {
 namespace {
+
+// The tiers of the columns, or of the rows.
+struct LinePlan {
+  Depths depths;
+  int items = 0;       // The most that a PE handles.
+  double steps = 0;    // Of its datapath, for one wavelet of each.
+  double latency = 0;  // Of a pass, in cycles.
+
+  double cycles(double wavelets) const { return steps * wavelets + latency; }
+};
+
+// `pe_cycles` is the latency that each PE of a segment adds.
+LinePlan plan_line(const TierPeaks& peaks, int length, int tiers, double wavelets, double pe_cycles) {
+  constexpr double kTierCycles = 80;  // Its few vector set-ups.
+  constexpr double kCopySteps = 0.25;
+  constexpr double kLeastGain = 1.02;  // For each tier, since more of them cost colours, queues and host time.
+  std::optional<std::pair<double, LinePlan>> best;
+  const int deepest = tiers == 1 ? 0 : std::min(kMaxDepth, static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
+  for (int chosen = 1; chosen < 2 << deepest; chosen += 2) {
+    LinePlan plan;
+    for (int depth = 0; depth <= deepest; ++depth) {
+      if ((chosen >> depth & 1) != 0) plan.depths.push_back(depth);
+    }
+    if (std::ssize(plan.depths) - (1 << plan.depths.back() == length ? 1 : 0) > tiers) continue;
+    double handicap = 1;
+    for (std::size_t tier = 0; tier < plan.depths.size(); ++tier) {
+      const int items = peaks[plan.depths[tier]][tier + 1 < plan.depths.size() ? plan.depths[tier + 1] : kMaxDepth + 1];
+      const int pes = divide_up(length, 1 << plan.depths[tier]);
+      plan.items += items;
+      plan.steps += items * (pes > 1 ? 1 + 1.0 / pes : kCopySteps);
+      plan.latency += kTierCycles + (pes - 1) * pe_cycles;
+      handicap *= kLeastGain;
+    }
+    if (const double cost = handicap * plan.cycles(wavelets); !best || cost < best->first) best = {cost, plan};
+  }
+  return best->second;
+}
+
+// Handing the turn to the next owner of a column.
+constexpr double kTurnCycles = 6;
+// The two chains of a row run one after the other.
+double chain_cycles(const Machine& machine) {
+  return 2.0 * (machine.fabric.hop_cycles + 2 * machine.fabric.ramp_cycles + machine.pe.forward_cycles);
+}
 
 // The most that any PE or line of a replica has.
 struct Peaks {
@@ -14,8 +59,8 @@ struct Peaks {
   std::int64_t owned = 0;
   std::int64_t entries = 0;
   std::int64_t rows_used = 0;
-  int sources = 0;
-  int rows = 0;
+  LinePlan sources;
+  LinePlan rows;
 };
 
 struct Estimate {
@@ -53,7 +98,7 @@ class Estimator {
   }
 
  private:
-  int padded(int width) const { return divide_up(width, granule_of(work_)) * granule_of(work_); }
+  int padded(int width) const { return divide_up(width, work_.granule()) * work_.granule(); }
 
   Estimate estimate(const Peaks& peaks, int tile, bool compact) const {
     constexpr int kPaddingBytes = 64;
@@ -63,13 +108,13 @@ class Estimator {
     std::int64_t left = sram_bytes_ - kPaddingBytes - tile * y_bytes -
                         peaks.owned * (padded(peaks.features) * (x_bytes + y_bytes) + 4) -
                         peaks.entries * (work_.has_coefficients() ? 8 : 4) -
-                        (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows * y_bytes * tile);
+                        (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows.items * y_bytes * tile);
 
-    // One buffer serves both kinds of window if x and y have one type. Each window also has a 4-byte start.
+    // One buffer serves both kinds of window if x and y have one type. Each window also has three 4-byte starts.
     const std::int64_t item_bytes =
         tile * (x_bytes + (compact && work_.dtype != work_.accumulate ? y_bytes : 0));
-    const int longest = std::max({peaks.sources, compact ? peaks.rows : 0, 1});
-    const auto window_bytes = [&](int window) { return window * item_bytes + 8 * (longest / window + 2); };
+    const int longest = std::max({peaks.sources.items, compact ? peaks.rows.items : 0, 1});
+    const auto window_bytes = [&](int window) { return window * item_bytes + 12 * (longest / window + 2); };
     int window = static_cast<int>(
         std::clamp<std::int64_t>(left / item_bytes, 1, std::min(longest, EdgeList::kMaxIndex)));
     while (window > kLeastWindow && window_bytes(window) > left) window -= divide_up(window, 64);
@@ -79,14 +124,13 @@ class Estimator {
     const auto evened = [window](int items) {
       return items == 0 ? 1 : divide_up(items, divide_up(items, window));
     };
-    const GridTiling tiling{tile, evened(peaks.sources), compact ? evened(peaks.rows) : 0};
+    const GridTiling tiling{tile, evened(peaks.sources.items), compact ? evened(peaks.rows.items) : 0};
     return {tiling, cycles(peaks, tiling), std::max<std::int64_t>(0, -left)};
   }
 
   double cycles(const Peaks& peaks, GridTiling tiling) const {
     constexpr double kWindowCycles = 80;  // Its few vector set-ups.
-    constexpr double kTurnCycles = 6;
-    const auto [width, height] = peaks.replica;
+    
     const PeDescription& pe = machine_.pe;
     const double element_cycles =
         work_.has_coefficients() ? 1.0 / pe.simd.f32_multiply : 8.0 / pe.read_bytes_per_cycle;
@@ -100,16 +144,13 @@ class Estimator {
     };
 
     double pass = in_windows(static_cast<double>(peaks.entries), edge_cycles_ + tiling.tile * element_cycles,
-                             divide_up(peaks.sources, tiling.source_window));
-    pass +=
-        peaks.sources * (height > 1 ? x_wavelets * (1 + 1.0 / height) : copy_cycles) + height * kTurnCycles;
-    pass += peaks.rows * (copy_cycles + (width > 1 ? y_wavelets * (1 + 1.0 / width) : copy_cycles));
-    pass += 2.0 * width * (machine_.fabric.hop_cycles + 2 * machine_.fabric.ramp_cycles + pe.forward_cycles);
-    if (work_.aggregator == Aggregator::Mean)
-      pass += static_cast<double>(peaks.owned) * (edge_cycles_ + tiling.tile);
+                             divide_up(peaks.sources.items, tiling.source_window));
+    pass += peaks.sources.cycles(x_wavelets) + peaks.rows.cycles(y_wavelets);
+    if (tiling.row_window > 0 || work_.aggregator == Aggregator::Max) pass += peaks.rows.items * copy_cycles;
+    if (work_.aggregator == Aggregator::Mean) pass += static_cast<double>(peaks.owned) * tiling.tile;
     if (tiling.row_window > 0) {
       pass += in_windows(static_cast<double>(peaks.rows_used), edge_cycles_ + 2 * copy_cycles,
-                         divide_up(peaks.rows, tiling.row_window));
+                         divide_up(peaks.rows.items, tiling.row_window));
     }
     return pass * divide_up(peaks.features, tiling.tile);
   }
@@ -121,56 +162,20 @@ class Estimator {
   std::int64_t sram_bytes_;
 };
 
-// Counts on the whole mesh, from which those of any replica follow without another pass over the entries.
-class Census {
- public:
-  explicit Census(const MappingInput& input)
-      : mesh_(input.placement.units),
-        entries_(mesh_.size()),
-        owned_(mesh_.size()),
-        sources_(mesh_.width),
-        rows_(mesh_.height) {
-    const Graph& graph = input.work.graph;
-    const std::vector<bool> is_source = find_sources(graph);
-    std::vector<std::uint16_t> column_of(graph.vertices);
-    for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex)
-      column_of[vertex] = input.placement.at(vertex).x;
-    for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
-      const Coord at = input.placement.at(vertex);
-      ++owned_[mesh_.index(at)];
-      sources_[at.x] += is_source[vertex] ? 1 : 0;
-      rows_[at.y] += graph.in_degree(vertex) > 0 ? 1 : 0;
-      for (const VertexId source : graph.sources_of(vertex))
-        ++entries_[mesh_.index({column_of[index_of(source)], at.y})];
-    }
-  }
-
-  Peaks peaks(Mesh replica, int features) const {
-    Peaks peaks{replica, features, most(owned_, mesh_, replica), most(entries_, mesh_, replica)};
-    peaks.sources = static_cast<int>(most(sources_, {mesh_.width, 1}, {replica.width, 1}));
-    peaks.rows = static_cast<int>(most(rows_, {1, mesh_.height}, {1, replica.height}));
-    // As if entries fell into rows at random. Real graphs use fewer.
-    const double rows = std::max(peaks.rows, 1);
-    peaks.rows_used = std::llround(rows * (1 - std::exp(-static_cast<double>(peaks.entries) / rows)));
-    return peaks;
-  }
-
- private:
-  static std::int64_t most(const std::vector<std::int64_t>& counts, Mesh whole, Mesh replica) {
-    std::vector<std::int64_t> folded(replica.size());
-    for (int y = 0; y < whole.height; ++y) {
-      for (Coord at{0, y}; at.x < whole.width; ++at.x)
-        folded[replica.index(fold(at, whole, replica))] += counts[whole.index(at)];
-    }
-    return std::ranges::max(folded);
-  }
-
-  Mesh mesh_;
-  std::vector<std::int64_t> entries_;
-  std::vector<std::int64_t> owned_;
-  std::vector<std::int64_t> sources_;
-  std::vector<std::int64_t> rows_;
-};
+Peaks peaks_of(const Census& census, const Aggregation& work, const Machine& machine, Mesh shape, int tiers) {
+  const Mesh replica{machine.mesh.width / shape.width, machine.mesh.height / shape.height};
+  const int features = divide_up(work.features, static_cast<int>(shape.size()));
+  // Each tier of a column takes two colours and two queues each way, beside the rows' four and two.
+  const auto queues = static_cast<int>(std::min(machine.pe.input_queue_wavelets.size(), machine.pe.output_queue_wavelets.size()));
+  const int column_tiers = std::clamp(std::min(queues - 2, machine.fabric.colors - 4) / 2, 1, tiers);
+  Peaks peaks{replica, features, census.most_owned(replica), census.most_entries(replica)};
+  peaks.sources = plan_line(census.source_peaks(replica), replica.height, column_tiers, features * bytes_of(work.dtype) / 4.0, kTurnCycles);
+  peaks.rows = plan_line(census.destination_peaks(replica), replica.width, tiers, features * bytes_of(work.accumulate) / 4.0, chain_cycles(machine));
+  // As if entries fell into rows at random. Real graphs use fewer.
+  const double rows = std::max(peaks.rows.items, 1);
+  peaks.rows_used = std::llround(rows * (1 - std::exp(-static_cast<double>(peaks.entries) / rows)));
+  return peaks;
+}
 
 // Every number up to 8, and then about four to each doubling.
 bool is_worth_trying(int count) {
@@ -200,6 +205,22 @@ std::vector<Mesh> replica_shapes(Mesh mesh, int features, GridChoices choices) {
 
 }  // namespace
 
+PlacementGoal grid_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine, GridChoices choices) {
+  // The part of a line's vertices that a PE handles. It is about this on annealed social and citation graphs.
+  const double handled = choices.tiers > 1 ? 0.5 : 1;
+  std::optional<std::pair<double, PlacementGoal>> best;
+  for (const Mesh shape : replica_shapes(machine.mesh, work.features, choices)) {
+    const Mesh replica{machine.mesh.width / shape.width, machine.mesh.height / shape.height};
+    PlacementGoal goal = goal_for(PlacementGoal::Mapping::Grid, work, loop, machine, divide_up(work.features, static_cast<int>(shape.size())));
+    goal.replica = replica;
+    const double cycles = goal.entry_cycles * static_cast<double>(work.graph.entries()) / static_cast<double>(replica.size()) +
+        goal.vector_cycles * handled * work.graph.vertices * (1.0 / replica.width + 1.0 / replica.height) +
+        (replica.height * kTurnCycles + replica.width * chain_cycles(machine)) / handled;
+    if (!best || cycles < best->first) best = {cycles, goal};
+  }
+  return best->second;
+}
+
 GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices,
                    std::int64_t sram_bytes) {
   const Estimator estimator(input, machine, choices.feature_tile, sram_bytes);
@@ -207,14 +228,16 @@ GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoice
   const Mesh mesh = machine.mesh;
   std::optional<std::tuple<Estimate, Mesh, Peaks>> best;
   for (const Mesh shape : replica_shapes(mesh, input.work.features, choices)) {
-    const Peaks peaks = census.peaks({mesh.width / shape.width, mesh.height / shape.height},
-                                     divide_up(input.work.features, static_cast<int>(shape.size())));
+    const Peaks peaks = peaks_of(census, input.work, machine, shape, choices.tiers);
     const Estimate estimate = estimator.best(peaks);
     if (!best || estimate < std::get<Estimate>(*best)) best = {estimate, shape, peaks};
   }
 
   auto [estimate, shape, peaks] = *best;
-  GridBlocks blocks(input, peaks.replica);
+  GridBlocks blocks(input, peaks.replica, {South, peaks.sources.depths, input.placement, peaks.replica, census.reach()},
+                    {East, peaks.rows.depths, input.placement, peaks.replica, census.reach()});
+  peaks.sources.items = blocks.sources.most_items();
+  peaks.rows.items = blocks.destinations.most_items();
   peaks.rows_used = std::ranges::max_element(blocks.blocks, {}, &GridBlock::rows_used)->rows_used;
   return {shape, estimator.best(peaks).tiling, std::move(blocks)};
 }

@@ -8,11 +8,14 @@
 
 namespace wsesim {
 
+constexpr int kMaxTiers = 3;
+
 // The keys of the grid mapping. What is absent is chosen.
 struct GridChoices {
   std::optional<int> replicas;
   std::optional<int> replica_columns;
   std::optional<int> feature_tile;
+  int tiers = 1;  // At most. One whose segments are single PEs does not count.
 };
 
 struct GridPlan {
@@ -21,9 +24,8 @@ struct GridPlan {
   GridBlocks blocks;
 };
 
-inline int granule_of(const Aggregation& work) {
-  return work.dtype == Type::F16 || work.accumulate == Type::F16 ? 2 : 1;
-}
+// What a strategy should aim for: the replica that is likely to be best once neighbours are near each other.
+PlacementGoal grid_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine, GridChoices choices);
 
 // If nothing fits, it gives the layout that comes nearest.
 GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices,

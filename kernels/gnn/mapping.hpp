@@ -18,6 +18,11 @@ struct MappingInput {
   EdgeLoop edge_loop = EdgeLoop::Plain;
 };
 
+// For a PE that handles `features` of each vector.
+inline PlacementGoal goal_for(PlacementGoal::Mapping mapping, const Aggregation& work, EdgeLoop loop, const Machine& machine, int features) {
+  return {mapping, edge_overhead_cycles(loop, machine.costs) + features / 2.0, features * bytes_of(work.dtype) / 4.0};
+}
+
 class Mapping {
  public:
   virtual ~Mapping() = default;
@@ -26,6 +31,10 @@ class Mapping {
   virtual void declare(Parameters& p) = 0;
   // Where it works on an entry, for the strategies that look at edges.
   virtual PlacementGoal::Mapping goal() const = 0;
+  // The same, with its costs.
+  virtual PlacementGoal priced_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const {
+    return goal_for(goal(), work, loop, machine, work.features);
+  }
   // What vertices are placed on.
   virtual Mesh units(Mesh mesh) const { return mesh; }
 

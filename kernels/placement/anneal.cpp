@@ -66,7 +66,7 @@ class Annealer {
       at.x = std::clamp(at.x + static_cast<int>(random_.below(3)) - 1, 0, units.width - 1);
       at.y = std::clamp(at.y + static_cast<int>(random_.below(3)) - 1, 0, units.height - 1);
     } else {
-      // One coordinate at a time disturbs only half of a vertex's blocks.
+      
       const bool along_x = units.height == 1 || (units.width > 1 && random_.below(2) == 0);
       (along_x ? at.x : at.y) = static_cast<int>(random_.below(along_x ? units.width : units.height));
     }
@@ -127,6 +127,7 @@ class Annealer {
 VertexPes place_anneal(const PlacementProblem& problem) {
   VertexPes start = place_with(problem.config.start, problem);
   if (start.empty() || problem.units.size() == 1) return start;
+  if (problem.goal.mapping == PlacementGoal::Mapping::Grid) return anneal_grid(problem, start);
   LoadModel model(problem, start);
   const double busiest_at_start = model.busiest_cycles();
   Annealer(problem, model).run();

@@ -43,10 +43,6 @@ LoadModel::LoadModel(const PlacementProblem& problem, VertexPes pes)
     if (mapping_ == Mapping::Owner) {
       std::ranges::sort(destinations_of(vertex));
       charge_tree(vertex, 1);
-    } else if (mapping_ == Mapping::Grid) {
-      for (const VertexId source : graph_.sources_of(vertex)) {
-        charge(units_.index({at(index_of(source)).x, at(vertex).y}), entry_ticks_);
-      }
     }
   }
   energy_change_ = 0;
@@ -67,7 +63,7 @@ double LoadModel::link_cycles() const {
 void LoadModel::move(std::uint32_t vertex, std::uint32_t pe) {
   const auto charge_vertex = [&](std::int64_t sign) {
     charge_home(vertex, sign);
-    if (mapping_ == Mapping::Grid) charge_blocks(vertex, sign);
+    
     if (mapping_ == Mapping::Owner) charge_tree(vertex, sign);
   };
   charge_vertex(-1);
@@ -85,24 +81,9 @@ void LoadModel::charge(std::size_t resource, std::int64_t ticks) {
 
 // What depends on the vertex's own PE alone.
 void LoadModel::charge_home(std::uint32_t vertex, std::int64_t sign) {
-  if (mapping_ == Mapping::Grid) {
-    charge(units_.size() + at(vertex).x, sign * vector_ticks_);
-    charge(units_.size() + units_.width + at(vertex).y, sign * vector_ticks_);
-    return;
-  }
   const auto entries =
       static_cast<std::int64_t>((mapping_ == Mapping::Owner ? graph_ : targets_).in_degree(vertex));
   charge(pes_[vertex], sign * (entries * entry_ticks_ + vector_ticks_));
-}
-
-void LoadModel::charge_blocks(std::uint32_t vertex, std::int64_t sign) {
-  for (const VertexId source : graph_.sources_of(vertex)) {
-    charge(units_.index({at(index_of(source)).x, at(vertex).y}), sign * entry_ticks_);
-  }
-  for (const VertexId target : targets_.sources_of(vertex)) {
-    if (index_of(target) == vertex) continue;  // A loop was counted above.
-    charge(units_.index({at(vertex).x, at(index_of(target)).y}), sign * entry_ticks_);
-  }
 }
 
 std::span<std::uint32_t> LoadModel::destinations_of(std::uint32_t source) {

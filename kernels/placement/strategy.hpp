@@ -24,6 +24,9 @@ VertexPes place_metis(const PlacementProblem& problem);
 VertexPes place_anneal(const PlacementProblem& problem);
 VertexPes place_from_file(const PlacementProblem& problem);
 
+// What place_anneal() does under the grid mapping.
+VertexPes anneal_grid(const PlacementProblem& problem, const VertexPes& start);
+
 VertexPes place_with(const std::string& strategy, const PlacementProblem& problem);
 
 }  // namespace wsesim
