@@ -29,7 +29,8 @@ Task run_edges(Pe& pe, EdgeOperation how, EdgeTable table, Items entries, ItemAr
     const Operand destination = to[{row, row + 1}];
     Operand source = from[{column, column + 1}];
     if (how.opcode == Opcode::Move) {
-      co_await (has_coefficients ? pe.multiply(destination, source, coefficient) : pe.move(destination, source));
+      const Operand factor = has_coefficients ? Operand(coefficient) : Operand();
+      co_await pe.apply(has_coefficients ? Opcode::Multiply : Opcode::Move, destination, source, factor);
       continue;
     }
     if (how.opcode == Opcode::Max && has_coefficients) {

@@ -67,6 +67,7 @@ Program GnnKernel::load(const RunSettings& settings, Report& report) {
     throw FitError("{}. {}", error.what(), what_would_fit(settings.machine, mapping_keys));
   }
   report_placement(work_, placement_, placement_config_.strategy, mapping(), program, report);
+  report.host_bytes = host_bytes(work_, program, settings.numerics);
   report.left_out.emplace_back("loading the graph and x, and reading y back");
   return program;
 }

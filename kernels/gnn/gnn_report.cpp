@@ -8,18 +8,6 @@ namespace {
 
 std::string count(std::uint64_t value) { return with_commas(static_cast<std::int64_t>(value)); }
 
-// The engine's state, the PEs' arrays, and x and y again for the reference.
-std::int64_t host_bytes(const Aggregation& work, const Program& program) {
-  constexpr std::int64_t kEngineBytesAPe = 4096;
-  std::int64_t bytes = std::int64_t{8} * work.graph.vertices * work.features +
-                       16 * static_cast<std::int64_t>(work.graph.entries());
-  for (std::size_t pe = 0; pe < program.mesh().size(); ++pe) {
-    bytes += kEngineBytesAPe + program.image(program.mesh().coord(pe)).sram_bytes -
-             program.machine().pe.reserved_bytes;
-  }
-  return bytes;
-}
-
 }  // namespace
 
 void report_graph(const LoadedGraph& loaded, Report& report) {
@@ -61,7 +49,6 @@ void report_placement(const Aggregation& work, const Placement& placement, const
   report.figures.push_back({"placement.most_entries", most});
   report.figures.push_back({"placement.imbalance", imbalance});
   report.figures.push_back({"placement.cut_entries", static_cast<std::int64_t>(cut)});
-  report.host_bytes = host_bytes(work, program);
 
   std::vector<std::int32_t> positions;
   for (std::uint32_t vertex = 0; vertex < work.graph.vertices; ++vertex) {
@@ -76,6 +63,22 @@ void report_placement(const Aggregation& work, const Placement& placement, const
                              "PEs",
                              {{"vertex", work.graph.vertices}, {"axis", 2, {"x", "y"}}},
                              std::move(positions)});
+}
+
+std::int64_t host_bytes(const Aggregation& work, const Program& program, bool numerics) {
+  constexpr std::int64_t kProcessBytes = 28'000'000;
+  constexpr std::int64_t kBytesAPe = 5000;  // The engine's state, the program and the tasks' frames.
+  constexpr std::int64_t kBytesAVertex = 64;
+  // The graph, the mapping's tables, and those again in the PEs.
+  const std::int64_t bytes_an_entry = work.has_coefficients() ? 28 : 18;
+  std::int64_t bytes = kProcessBytes + kBytesAPe * static_cast<std::int64_t>(program.mesh().size()) +
+                       kBytesAVertex * work.graph.vertices +
+                       bytes_an_entry * static_cast<std::int64_t>(work.graph.entries());
+  if (!numerics) return bytes;
+  bytes += std::int64_t{8} * work.graph.vertices * work.features;  // x and y again, for the reference.
+  for (std::size_t pe = 0; pe < program.mesh().size(); ++pe)
+    bytes += program.image(program.mesh().coord(pe)).sram_bytes - program.machine().pe.reserved_bytes;
+  return bytes;
 }
 
 void store_graph(const Graph& graph, Report& report) {

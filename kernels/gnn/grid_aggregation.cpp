@@ -24,10 +24,11 @@ Items load_range(Pe& pe, const Array<std::uint32_t>& starts, int index) {
 
 template <class Collective>
 struct GridAggregation::Stage {
-  Stage(const std::vector<Collective>& collectives, const LineOrder& order, int line, int on_line, std::size_t tier)
+  Stage(const std::vector<Collective>& collectives, const LineOrder& order, int line, int on_line,
+        std::size_t tier)
       : collective(collectives[order.segment_index(static_cast<int>(tier), on_line)]) {
     for (std::size_t each = 0; each <= tier; ++each) {
-      const Segment& segment = order.segments[line][order.segment_index(static_cast<int>(each), on_line)];
+      const LineSegment& segment = order.segments[line][order.segment_index(static_cast<int>(each), on_line)];
       position = on_line - segment.first;
       offset = segment.offset;
       if (each < tier) own_offset += segment.starts[position + 1] - segment.starts[position];
@@ -35,7 +36,9 @@ struct GridAggregation::Stage {
   }
 
   // These three renumber for the collective.
-  Items part_of(Items window) const { return Items{window.first - offset, window.end - offset}.within({0, collective.items()}); }
+  Items part_of(Items window) const {
+    return Items{window.first - offset, window.end - offset}.within({0, collective.items()});
+  }
   ItemArray all(ItemArray array) const {
     array.first -= offset;
     return array;
@@ -53,11 +56,13 @@ struct GridAggregation::Stage {
 };
 
 GridAggregation::Stage<AllGather> GridAggregation::column_stage(const Seat& own, std::size_t tier) const {
-  return {columns_[own.replica * replica().width + own.local.x], plan_.blocks.sources, own.local.x, own.local.y, tier};
+  return {columns_[own.replica * replica().width + own.local.x], plan_.blocks.sources, own.local.x,
+          own.local.y, tier};
 }
 
 GridAggregation::Stage<ReduceScatter> GridAggregation::row_stage(const Seat& own, std::size_t tier) const {
-  return {rows_[own.replica * replica().height + own.local.y], plan_.blocks.destinations, own.local.y, own.local.x, tier};
+  return {rows_[own.replica * replica().height + own.local.y], plan_.blocks.destinations, own.local.y,
+          own.local.x, tier};
 }
 
 GridAggregation::GridAggregation(const MappingInput& input, Program& program, GridChoices choices,
@@ -68,7 +73,8 @@ GridAggregation::GridAggregation(const MappingInput& input, Program& program, Gr
       gather_phase_(program.phase("gather")),
       accumulate_phase_(program.phase("accumulate")),
       reduce_phase_(program.phase("reduce")),
-      tiers_(choices.tiers), arrays_(used().size()) {
+      tiers_(choices.tiers),
+      arrays_(used().size()) {
   prepare_tables();
   lay_lines(program.machine(), first_color);
 }
@@ -84,10 +90,8 @@ Mesh GridAggregation::used() const {
 GridAggregation::Seat GridAggregation::seat(Coord at) const {
   const Coord local{at.x % replica().width, at.y % replica().height};
   const int index = static_cast<int>(plan_.replicas.index({at.x / replica().width, at.y / replica().height}));
-  return {index,
-          local,
-          replica().index(local),
-          
+  return {index, local, replica().index(local),
+
           arrays_[used().index(at)]};
 }
 
@@ -124,16 +128,18 @@ void GridAggregation::lay_lines(const Machine& machine, Color first_color) {
     const Coord corner{plan_.replicas.coord(index).x * width, plan_.replicas.coord(index).y * height};
     for (int x = 0; x < width; ++x) {
       std::vector<AllGather>& column = columns_.emplace_back();
-      for (const Segment& segment : plan_.blocks.sources.segments[x]) {
+      for (const LineSegment& segment : plan_.blocks.sources.segments[x]) {
         const int pair = 4 + 2 * segment.tier;
-        column.emplace_back(machine, Line{{corner.x + x, corner.y + segment.first}, South, segment.length()}, color(pair),
-                            color(pair + 1), segment.starts);
+        column.emplace_back(machine, Line{{corner.x + x, corner.y + segment.first}, South, segment.length()},
+                            color(pair), color(pair + 1), segment.starts);
       }
     }
     for (int y = 0; y < height; ++y) {
-      const ReduceScatter whole(Line{neighbor(corner, South, y), East, width}, {color(0), color(1)}, {color(2), color(3)}, {});
+      const ReduceScatter whole(Line{neighbor(corner, South, y), East, width}, {color(0), color(1)},
+                                {color(2), color(3)}, {});
       std::vector<ReduceScatter>& row = rows_.emplace_back();
-      for (const Segment& segment : plan_.blocks.destinations.segments[y]) row.push_back(whole.stretch(segment.first, segment.starts));
+      for (const LineSegment& segment : plan_.blocks.destinations.segments[y])
+        row.push_back(whole.stretch(segment.first, segment.starts));
     }
   }
 }
@@ -182,12 +188,13 @@ void GridAggregation::allocate(PeBuilder& pe, const GridScratch& scratch) {
   const auto aggregates = [&](std::uint32_t vertex) { return work_.graph.in_degree(vertex) > 0; };
   const std::size_t block = seat(pe.at()).block;
   const GridTables& tables = tables_[block];
-  arrays_[used().index(pe.at())] = {scratch,
-                                    EdgeTable::allocate(pe, tables.edges),
-                                    allocate_copy(pe, "entries", tables.edge_starts),
-                                    allocate_copy(pe, "entries", tables.row_of_sum),
-                                    allocate_copy(pe, "entries", tables.sum_starts),
-                                    allocate_row_scales(pe, work_, members.first(std::ranges::count_if(members, aggregates)))};
+  arrays_[used().index(pe.at())] = {
+      scratch,
+      EdgeTable::allocate(pe, tables.edges),
+      allocate_copy(pe, "entries", tables.edge_starts),
+      allocate_copy(pe, "entries", tables.row_of_sum),
+      allocate_copy(pe, "entries", tables.sum_starts),
+      allocate_row_scales(pe, work_, members.first(std::ranges::count_if(members, aggregates)))};
 }
 
 Task GridAggregation::run(Pe& pe, Buffer x, Buffer y) const {
@@ -220,13 +227,15 @@ Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x, bool must
       const auto stage = column_stage(own, tier);
       if (tier > 0) pe.work(kNextTier);
       if (stage.part_of(window).empty()) continue;
-      co_await stage.collective.gather(pe, stage.position, stage.part_of(window), stage.own(x), stage.all(sources));
+      co_await stage.collective.gather(pe, stage.position, stage.part_of(window), stage.own(x),
+                                       stage.all(sources));
     }
     co_await pe.enter(accumulate_phase_);
     for (const int stretch : {0, 1}) {
-      const EdgeOperation operation{edge_loop_, stretch == 0 ? Opcode::Move : work_.accumulation(), arrays.scratch.product};
-      co_await run_edges(pe, operation, arrays.table, load_range(pe, arrays.edge_starts, 2 * index + stretch), sums,
-                         {arrays.scratch.sources, x.width});
+      const EdgeOperation operation{edge_loop_, stretch == 0 ? Opcode::Move : work_.accumulation(),
+                                    arrays.scratch.product};
+      co_await run_edges(pe, operation, arrays.table, load_range(pe, arrays.edge_starts, 2 * index + stretch),
+                         sums, {arrays.scratch.sources, x.width});
     }
     pe.work({.loops = 1});
   }
@@ -256,7 +265,8 @@ Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
       const auto stage = row_stage(own, tier);
       if (tier > 0) pe.work(kNextTier);
       if (stage.part_of(window).empty()) continue;
-      co_await stage.collective.reduce(pe, stage.position, stage.part_of(window), work_.combine(), stage.all(partial), stage.own(y));
+      co_await stage.collective.reduce(pe, stage.position, stage.part_of(window), work_.combine(),
+                                       stage.all(partial), stage.own(y));
     }
   }
   pe.release(arrays.scratch.sums);
@@ -265,7 +275,8 @@ Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
 
 GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
   // An entry that overwrites its sum loads one descriptor fewer.
-  const double edge_cycles = edge_overhead_cycles(edge_loop_, machine.costs) - machine.costs.descriptor_load_cycles;
+  const double edge_cycles =
+      edge_overhead_cycles(edge_loop_, machine.costs) - machine.costs.descriptor_load_cycles;
   Costs costs;
   for (std::size_t index = 0; index < used().size(); ++index) {
     const Coord at = used().coord(index);
@@ -280,7 +291,8 @@ GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
     }
     for (std::size_t tier = 0; tier < plan_.blocks.destinations.depths.size(); ++tier)
       reduced += row_stage(own, tier).of_others() * features.total_width() * bytes_of(work_.accumulate) / 4;
-    const auto edges = static_cast<std::int64_t>(static_cast<double>(entries_at(at) * features.count()) * edge_cycles);
+    const auto edges =
+        static_cast<std::int64_t>(static_cast<double>(entries_at(at) * features.count()) * edge_cycles);
     costs.wavelet_hops += gathered + reduced;
     raise_bound(costs.compute, edges + gathered + reduced, at);
     raise_bound(costs.ramp, std::max(gathered, reduced), at);
@@ -289,12 +301,13 @@ GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
 }
 
 std::string GridAggregation::description() const {
-  std::string text = fmt::format("grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
-                     plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
-                     divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.tile);
+  std::string text =
+      fmt::format("grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
+                  plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
+                  divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.tile);
   if (plan_.blocks.sources.depths.size() + plan_.blocks.destinations.depths.size() > 2)
-    text += fmt::format("; segments of {} PEs on columns, and {} on rows", describe_tiers(plan_.blocks.sources), describe_tiers(plan_.blocks.destinations));
-  if (getenv("DBG")) fprintf(stderr, "sources %d rows %d win %d roww %d\n", plan_.blocks.sources.most_items(), plan_.blocks.destinations.most_items(), plan_.tiling.source_window, plan_.tiling.row_window);
+    text += fmt::format("; segments of {} PEs on columns, and {} on rows",
+                        describe_tiers(plan_.blocks.sources), describe_tiers(plan_.blocks.destinations));
   return text;
 }
 

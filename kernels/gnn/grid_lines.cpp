@@ -4,8 +4,8 @@
 
 namespace wsesim {
 
-LineOrder::LineOrder(Direction forward, Depths tier_depths, const Placement& placement, Mesh replica,
-                     const std::vector<Reach>& reach)
+LineOrder::LineOrder(Direction forward, TierDepths tier_depths, const Placement& placement, Mesh replica,
+                     const std::vector<GridReach>& reach)
     : depths(std::move(tier_depths)),
       length(forward == East ? replica.width : replica.height),
       segments(replica.size() / length),
@@ -27,14 +27,16 @@ LineOrder::LineOrder(Direction forward, Depths tier_depths, const Placement& pla
   for (int line = 0; line < std::ssize(segments); ++line) {
     for (int tier = 0; tier < tiers; ++tier) {
       for (int index = 0; index < 1 << depths[tier]; ++index) {
-        Segment segment{tier, segment_start(index, length, depths[tier]), {0}};
+        LineSegment segment{tier, segment_start(index, length, depths[tier]), {0}};
         if (tier > 0) {
-          const Segment& outer = segments[line][segment_index(tier - 1, segment.first)];
+          const LineSegment& outer = segments[line][segment_index(tier - 1, segment.first)];
           segment.offset = outer.offset + outer.starts.back();
         }
-        for (int position = segment.first; position < segment_start(index + 1, length, depths[tier]); ++position) {
+        for (int position = segment.first; position < segment_start(index + 1, length, depths[tier]);
+             ++position) {
           int count = segment.starts.back();
-          for (const std::uint32_t vertex : members[replica.index(forward == East ? Coord{position, line} : Coord{line, position})]) {
+          for (const std::uint32_t vertex :
+               members[replica.index(forward == East ? Coord{position, line} : Coord{line, position})]) {
             if (tier_of[vertex] == tier) rank[vertex] = segment.offset + count++;
           }
           segment.starts.push_back(count);
@@ -52,14 +54,14 @@ int LineOrder::segment_index(int tier, int position) const {
 }
 
 int LineOrder::items(int line, int position) const {
-  const Segment& last = segments[line][segment_index(static_cast<int>(depths.size()) - 1, position)];
+  const LineSegment& last = segments[line][segment_index(static_cast<int>(depths.size()) - 1, position)];
   return last.offset + last.starts.back();
 }
 
 int LineOrder::most_items() const {
   int most = 0;
-  for (const std::vector<Segment>& line : segments) {
-    for (const Segment& segment : line) most = std::max(most, segment.offset + segment.starts.back());
+  for (const std::vector<LineSegment>& line : segments) {
+    for (const LineSegment& segment : line) most = std::max(most, segment.offset + segment.starts.back());
   }
   return most;
 }

@@ -1,6 +1,7 @@
 // The order in which the grid mapping's vertices travel: along the columns as sources, and along the rows as
-// destinations. A line has *tiers*. The first spans it, and each further one cuts it into shorter segments that
-// work side by side. A vertex travels in the last tier in which one segment holds its owner and all its entries.
+// destinations. A line has *tiers*. The first spans it, and each further one cuts it into shorter segments
+// that work side by side. A vertex travels in the last tier in which one segment holds its owner and all its
+// entries.
 #pragma once
 
 #include <vector>
@@ -22,16 +23,16 @@ struct Extent {
 };
 
 // Where a vertex's owner and entries lie. One with no entries has an empty span, and does not travel.
-struct Reach {
+struct GridReach {
   Extent as_source;       // Mesh rows.
   Extent as_destination;  // Mesh columns.
 };
 
 // The depth of each tier, ascending from 0. See segments.hpp.
-using Depths = std::vector<int>;
+using TierDepths = std::vector<int>;
 
 // One segment of one tier.
-struct Segment {
+struct LineSegment {
   int tier = 0;
   int first = 0;            // Its first position on the line.
   std::vector<int> starts;  // Where each of its PEs' items begin, and the end.
@@ -43,7 +44,8 @@ struct Segment {
 
 struct LineOrder {
   // `forward` is South for the sources, and East for the destinations.
-  LineOrder(Direction forward, Depths depths, const Placement& placement, Mesh replica, const std::vector<Reach>& reach);
+  LineOrder(Direction forward, TierDepths depths, const Placement& placement, Mesh replica,
+            const std::vector<GridReach>& reach);
 
   // Among the segments of a line.
   int segment_index(int tier, int position) const;
@@ -51,11 +53,12 @@ struct LineOrder {
   int items(int line, int position) const;
   int most_items() const;
 
-  Depths depths;
+  TierDepths depths;
   int length;
-  std::vector<std::vector<Segment>> segments;       // Of each line, tier after tier.
-  std::vector<int> rank;                            // Of each vertex that travels, as its PEs number it.
-  std::vector<std::vector<std::uint32_t>> members;  // Of each PE, by tier. Those that do not travel come last.
+  std::vector<std::vector<LineSegment>> segments;  // Of each line, tier after tier.
+  std::vector<int> rank;                           // Of each vertex that travels, as its PEs number it.
+  std::vector<std::vector<std::uint32_t>>
+      members;  // Of each PE, by tier. Those that do not travel come last.
 };
 
 }  // namespace wsesim

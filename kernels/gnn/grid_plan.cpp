@@ -10,10 +10,11 @@ namespace {
 
 // The tiers of the columns, or of the rows.
 struct LinePlan {
-  Depths depths;
+  TierDepths depths;
   int items = 0;       // The most that a PE handles.
   double steps = 0;    // Of its datapath, for one wavelet of each.
   double latency = 0;  // Of a pass, in cycles.
+  int far_items = 0;   // Those of the first tier.
 
   double cycles(double wavelets) const { return steps * wavelets + latency; }
 };
@@ -22,9 +23,12 @@ struct LinePlan {
 LinePlan plan_line(const TierPeaks& peaks, int length, int tiers, double wavelets, double pe_cycles) {
   constexpr double kTierCycles = 80;  // Its few vector set-ups.
   constexpr double kCopySteps = 0.25;
-  constexpr double kLeastGain = 1.02;  // For each tier, since more of them cost colours, queues and host time.
+  constexpr double kLeastGain =
+      1.02;  // For each tier, since more of them cost colours, queues and host time.
   std::optional<std::pair<double, LinePlan>> best;
-  const int deepest = tiers == 1 ? 0 : std::min(kMaxDepth, static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
+  const int deepest =
+      tiers == 1 ? 0
+                 : std::min(kMaxDepth, static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
   for (int chosen = 1; chosen < 2 << deepest; chosen += 2) {
     LinePlan plan;
     for (int depth = 0; depth <= deepest; ++depth) {
@@ -33,14 +37,17 @@ LinePlan plan_line(const TierPeaks& peaks, int length, int tiers, double wavelet
     if (std::ssize(plan.depths) - (1 << plan.depths.back() == length ? 1 : 0) > tiers) continue;
     double handicap = 1;
     for (std::size_t tier = 0; tier < plan.depths.size(); ++tier) {
-      const int items = peaks[plan.depths[tier]][tier + 1 < plan.depths.size() ? plan.depths[tier + 1] : kMaxDepth + 1];
+      const int items =
+          peaks[plan.depths[tier]][tier + 1 < plan.depths.size() ? plan.depths[tier + 1] : kMaxDepth + 1];
       const int pes = divide_up(length, 1 << plan.depths[tier]);
       plan.items += items;
+      if (tier == 0) plan.far_items = items;
       plan.steps += items * (pes > 1 ? 1 + 1.0 / pes : kCopySteps);
       plan.latency += kTierCycles + (pes - 1) * pe_cycles;
       handicap *= kLeastGain;
     }
-    if (const double cost = handicap * plan.cycles(wavelets); !best || cost < best->first) best = {cost, plan};
+    if (const double cost = handicap * plan.cycles(wavelets); !best || cost < best->first)
+      best = {cost, plan};
   }
   return best->second;
 }
@@ -105,12 +112,14 @@ class Estimator {
     constexpr int kLeastWindow = 8;
     const std::int64_t x_bytes = bytes_of(work_.dtype);
     const std::int64_t y_bytes = bytes_of(work_.accumulate);
-    std::int64_t left = sram_bytes_ - kPaddingBytes - tile * y_bytes -
-                        peaks.owned * (padded(peaks.features) * (x_bytes + y_bytes) + 4) -
-                        peaks.entries * (work_.has_coefficients() ? 8 : 4) -
-                        (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows.items * y_bytes * tile);
+    std::int64_t left =
+        sram_bytes_ - kPaddingBytes - tile * y_bytes -
+        peaks.owned * (padded(peaks.features) * (x_bytes + y_bytes) + 4) -
+        peaks.entries * (work_.has_coefficients() ? 8 : 4) -
+        (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows.items * y_bytes * tile);
 
-    // One buffer serves both kinds of window if x and y have one type. Each window also has three 4-byte starts.
+    // One buffer serves both kinds of window if x and y have one type. Each window also has three 4-byte
+    // starts.
     const std::int64_t item_bytes =
         tile * (x_bytes + (compact && work_.dtype != work_.accumulate ? y_bytes : 0));
     const int longest = std::max({peaks.sources.items, compact ? peaks.rows.items : 0, 1});
@@ -130,7 +139,7 @@ class Estimator {
 
   double cycles(const Peaks& peaks, GridTiling tiling) const {
     constexpr double kWindowCycles = 80;  // Its few vector set-ups.
-    
+
     const PeDescription& pe = machine_.pe;
     const double element_cycles =
         work_.has_coefficients() ? 1.0 / pe.simd.f32_multiply : 8.0 / pe.read_bytes_per_cycle;
@@ -145,6 +154,11 @@ class Estimator {
 
     double pass = in_windows(static_cast<double>(peaks.entries), edge_cycles_ + tiling.tile * element_cycles,
                              divide_up(peaks.sources.items, tiling.source_window));
+    // Where many vertices stay near, a PE's entries crowd into some of the windows, and a column waits for
+    // each.
+    constexpr double kCrowding = 1.5;
+    if (peaks.sources.items > tiling.source_window)
+      pass *= 1 + kCrowding * std::max(0.0, 1 - 1.0 * peaks.sources.far_items / peaks.sources.items);
     pass += peaks.sources.cycles(x_wavelets) + peaks.rows.cycles(y_wavelets);
     if (tiling.row_window > 0 || work_.aggregator == Aggregator::Max) pass += peaks.rows.items * copy_cycles;
     if (work_.aggregator == Aggregator::Mean) pass += static_cast<double>(peaks.owned) * tiling.tile;
@@ -166,11 +180,14 @@ Peaks peaks_of(const Census& census, const Aggregation& work, const Machine& mac
   const Mesh replica{machine.mesh.width / shape.width, machine.mesh.height / shape.height};
   const int features = divide_up(work.features, static_cast<int>(shape.size()));
   // Each tier of a column takes two colours and two queues each way, beside the rows' four and two.
-  const auto queues = static_cast<int>(std::min(machine.pe.input_queue_wavelets.size(), machine.pe.output_queue_wavelets.size()));
+  const auto queues = static_cast<int>(
+      std::min(machine.pe.input_queue_wavelets.size(), machine.pe.output_queue_wavelets.size()));
   const int column_tiers = std::clamp(std::min(queues - 2, machine.fabric.colors - 4) / 2, 1, tiers);
   Peaks peaks{replica, features, census.most_owned(replica), census.most_entries(replica)};
-  peaks.sources = plan_line(census.source_peaks(replica), replica.height, column_tiers, features * bytes_of(work.dtype) / 4.0, kTurnCycles);
-  peaks.rows = plan_line(census.destination_peaks(replica), replica.width, tiers, features * bytes_of(work.accumulate) / 4.0, chain_cycles(machine));
+  peaks.sources = plan_line(census.source_peaks(replica), replica.height, column_tiers,
+                            features * bytes_of(work.dtype) / 4.0, kTurnCycles);
+  peaks.rows = plan_line(census.destination_peaks(replica), replica.width, tiers,
+                         features * bytes_of(work.accumulate) / 4.0, chain_cycles(machine));
   // As if entries fell into rows at random. Real graphs use fewer.
   const double rows = std::max(peaks.rows.items, 1);
   peaks.rows_used = std::llround(rows * (1 - std::exp(-static_cast<double>(peaks.entries) / rows)));
@@ -211,9 +228,11 @@ PlacementGoal grid_goal(const Aggregation& work, EdgeLoop loop, const Machine& m
   std::optional<std::pair<double, PlacementGoal>> best;
   for (const Mesh shape : replica_shapes(machine.mesh, work.features, choices)) {
     const Mesh replica{machine.mesh.width / shape.width, machine.mesh.height / shape.height};
-    PlacementGoal goal = goal_for(PlacementGoal::Mapping::Grid, work, loop, machine, divide_up(work.features, static_cast<int>(shape.size())));
+    PlacementGoal goal = goal_for(PlacementGoal::Mapping::Grid, work, loop, machine,
+                                  divide_up(work.features, static_cast<int>(shape.size())));
     goal.replica = replica;
-    const double cycles = goal.entry_cycles * static_cast<double>(work.graph.entries()) / static_cast<double>(replica.size()) +
+    const double cycles =
+        goal.entry_cycles * static_cast<double>(work.graph.entries()) / static_cast<double>(replica.size()) +
         goal.vector_cycles * handled * work.graph.vertices * (1.0 / replica.width + 1.0 / replica.height) +
         (replica.height * kTurnCycles + replica.width * chain_cycles(machine)) / handled;
     if (!best || cycles < best->first) best = {cycles, goal};
@@ -234,7 +253,8 @@ GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoice
   }
 
   auto [estimate, shape, peaks] = *best;
-  GridBlocks blocks(input, peaks.replica, {South, peaks.sources.depths, input.placement, peaks.replica, census.reach()},
+  GridBlocks blocks(input, peaks.replica,
+                    {South, peaks.sources.depths, input.placement, peaks.replica, census.reach()},
                     {East, peaks.rows.depths, input.placement, peaks.replica, census.reach()});
   peaks.sources.items = blocks.sources.most_items();
   peaks.rows.items = blocks.destinations.most_items();

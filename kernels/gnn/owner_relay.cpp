@@ -86,7 +86,7 @@ void OwnerRelay::connect(PeBuilder& pe, const Machine& machine) {
       pe.route(color, opposite(direction), Ramp);
       inputs_[index] = pe.on_wavelet<std::uint32_t>(
           "arrive", color,
-          [this, index](Pe& self, std::uint32_t word) { return arrive(self, index, Header::of(word)); });
+          [this, index](Pe& self, std::uint32_t word) { return arrive(self, index, RelayHeader::of(word)); });
     }
   }
 }
@@ -128,7 +128,7 @@ Task OwnerRelay::inject(Pe& pe) const {
   }
 }
 
-Task OwnerRelay::arrive(Pe& pe, int input, Header header) const {
+Task OwnerRelay::arrive(Pe& pe, int input, RelayHeader header) const {
   pe.work(kReadHeader);
   if (header.passes > 0) {
     --header.passes;
@@ -147,13 +147,13 @@ Task OwnerRelay::stop(Pe& pe, int input, int stop, ItemArray vector) const {
   pe.work(kEnterStop);
   for (int branch = pe.load(starts_, 2 * stop + 1); branch < pe.load(starts_, 2 * stop + 3); ++branch) {
     pe.work({.loops = 1});
-    co_await request(pe, input, Header::of(pe.load(headers_, branch)), false);
+    co_await request(pe, input, RelayHeader::of(pe.load(headers_, branch)), false);
   }
   const Items entries{pe.load(starts_, 2 * stop), pe.load(starts_, 2 * stop + 2)};
   co_await run_edges(pe, operation_, edges_, entries, {sums_, width_}, vector);
 }
 
-Task OwnerRelay::request(Pe& pe, int input, Header header, bool passes_through) const {
+Task OwnerRelay::request(Pe& pe, int input, RelayHeader header, bool passes_through) const {
   const int output = static_cast<int>(header.direction);
   pe.work(kRequest);
   pe.store(state_, kRequests + 4 * input + output, header.word() | (passes_through ? kPassesThrough : 0));
@@ -171,7 +171,7 @@ Task OwnerRelay::serve(Pe& pe, Direction output) const {
     const std::uint32_t header = request & ~kPassesThrough;
     co_await pe.join(co_await pe.send_word(color, header).async());
 
-    const bool is_partial = Header::of(header).is_partial;
+    const bool is_partial = RelayHeader::of(header).is_partial;
     const Type type = is_partial ? work_.accumulate : work_.dtype;
     const Operand vector = request == header
                                ? stored(pe, input, is_partial)[{0, 1}]

@@ -37,9 +37,9 @@ class OwnerRelay {
 
   Task begin(Pe& pe) const;
   Task inject(Pe& pe) const;
-  Task arrive(Pe& pe, int input, Header header) const;
+  Task arrive(Pe& pe, int input, RelayHeader header) const;
   Task stop(Pe& pe, int input, int stop, ItemArray vector) const;
-  Task request(Pe& pe, int input, Header header, bool passes_through) const;
+  Task request(Pe& pe, int input, RelayHeader header, bool passes_through) const;
   Task serve(Pe& pe, Direction output) const;
   Task count_stop(Pe& pe, bool is_partial) const;
 

@@ -168,10 +168,10 @@ class TreeBuilder {
     return {at, narrow(stop, at)};
   }
 
-  Header connect(Coord from, Branch to) {
+  RelayHeader connect(Coord from, Branch to) {
     const Direction along_y = to.at.y > from.y ? South : North;
     const Direction along_x = to.at.x > from.x ? East : West;
-    Header header{to.stop, -1, is_partial_, to.at.x == from.x ? along_y : along_x};
+    RelayHeader header{to.stop, -1, is_partial_, to.at.x == from.x ? along_y : along_x};
     const int wavelets = 1 + trees_.width * bytes_of(is_partial_ ? work_.accumulate : work_.dtype) / 4;
     for (Coord at = from; at != to.at; ++header.passes) {
       pe(at).wavelets_out[static_cast<int>(header.direction)] += wavelets;

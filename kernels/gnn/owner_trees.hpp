@@ -7,7 +7,7 @@
 namespace wsesim {
 
 // The wavelet in front of each vector.
-struct Header {
+struct RelayHeader {
   static constexpr std::uint32_t kOnePass = 1U << 16;
 
   std::uint16_t stop = 0;   // In the table of the PE where it next stops.
@@ -19,7 +19,7 @@ struct Header {
     return stop + passes * kOnePass + (is_partial ? 1U << 28 : 0) +
            (static_cast<std::uint32_t>(direction) << 29);
   }
-  static Header of(std::uint32_t word) {
+  static RelayHeader of(std::uint32_t word) {
     return {static_cast<std::uint16_t>(word), static_cast<int>(word >> 16 & 0xfff), (word >> 28 & 1) != 0,
             static_cast<Direction>(word >> 29)};
   }

@@ -8,6 +8,9 @@
 
 namespace wsesim {
 
+// The part of a line that a segment of each tier covers.
+static double share_of(int tier) { return 1.0 / (1 << GridLoad::kDepths[tier]); }
+
 void GridLoad::Spread::add(int index, int change) {
   sum += change;
   squares += std::int64_t{change} * (2 * counts[index] + change);
@@ -34,15 +37,21 @@ GridLoad::GridLoad(const Graph& graph, Mesh replica, const PlacementGoal& goal, 
   for (const auto& [axis, length] : {std::pair{X, replica.width}, {Y, replica.height}}) {
     segments_[axis].resize(length);
     for (int tier = 0; tier < kTiers; ++tier) {
-      const int depth = std::min(kDepths[tier], static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
-      for (int position = 0; position < length; ++position) segments_[axis][position][tier] = segment_of(position, length, depth);
+      const int depth =
+          std::min(kDepths[tier], static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
+      for (int position = 0; position < length; ++position)
+        segments_[axis][position][tier] = segment_of(position, length, depth);
       lines_[axis][tier].counts.resize(replica.size() / length << depth);
     }
   }
-  for (const auto [x, y] : at) vertices_.push_back({{static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)}});
+  for (const auto [x, y] : at)
+    vertices_.push_back({{static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)}});
   for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
-    count_neighbors(vertex, X);
-    count_neighbors(vertex, Y);
+    for (const int axis : {X, Y}) {
+      const std::size_t count = std::max<std::size_t>(1, neighbors(vertex, axis).size());
+      vertices_[vertex].neighbor_weight[axis] = 1.0F / static_cast<float>(count * length(1 - axis));
+      count_neighbors(vertex, axis);
+    }
     count_vertex(vertices_[vertex], 1);
     for (const VertexId source : graph.sources_of(vertex))
       blocks_.add(at[vertex].y * replica.width + at[index_of(source)].x, 1);
@@ -51,7 +60,8 @@ GridLoad::GridLoad(const Graph& graph, Mesh replica, const PlacementGoal& goal, 
 
 int GridLoad::shared_tier(int axis, int a, int b) const {
   int tier = 0;
-  for (int next = 1; next < kTiers; ++next) tier += segments_[axis][a][next] == segments_[axis][b][next] ? 1 : 0;
+  for (int next = 1; next < kTiers; ++next)
+    tier += segments_[axis][a][next] == segments_[axis][b][next] ? 1 : 0;
   return tier;
 }
 
@@ -59,12 +69,16 @@ void GridLoad::count_neighbors(std::uint32_t vertex, int axis) {
   std::array<int, kTiers> sharing{};
   for (const VertexId other : neighbors(vertex, axis))
     ++sharing[shared_tier(axis, position(vertex, axis), position(index_of(other), axis))];
-  vertices_[vertex].sharing[axis] = sharing;
+  Vertex& own = vertices_[vertex];
+  for (int tier = 0; tier < kTiers; ++tier)
+    scatter_ += (sharing[tier] - own.sharing[axis][tier]) * share_of(tier) * own.neighbor_weight[axis];
+  own.sharing[axis] = sharing;
 }
 
 void GridLoad::count_in_line(const Vertex& vertex, int axis, int tier, int change) {
   if (tier == kTiers) return;
-  lines_[axis][tier].add(segments_[axis][vertex.position[axis]][tier] * length(1 - axis) + vertex.position[1 - axis], change);
+  lines_[axis][tier].add(
+      segments_[axis][vertex.position[axis]][tier] * length(1 - axis) + vertex.position[1 - axis], change);
 }
 
 void GridLoad::count_vertex(const Vertex& vertex, int change) {
@@ -72,7 +86,8 @@ void GridLoad::count_vertex(const Vertex& vertex, int change) {
   for (const int axis : {X, Y}) count_in_line(vertex, axis, vertex.tier(axis), change);
 }
 
-// A move along x takes with it the entries that the vertex is the source of, and one along y those of its row.
+// A move along x takes with it the entries that the vertex is the source of, and one along y those of its
+// row.
 void GridLoad::move(std::uint32_t vertex, Axis axis, int position) {
   const int across = 1 - axis;
   const int from = vertices_[vertex].position[axis];
@@ -86,6 +101,7 @@ void GridLoad::move(std::uint32_t vertex, Axis axis, int position) {
     const int before = shared_tier(axis, other.position[axis], from);
     const int after = shared_tier(axis, other.position[axis], position);
     if (before == after || index_of(id) == vertex) continue;
+    scatter_ += (share_of(after) - share_of(before)) * other.neighbor_weight[axis];
     const int old_tier = other.tier(axis);
     --other.sharing[axis][before];
     ++other.sharing[axis][after];

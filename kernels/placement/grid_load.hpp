@@ -1,8 +1,8 @@
-// An estimate of the cycles that one replica of the grid mapping takes, kept current as vertices move. It only
-// guides the search: reported cycles always come from simulation.
+// An estimate of the cycles that one replica of the grid mapping takes, kept current as vertices move. It
+// only guides the search: reported cycles always come from simulation.
 //
-// The phases follow one another, and each lasts as long as its fullest segment or block. A maximum gives a search
-// no slope to follow, so each is taken as the mean plus a few deviations.
+// The phases follow one another, and each lasts as long as its fullest segment or block. A maximum gives a
+// search no slope to follow, so each is taken as the mean plus a few deviations.
 #pragma once
 
 #include <array>
@@ -22,10 +22,13 @@ class GridLoad {
 
   void move(std::uint32_t vertex, Axis axis, int position);
   double cycles() const;
+  // What the lines would take if a vertex went only as far as its average neighbour, not its farthest. Unlike
+  // cycles(), it falls with each neighbour that comes nearer.
+  double scatter_cycles() const { return scatter_ * goal_.vector_cycles; }
 
   int position(std::uint32_t vertex, int axis) const { return vertices_[vertex].position[axis]; }
   int length(int axis) const { return static_cast<int>(segments_[axis].size()); }
-  
+
   // Along x, the vertex's sources; along y, the vertices that aggregate from it.
   std::span<const VertexId> neighbors(std::uint32_t vertex, int axis) const {
     return (axis == X ? graph_ : targets_).sources_of(vertex);
@@ -46,6 +49,7 @@ class GridLoad {
     std::array<std::int16_t, 2> position{};
     // Along each axis, its neighbours by the last tier in which they share its segment.
     std::array<std::array<int, kTiers>, 2> sharing{};
+    std::array<float, 2> neighbor_weight{};
 
     int tier(int axis) const;  // kTiers if it has no neighbours.
   };
@@ -60,9 +64,11 @@ class GridLoad {
   PlacementGoal goal_;
   std::vector<Vertex> vertices_;
   std::array<std::vector<std::array<int, kTiers>>, 2> segments_;  // By axis, position and tier.
+  double scatter_ = 0;
   Spread blocks_;
   Spread residents_;
-  std::array<std::array<Spread, kTiers>, 2> lines_;  // By axis and tier: the vertices that each segment carries.
+  std::array<std::array<Spread, kTiers>, 2>
+      lines_;  // By axis and tier: the vertices that each segment carries.
 };
 
 }  // namespace wsesim

@@ -4,6 +4,7 @@
 #include "kernels/graph/csr.hpp"
 #include "kernels/graph/generate.hpp"
 #include "kernels/placement/figures.hpp"
+#include "kernels/placement/grid_load.hpp"
 #include "kernels/placement/load_model.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
@@ -129,7 +130,7 @@ TEST_CASE("the load model after many moves equals one built afresh, and its tree
   const Mesh units{4, 3};
   const PlacementConfig config;
   Random random(3);
-  for (const Mapping mapping : kMappings) {
+  for (const Mapping mapping : {Mapping::Shards, Mapping::Owner}) {
     const PlacementProblem problem{graph, units, config, {mapping, 3, 1}, 1};
     LoadModel model(problem, Ids(6, 0));
     for (int move = 0; move < 300; ++move) {
@@ -141,11 +142,27 @@ TEST_CASE("the load model after many moves equals one built afresh, and its tree
   }
 }
 
+TEST_CASE("the grid's load model after many moves equals one built afresh") {
+  const Graph graph = generate_graph({.vertices = 40, .entries = 120});
+  const Mesh replica{11, 3};
+  const PlacementGoal goal{Mapping::Grid, 3, 1};
+  std::vector<Coord> at(graph.vertices);
+  GridLoad load(graph, replica, goal, at);
+  Random random(3);
+  for (int move = 0; move < 300; ++move) {
+    const auto vertex = static_cast<std::uint32_t>(random.below(graph.vertices));
+    at[vertex] = replica.coord(random.below(replica.size()));
+    load.move(vertex, GridLoad::X, at[vertex].x);
+    load.move(vertex, GridLoad::Y, at[vertex].y);
+    CHECK(load.cycles() == GridLoad(graph, replica, goal, at).cycles());
+  }
+}
+
 TEST_CASE("anneal lowers the busiest load of its start, and crowds no PE more than that did") {
   const Graph graph = generate_graph({.model = GraphModel::Sbm, .vertices = 600, .entries = 4000});
   const Mesh units{8, 8};
   const PlacementConfig config;
-  for (const Mapping mapping : kMappings) {
+  for (const Mapping mapping : {Mapping::Shards, Mapping::Owner}) {
     const PlacementProblem problem{graph, units, config, {mapping, 2, 1}, 1};
     const Placement annealed = placed(graph, units, "anneal", mapping);
     CHECK(LoadModel(problem, annealed.pe).busiest_cycles() <

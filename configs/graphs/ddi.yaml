@@ -1,0 +1,10 @@
+# Drug interactions: 12% dense. The folder is OGB's, with raw/ inside, and lists each edge once.
+# Published by the Open Graph Benchmark as ogbl-ddi (Hu et al.; DrugBank).
+# Put ogbl-ddi beside this config, or pass --set kernel.graph.file=PATH. See docs/gnn-comparison.md.
+machine: {preset: wse3, mesh: [64, 64]}
+kernel:
+  type: gnn
+  graph: {file: ogbl-ddi, symmetrize: true}
+  features: 64
+  mapping: grid
+placement: {strategy: balanced}

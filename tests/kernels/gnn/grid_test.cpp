@@ -1,0 +1,63 @@
+#include "sim/core/error.hpp"
+#include "sim/run/files.hpp"
+#include "tests/kernels/gnn/gnn_runs.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace wsesim::testing {
+namespace {
+
+// A path with a few chords, so that under `contiguous` every tier carries something.
+std::string local_graph(const ScratchFolder& folder) {
+  std::string list;
+  for (int i = 0; i < 899; ++i)
+    list += fmt::format("{} {}\n{} {}\n", i, i + 1, i, i % 9 == 0 ? i * i % 900 : i / 4 * 4);
+  return fmt::format("graph: {{file: '{}', symmetrize: true}}", folder.write("path.txt", list));
+}
+
+}  // namespace
+
+TEST_CASE("tiers save cycles where neighbours are near, and verify in any SRAM on both generations") {
+  const ScratchFolder folder;
+  const std::string graph = local_graph(folder);
+  for (const char* machine :
+       {"preset: wse2, mesh: [7, 9]", "mesh: [8, 8]", "mesh: [9, 11], pe: {sram_bytes: 11000}"}) {
+    for (const char* work : {"aggregate: mean", "aggregate: max", "aggregate: gcn, dtype: f16"}) {
+      const std::string kernel = fmt::format("{}, features: 22, replicas: 1, {}", graph, work);
+      CAPTURE(machine);
+      CAPTURE(work);
+      const Run tiered = run_gnn(machine, kernel, "placement: {strategy: contiguous}");
+      CHECK(tiered.report().verification->passed());
+      CHECK(tiered.result().wavelet_hops() == figure(tiered, "expected_wavelet_hops"));
+      CHECK(tiered.result().cycles <
+            run_gnn(machine, kernel + ", tiers: 1", "placement: {strategy: contiguous}").result().cycles);
+    }
+  }
+}
+
+TEST_CASE("anneal beats its start under grid, and its export reproduces the run") {
+  const ScratchFolder folder;
+  const std::string kernel = local_graph(folder) + ", features: 32";
+  const std::string file = folder.write("placement.csv", "");
+  const Run annealed =
+      run_gnn("mesh: [8, 8]", kernel, fmt::format("placement: {{strategy: anneal, export: '{}'}}", file));
+  CHECK(annealed.result().cycles <
+        run_gnn("mesh: [8, 8]", kernel, "placement: {strategy: balanced}").result().cycles * 9 / 10);
+  CHECK(run_gnn("mesh: [8, 8]", kernel, fmt::format("placement: {{strategy: file, file: '{}'}}", file))
+            .result()
+            .pes == annealed.result().pes);
+}
+
+TEST_CASE("an export that would replace the graph is refused") {
+  const ScratchFolder folder;
+  const std::string file = folder.write("edges.txt", "0 1\n1 0\n");
+  check_error<InputError>(
+      [&] {
+        run_gnn("mesh: [2, 2]", fmt::format("graph: {{file: '{}'}}", file),
+                fmt::format("placement: {{export: '{}'}}", file));
+      },
+      {"placement.export", "kernel.graph.file"});
+  CHECK(read_file(file) == "0 1\n1 0\n");
+}
+
+}  // namespace wsesim::testing
