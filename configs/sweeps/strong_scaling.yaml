@@ -6,3 +6,4 @@ base: ../example.yaml
 sweep:
   machine.mesh: [[8, 8], [16, 16], [32, 32], [64, 64], [96, 96]]
   kernel.features: {from: 16, to: 64, times: 2}
+  gpu.card: [h200]
