@@ -55,8 +55,7 @@ bool Core::issue(Operation& operation, Descriptors descriptors) {
 
 void Core::stage(const Operation& operation, std::int64_t element_cycles) {
   await({Effect::Kind::Start});
-  staged_ = std::make_unique<Transfer>(
-      Transfer{.operation = operation, .task = running_, .serial = ++last_serial_});
+  staged_.reset(new Transfer{.operation = operation, .task = running_, .serial = ++last_serial_});
   Transfer& transfer = *staged_;
   if (operation.destination.on_fabric()) transfer.output = operation.destination.color;
   if (operation.a.on_fabric()) transfer.input = operation.a.color;
@@ -99,7 +98,8 @@ const Transfer* Core::start_staged() {
   if (transfer->output) live_outputs_ |= bit_of(*transfer->output);
   const Operation& operation = transfer->operation;
   Live& live = live_[thread];
-  live = {nullptr, transfer->serial, static_cast<std::uint16_t>(array_bit(operation.a) | array_bit(operation.b)),
+  live = {nullptr, transfer->serial,
+          static_cast<std::uint16_t>(array_bit(operation.a) | array_bit(operation.b)),
           array_bit(operation.destination)};
   live.transfer = std::move(transfer);
   return live.transfer.get();

@@ -38,11 +38,13 @@ struct Thread {
   int forwarders = 0;
   bool has_finished = false;
 
-  // An operation that receives: how many of its inputs it has been given, and its message if it forwards values.
+  // An operation that receives: how many of its inputs it has been given, and its message if it forwards
+  // values.
   struct Reception {
-    const Transfer* transfer = nullptr;
+    const Transfer* transfer = nullptr;  // Null if it has no values.
     MessageRef forwarded;
     int given = 0;
+    int wanted = 0;
   };
   std::vector<Reception> receptions;  // By lane, once there is one.
 };
@@ -90,6 +92,9 @@ class Datapaths final : public RampListener {
   void take_inputs(Channel& channel, int lane, bool has_finished);
   void prefetch_inputs(const Thread& thread);
   void prefetch_software(const Plane& lanes, int finished_thread);
+  void prefetch_receiver(int thread, int lane) const override {
+    prefetch(&threads_[thread].receptions[lane]);
+  }
   void on_inbox(Channel& channel, int lane) override { take_inputs(channel, lane, false); }
 
   Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.

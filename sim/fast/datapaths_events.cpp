@@ -87,7 +87,8 @@ void Datapaths::prefetch_inputs(const Thread& thread) {
     const Plane lanes = thread.finished & use.lanes;
     const auto for_each_inbox = [&](auto visit) {
       lanes.for_each_lane([&](int lane) {
-        if (const RunLists::List& inbox = use.channel->lanes[lane].inbox; !inbox.empty()) visit(routers_.runs()[inbox.first]);
+        if (const RunLists::List& inbox = use.channel->lanes[lane].inbox; !inbox.empty())
+          visit(routers_.runs()[inbox.first]);
       });
     };
     lanes.for_each_lane([&](int lane) {
@@ -187,7 +188,7 @@ void Datapaths::start(int lane, const Transfer& transfer) {
     thread.receives.set(lane);
     add_use(thread.inputs, input, lane);
     thread.receptions.resize(kLanes);
-    thread.receptions[lane] = {&transfer, message};
+    thread.receptions[lane] = {transfer.has_values ? &transfer : nullptr, message, 0, transfer.wavelets};
     input->lanes[lane].receiving_thread = static_cast<std::int8_t>(transfer.thread);
     input->lanes[lane].forwards = static_cast<bool>(message);
     if (message) take_inputs(*input, lane, false);
@@ -211,16 +212,16 @@ void Datapaths::start(int lane, const Transfer& transfer) {
 void Datapaths::take_inputs(Channel& channel, int lane, bool has_finished) {
   RouterLane& router = channel.lanes[lane];
   Thread::Reception& reception = threads_[router.receiving_thread].receptions[lane];
-  const Transfer& transfer = *reception.transfer;
-  while (reception.given < transfer.wavelets && !router.inbox.empty()) {
+  const Transfer* transfer = reception.transfer;
+  while (reception.given < reception.wanted && !router.inbox.empty()) {
     const Run& next = routers_.runs()[router.inbox.first];
-    const int count = std::min(next.count, transfer.wavelets - reception.given);
-    if (transfer.has_values && !next.message) refuse_missing_values(now_, core(lane).at(), channel.color);
-    const bool computes = transfer.has_values && !router.forwards;
+    const int count = std::min(next.count, reception.wanted - reception.given);
+    if (transfer != nullptr && !next.message) refuse_missing_values(now_, core(lane).at(), channel.color);
+    const bool computes = transfer != nullptr && !router.forwards;
     if (computes && !has_finished && !next.message->has(next.first + count)) return;
 
     Run run = routers_.runs().take(router.inbox, count);
-    if (computes) transfer.compute(reception.given, count, run.message->read(run.first, count));
+    if (computes) transfer->compute(reception.given, count, run.message->read(run.first, count));
     if (router.forwards) reception.forwarded->feed(std::move(run));
     reception.given += count;
   }
@@ -239,7 +240,8 @@ void Datapaths::complete(int thread_id, int lane, Cycle now) {
     remove_use(thread.inputs, &input, lane);
     if (transfer->output && forward_stages_ > 0) --thread.forwarders;
     take_inputs(input, lane, true);
-    if (const MessageRef forwarded = std::move(thread.receptions[lane].forwarded)) forwarded->compute_up_to(transfer->wavelets);
+    if (const MessageRef forwarded = std::move(thread.receptions[lane].forwarded))
+      forwarded->compute_up_to(transfer->wavelets);
     input.lanes[lane].receiving_thread = -1;
     input.lanes[lane].forwards = false;
   }

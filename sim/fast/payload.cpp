@@ -66,4 +66,9 @@ Message::Demand Message::compute_or_demand(int wavelets) {
   return {};
 }
 
+void RunLists::grow() {
+  free_ = static_cast<Node>(nodes_.size());
+  nodes_.emplace_back();
+}
+
 }  // namespace wsesim::fast

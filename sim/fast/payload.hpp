@@ -106,7 +106,8 @@ inline MessageRef::MessageRef(const MessageRef& other) : message_(other.message_
 }
 
 inline MessageRef::~MessageRef() {
-  if (message_ != nullptr && message_->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) Message::destroy(message_);
+  if (message_ != nullptr && message_->references_.fetch_sub(1, std::memory_order_acq_rel) == 1)
+    Message::destroy(message_);
 }
 
 // First-in, first-out lists of runs, whose nodes one tile's routers share.
@@ -123,13 +124,12 @@ class RunLists {
   // References last until the next append().
   Run& operator[](Node node) { return nodes_[node].run; }
 
-  void append(List& list, Run run) {
-    if (free_ == kEnd) {
-      free_ = static_cast<Node>(nodes_.size());
-      nodes_.emplace_back();
-    }
+  // Inlined so that the run is built in place: copying it from the stack would wait for every earlier store.
+  [[gnu::always_inline]] void append(List& list, Run&& run) {
+    if (free_ == kEnd) grow();
     const Node node = std::exchange(free_, nodes_[free_].next);
-    nodes_[node] = {std::move(run), kEnd};
+    nodes_[node].run = std::move(run);
+    nodes_[node].next = kEnd;
     (list.empty() ? list.first : nodes_[list.last].next) = node;
     list.last = node;
   }
@@ -164,6 +164,8 @@ class RunLists {
     Run run;
     Node next = kEnd;
   };
+  void grow();
+
   std::vector<Entry> nodes_;
   Node free_ = kEnd;
 };

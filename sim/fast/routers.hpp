@@ -2,8 +2,8 @@
 //
 // The planes move wavelets without knowing them. Scalar code *plans* a stretch of wavelets that all go the
 // same way when the first becomes a head: it sets the outputs, starts a countdown, and tells the next routers
-// and the PE what is coming. It runs again at the end only to move a switch. A stretch is a whole send, unless a
-// filter cuts it.
+// and the PE what is coming. It runs again at the end only to move a switch. A stretch is a whole send,
+// unless a filter cuts it.
 #pragma once
 
 #include <array>
@@ -89,6 +89,7 @@ struct Channel {
 class RampListener {
  public:
   virtual void on_inbox(Channel& channel, int lane) = 0;
+  virtual void prefetch_receiver(int thread, int lane) const = 0;
 
  protected:
   ~RampListener() = default;
@@ -139,7 +140,7 @@ class Routers {
   void plan(Channel& channel, const Plane& lanes, Cycle now);
   void plan_lane(Channel& channel, int lane, Cycle now);
   bool filter_stretch(Channel& channel, int lane, int& stretch, Cycle now);
-  void announce(Channel& channel, int lane, Direction side, Run run);
+  void announce(Channel& channel, int lane, Direction side, Run&& run);
   static void execute_commands(Channel& channel, const Plane& lanes);
   void collect_handovers(Cycle now);
 

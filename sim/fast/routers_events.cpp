@@ -39,7 +39,12 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
     prefetch(&channel.lanes[lane]);
     prefetch(&link_wavelets_[lane]);
   });
-  lanes.for_each_lane([&](int lane) { prefetch(&runs_[channel.lanes[lane].arriving.first]); });
+  lanes.for_each_lane([&](int lane) {
+    const RouterLane& router = channel.lanes[lane];
+    prefetch(&runs_[router.arriving.first]);
+    if (!router.inbox.empty()) prefetch(&runs_[router.inbox.last]);
+    if (router.receiving_thread >= 0) listener_.prefetch_receiver(router.receiving_thread, lane);
+  });
   lanes.for_each_lane([&](int lane) { prefetch(runs_[channel.lanes[lane].arriving.first].message.get()); });
   lanes.for_each_lane([&](int lane) { plan_lane(channel, lane, now); });
 }
@@ -57,7 +62,8 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   }
 
   const bool ends_send = stretch == first.count;
-  Directions unannounced = std::exchange(router.within_send, !ends_send) ? Directions() : route.outputs.without(Ramp);
+  Directions unannounced =
+      std::exchange(router.within_send, !ends_send) ? Directions() : route.outputs.without(Ramp);
   Run run = ends_send ? std::move(first) : Run(first);
   if (ends_send) {
     runs_.pop_front(router.arriving);
@@ -68,7 +74,9 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   }
 
   // The last taker gets this router's reference, so that passing straight through counts nothing.
-  const auto reference = [&] { return unannounced.empty() ? std::move(run.message) : MessageRef(run.message); };
+  const auto reference = [&] {
+    return unannounced.empty() ? std::move(run.message) : MessageRef(run.message);
+  };
   if (delivers) {
     // Many short runs for one receive are best taken now, while their messages are in cache.
     const bool take_now = router.forwards || (router.receiving_thread >= 0 && !router.inbox.empty());
@@ -80,7 +88,8 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
     if (!unannounced.has(outlet.side)) continue;
     unannounced = unannounced.without(outlet.side);
     link_wavelets_[lane][index_of(outlet.side)] += run.count;
-    announce(channel, lane, outlet.side, {reference(), run.first, run.count, control, run.is_control, false, opposite(outlet.side)});
+    announce(channel, lane, outlet.side,
+             {reference(), run.first, run.count, control, run.is_control, false, opposite(outlet.side)});
   }
 }
 
@@ -104,7 +113,7 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
   return !run.is_control;
 }
 
-void Routers::announce(Channel& channel, int lane, Direction side, Run run) {
+[[gnu::always_inline]] inline void Routers::announce(Channel& channel, int lane, Direction side, Run&& run) {
   constexpr Mesh kTile{kTileSide, kTileSide};
   const Coord next = neighbor(kTile.coord(lane), side);
   const int next_lane =
@@ -131,7 +140,8 @@ void Routers::execute_commands(Channel& channel, const Plane& lanes) {
   channel.ends_with_command &= ~lanes;
   lanes.for_each_lane([&](int lane) {
     RouterLane& router = channel.lanes[lane];
-    router.position = static_cast<std::uint8_t>(router.routing->position_after(router.position, router.command));
+    router.position =
+        static_cast<std::uint8_t>(router.routing->position_after(router.position, router.command));
     select_input(channel, lane);
   });
 }
