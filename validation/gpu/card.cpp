@@ -41,7 +41,8 @@ void Card::declare(Parameters& p) {
 
 bool Card::holds_out(const Measurement& timing) const {
   const std::string name = lower_case(timing.name);
-  return std::ranges::any_of(held_out, [&](const auto& part) { return name.find(lower_case(part)) != std::string::npos; });
+  return std::ranges::any_of(
+      held_out, [&](const auto& part) { return name.find(lower_case(part)) != std::string::npos; });
 }
 
 std::vector<std::string> card_names() {
@@ -54,7 +55,8 @@ std::string resolve_card(const Setting& name) {
   std::string word = lower_case(name.as_text());
   if (!text_of(embedded_cards(), word).empty()) return word;
   if (!word.empty() && std::filesystem::exists(name.as_path())) return name.as_path();
-  throw InputError("'{}' is neither a card that ships nor a file. {}", name.text, suggest(word, card_names()));
+  throw InputError("'{}' is neither a card that ships nor a file. {}", name.text,
+                   suggest(word, card_names()));
 }
 
 Card load_card(const std::string& resolved) {
@@ -62,8 +64,8 @@ Card load_card(const std::string& resolved) {
   Card card;
   read_parameters(built_in.empty() ? load_yaml(resolved) : parse_yaml(built_in, "card " + resolved), "",
                   [&](Parameters& p) { card.declare(p); });
-  if (!built_in.empty()) {
-    card.timings = parse_timings(text_of(embedded_gpu_timings(), resolved), "timings of " + resolved);
+  if (const std::string_view shipped = text_of(embedded_gpu_timings(), resolved); !shipped.empty()) {
+    card.timings = parse_timings(shipped, "timings of " + resolved);
   } else if (!card.timings_file.empty()) {
     card.timings = load_timings(card.timings_file);
   }

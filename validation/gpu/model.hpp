@@ -18,7 +18,6 @@ struct Model {
   double gather_memory_speed = 0.9;
   double gather_cache_share = 0.5;
   double entry_overhead_bytes = 16;
-  double near_cache_bytes = 2e5;
 
   double stencil_launch_seconds = 2e-6;
   double stencil_cache_speed = 2;
@@ -32,7 +31,7 @@ struct Model {
 
 struct Constant {
   std::string_view key;
-  double Model::*value;
+  double Model::* value;
   Range<double> range;
   std::string_view description;
 };

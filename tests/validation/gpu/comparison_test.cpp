@@ -28,8 +28,8 @@ bool says(const Run& run, const std::string& words) {
 
 TEST_CASE("a run finds the time recorded under its export's hash, and a stencil multiplies it by its steps") {
   const ScratchFolder folder;
-  folder.write("times.csv",
-               fmt::format("hash,seconds\n{},2e-6\n{},5e-6\n", exported(kAggregation).hash, exported(kStencil).hash));
+  folder.write("times.csv", fmt::format("hash,seconds\n{},2e-6\n{},5e-6\n", exported(kAggregation).hash,
+                                        exported(kStencil).hash));
   const std::string card = "card: " + folder.write("card.yaml", kCard + "timings: times.csv\n");
   const Run run = compared(kAggregation, card);
   CHECK(gpu_figure<std::string>(run, "source") == "measured");
@@ -51,10 +51,26 @@ TEST_CASE("without a timing the figure is labelled as a model, with its error if
   CHECK(gpu_figure<double>(compared(kAggregation, "card: H200"), "model_error") > 0);
 }
 
+TEST_CASE("a card that was never measured borrows neither the timings nor the error of another") {
+  const std::string example =
+      "type: gnn, features: 16, graph: {symmetrize: true, generate: {model: rmat, vertices: 4096, entries: "
+      "32768}}";
+  const auto on = [&](const std::string& card) {
+    Setting config = gpu_config(example, "run: {numerics: false}, gpu: {card: " + card + "}");
+    apply_override(config, "machine.mesh=[8, 8]");
+    return run_config(config, gpu_registry());
+  };
+  CHECK(says(on("h200"), "GPU, measured"));
+  const Run run = on("h100");
+  CHECK(says(run, "GPU, model"));
+  CHECK(says(run, "error is unknown"));
+}
+
 TEST_CASE("a user's own timings add to a card that ships, and a miss is pointed out") {
   const ScratchFolder folder;
   const std::string gpu =
-      "card: h200, timings: " + folder.write("t.csv", fmt::format("hash,seconds\n{},1\n", exported(kAggregation).hash));
+      "card: h200, timings: " +
+      folder.write("t.csv", fmt::format("hash,seconds\n{},1\n", exported(kAggregation).hash));
   CHECK(gpu_figure<double>(compared(kAggregation, gpu), "seconds") == 1);
   const Run other = compared(kStencil, gpu);
   REQUIRE_FALSE(other.report().warnings.empty());
@@ -63,7 +79,8 @@ TEST_CASE("a user's own timings add to a card that ships, and a miss is pointed 
 
 TEST_CASE("the stored config repeats the comparison, and has no gpu keys unless asked") {
   const Run run = compared(kAggregation, "card: h200");
-  CHECK(gpu_figure<double>(run_config(run.resolved_config(), gpu_registry()), "seconds") == gpu_figure<double>(run, "seconds"));
+  CHECK(gpu_figure<double>(run_config(run.resolved_config(), gpu_registry()), "seconds") ==
+        gpu_figure<double>(run, "seconds"));
   const Run plain = run_config(gpu_config(kAggregation), gpu_registry());
   CHECK(plain.resolved_config().find("gpu") == nullptr);
   CHECK_FALSE(says(plain, "GPU"));
@@ -71,7 +88,9 @@ TEST_CASE("the stored config repeats the comparison, and has no gpu keys unless 
 
 TEST_CASE("a wrong card is refused before anything is simulated") {
   const ScratchFolder folder;
-  const auto load = [](const std::string& gpu) { Run(gpu_config(kAggregation, "gpu: {" + gpu + "}"), gpu_registry()).load(); };
+  const auto load = [](const std::string& gpu) {
+    Run(gpu_config(kAggregation, "gpu: {" + gpu + "}"), gpu_registry()).load();
+  };
   check_error<InputError>([&] { load("card: h20"); }, {"gpu.card", "Did you mean 'h200'"});
   check_error<InputError>([&] { load("timings: t.csv"); }, {"gpu.card", "required"});
   check_error<InputError>([&] { load("card: " + folder.write("c.yaml", "device: X\ncache_bytes: 1e6\n")); },

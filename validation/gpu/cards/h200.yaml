@@ -7,11 +7,10 @@ held_out: [citeseer, email-Enron, facebook, astro-ph, rmat-arxiv, rmat-mag, sbm,
 # From `wsesim gpu-fit h200`.
 model:
   gather_launch_seconds: 2.85e-06
-  gather_cache_speed: 3.29
+  gather_cache_speed: 3.3
   gather_memory_speed: 1.28
-  gather_cache_share: 0.719
+  gather_cache_share: 0.717
   entry_overhead_bytes: 33.1
-  near_cache_bytes: 1e+03
   stencil_launch_seconds: 1.82e-06
   stencil_cache_speed: 11.1
   stencil_memory_speed: 0.98
