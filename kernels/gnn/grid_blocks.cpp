@@ -7,8 +7,12 @@
 
 namespace wsesim {
 
-GridBlocks::GridBlocks(const MappingInput& input, Mesh replica, LineOrder source_order, LineOrder destination_order)
-    : replica(replica), sources(std::move(source_order)), destinations(std::move(destination_order)), blocks(replica.size()) {
+GridBlocks::GridBlocks(const MappingInput& input, Mesh replica, LineOrder source_order,
+                       LineOrder destination_order)
+    : replica(replica),
+      sources(std::move(source_order)),
+      destinations(std::move(destination_order)),
+      blocks(replica.size()) {
   const Graph& graph = input.work.graph;
   std::vector<std::uint16_t> column_of(graph.vertices);
   for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex)
@@ -16,17 +20,21 @@ GridBlocks::GridBlocks(const MappingInput& input, Mesh replica, LineOrder source
 
 #pragma omp parallel for schedule(dynamic) if (graph.entries() > 1'000'000)
   for (int y = 0; y < replica.height; ++y) {
+    std::vector<std::uint32_t> rows;
     for (int owner = 0; owner < replica.width; ++owner) {
-      for (const std::uint32_t vertex : destinations.members[replica.index({owner, y})]) {
-        const int row = destinations.rank[vertex];
-        for (std::uint64_t entry = graph.row_start[vertex]; entry < graph.row_start[vertex + 1]; ++entry) {
-          const std::uint32_t source = index_of(graph.sources[entry]);
-          GridBlock& block = blocks[replica.index({column_of[source], y})];
-          if (block.entries.empty() || block.entries.back().row != row) ++block.rows_used;
-          block.entries.push_back({row, sources.rank[source]});
-          if (input.work.has_coefficients())
-            block.coefficients.push_back(static_cast<float>(input.work.coefficient(vertex, entry)));
-        }
+      const std::vector<std::uint32_t>& members = destinations.members[replica.index({owner, y})];
+      rows.insert(rows.end(), members.begin(), members.end());
+    }
+    std::ranges::stable_sort(rows, {}, [this](std::uint32_t vertex) { return destinations.rank[vertex]; });
+    for (const std::uint32_t vertex : rows) {
+      const int row = destinations.rank[vertex];
+      for (std::uint64_t entry = graph.row_start[vertex]; entry < graph.row_start[vertex + 1]; ++entry) {
+        const std::uint32_t source = index_of(graph.sources[entry]);
+        GridBlock& block = blocks[replica.index({column_of[source], y})];
+        if (block.entries.empty() || block.entries.back().row != row) ++block.rows_used;
+        block.entries.push_back({row, sources.rank[source]});
+        if (input.work.has_coefficients())
+          block.coefficients.push_back(static_cast<float>(input.work.coefficient(vertex, entry)));
       }
     }
   }
@@ -42,7 +50,8 @@ GridTables::GridTables(const GridBlock& block, GridTiling tiling, int sources, i
   for (std::size_t i = 0, first = 0; i < block.entries.size(); ++i) {
     stretch_of.push_back(2 * (block.entries[i].column / tiling.source_window) + 1);
     if (block.entries[i].row != block.entries[first].row || stretch_of[i] < stretch_of[first]) first = i;
-    if (i + 1 == block.entries.size() || block.entries[i + 1].row != block.entries[i].row) --stretch_of[first];
+    if (i + 1 == block.entries.size() || block.entries[i + 1].row != block.entries[i].row)
+      --stretch_of[first];
   }
   for (const std::uint32_t stretch : stretch_of) ++edge_starts[stretch + 1];
   std::partial_sum(edge_starts.begin(), edge_starts.end(), edge_starts.begin());

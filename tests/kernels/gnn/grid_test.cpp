@@ -35,6 +35,17 @@ TEST_CASE("tiers save cycles where neighbours are near, and verify in any SRAM o
   }
 }
 
+TEST_CASE("tiers verify in every SRAM that holds them, with windows of sources and of sums") {
+  const std::string kernel =
+      "graph: {generate: {model: uniform, vertices: 3000, entries: 2500}}, features: 8, feature_tile: 8, "
+      "replicas: 1";
+  for (const int sram : {4200, 4800, 6000, 9000}) {
+    const Run run =
+        run_gnn(fmt::format("mesh: [8, 12], pe: {{sram_bytes: {}, reserved_bytes: 0}}", sram), kernel);
+    CHECK(run.report().verification->passed());
+  }
+}
+
 TEST_CASE("anneal beats its start under grid, and its export reproduces the run") {
   const ScratchFolder folder;
   const std::string kernel = local_graph(folder) + ", features: 32";
