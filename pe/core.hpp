@@ -79,8 +79,8 @@ class Core {
   // Null unless the run keeps a timeline of this PE.
   PeTimeline* timeline() const { return context_.timeline == nullptr ? nullptr : context_.timeline->of(at_); }
 
-  // A wafer's PEs are far too many for the host's cache. An engine that is about to run many of them can fetch
-  // them side by side: the cores themselves, then each one's tables, then what those point to.
+  // A wafer's PEs are far too many for the host's cache. An engine that is about to run many of them can
+  // fetch them side by side: the cores themselves, then each one's tables, then what those point to.
   void prefetch_tables() const;
   void prefetch_work(int finished_thread) const;
 

@@ -113,7 +113,8 @@ ColorSet Core::listens_to() const {
 }
 
 bool Core::is_live(Pending pending) const {
-  return std::ranges::any_of(live_, [&](const Live& live) { return live.transfer && live.serial == pending.serial; });
+  return std::ranges::any_of(
+      live_, [&](const Live& live) { return live.transfer && live.serial == pending.serial; });
 }
 
 Core::TaskState& Core::state_of(TaskId task) {

@@ -4,7 +4,9 @@ namespace wsesim {
 
 Energy estimate_energy(const Machine& machine, const Result& result) {
   const EnergyPrices& prices = machine.energy;
-  const auto joules = [](std::int64_t events, double picojoules) { return static_cast<double>(events) * picojoules * 1e-12; };
+  const auto joules = [](std::int64_t events, double picojoules) {
+    return static_cast<double>(events) * picojoules * 1e-12;
+  };
   const double seconds = static_cast<double>(result.cycles) / machine.clock_hz;
   return {.idle = prices.idle_watts_per_pe * static_cast<double>(result.mesh.size()) * seconds,
           .compute = joules(result.activity.float_operations, prices.float_operation_pj) +

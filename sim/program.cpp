@@ -74,9 +74,12 @@ void Program::check() const {
     const Coord at = mesh().coord(pe);
     for (int index = 0; index < kMaxColors; ++index) {
       const Color color = color_number(index);
-      if ((images_[pe].inputs.queue(color) != QueueBindings::kUnbound && !fabric_.outputs(at, color).has(Ramp)) ||
-          (images_[pe].outputs.queue(color) != QueueBindings::kUnbound && !fabric_.inputs(at, color).has(Ramp))) {
-        throw ProgramError("PE {}: colour {} is bound to a queue, but has no route over the ramp that way", at, index);
+      if ((images_[pe].inputs.queue(color) != QueueBindings::kUnbound &&
+           !fabric_.outputs(at, color).has(Ramp)) ||
+          (images_[pe].outputs.queue(color) != QueueBindings::kUnbound &&
+           !fabric_.inputs(at, color).has(Ramp))) {
+        throw ProgramError("PE {}: colour {} is bound to a queue, but has no route over the ramp that way",
+                           at, index);
       }
     }
   }

@@ -15,7 +15,9 @@ Issue join_chain(Pe& pe, const Chain& chain, int position, Opcode combine, const
 ReduceScatter ReduceScatter::stretch(int first, std::vector<int> starts) const {
   const Line line{forward_.line.at(first), forward_.line.forward, static_cast<int>(starts.size()) - 1};
   const int from_end = forward_.line.length - first - line.length;
-  return {line, {forward_.outgoing(first), forward_.incoming(first)}, {backward_.outgoing(from_end), backward_.incoming(from_end)},
+  return {line,
+          {forward_.outgoing(first), forward_.incoming(first)},
+          {backward_.outgoing(from_end), backward_.incoming(from_end)},
           std::move(starts)};
 }
 

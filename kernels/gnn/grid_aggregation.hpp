@@ -27,8 +27,9 @@ struct GridScratch {
 
 class GridAggregation {
  public:
-  // With one tier it takes this many colours from `first_color` on, and up to four input and four output queues.
-// Each further tier takes two more of each.
+  // With one tier it takes this many colours from `first_color` on, and up to four input and four output
+  // queues.
+  // Each further tier takes two more of each.
   static constexpr int kColors = 6;
 
   // Plans to use at most `sram_bytes` of a PE, x and y included. `input` must outlive this, and this the
@@ -49,8 +50,8 @@ class GridAggregation {
   std::span<const std::uint32_t> x_vertices(Coord at) const;
   std::span<const std::uint32_t> y_vertices(Coord at) const;
 
-  // A run leaves the routes as it found them. One-tier aggregations with the same graph, placement, replicas and
-  // colours have the same routes, so only one of them calls this.
+  // A run leaves the routes as it found them. One-tier aggregations with the same graph, placement, replicas
+  // and colours have the same routes, so only one of them calls this.
   void route(Program& program) const;
 
   // Allocates the PE's entries, and scratch that is large enough for each of `sharing`, which includes this.
@@ -85,7 +86,7 @@ class GridAggregation {
     int replica;
     Coord local;
     std::size_t block;
-    
+
     const Arrays& arrays;
   };
 
@@ -100,7 +101,6 @@ class GridAggregation {
   void lay_lines(const Machine& machine, Color first_color);
   Task accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const;
   Task reduce(Pe& pe, const Seat& own, ItemArray y) const;
-  
 
   const Aggregation& work_;
   EdgeLoop edge_loop_;
@@ -108,8 +108,8 @@ class GridAggregation {
   PhaseId gather_phase_;
   PhaseId accumulate_phase_;
   PhaseId reduce_phase_;
-  std::vector<GridTables> tables_;              // By block.
-  
+  std::vector<GridTables> tables_;  // By block.
+
   int tiers_;
   std::vector<std::vector<AllGather>> columns_;  // By replica and column, and then as in LineOrder::segments.
   std::vector<std::vector<ReduceScatter>> rows_;

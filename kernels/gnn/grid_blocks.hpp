@@ -38,8 +38,8 @@ struct GridTiling {
 struct GridTables {
   GridTables(const GridBlock& block, GridTiling tiling, int sources, int rows);
 
-  // By source window, with sources counted from the window's start. Each window has two stretches: the entries
-  // that are the first of their row, which overwrite its sum, and the others.
+  // By source window, with sources counted from the window's start. Each window has two stretches: the
+  // entries that are the first of their row, which overwrite its sum, and the others.
   EdgeList edges;
   std::vector<std::uint32_t> edge_starts;
   std::vector<std::uint16_t> row_of_sum;  // Within its row window.

@@ -5,11 +5,16 @@
 namespace wsesim {
 
 Census::Census(const MappingInput& input)
-    : mesh_(input.placement.units), reach_(input.work.graph.vertices), entries_(mesh_.size()), owned_(mesh_.size()),
-      columns_(mesh_.width), rows_(mesh_.height) {
+    : mesh_(input.placement.units),
+      reach_(input.work.graph.vertices),
+      entries_(mesh_.size()),
+      owned_(mesh_.size()),
+      columns_(mesh_.width),
+      rows_(mesh_.height) {
   const Graph& graph = input.work.graph;
   std::vector<std::uint16_t> column_of(graph.vertices);
-  for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) column_of[vertex] = input.placement.at(vertex).x;
+  for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex)
+    column_of[vertex] = input.placement.at(vertex).x;
   for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
     const int y = input.placement.at(vertex).y;
     for (const VertexId source : graph.sources_of(vertex)) {
@@ -49,7 +54,8 @@ TierPeaks Census::peaks(const std::vector<Within>& lines, int folded_lines) {
         for (int next = depth + 1; next <= kMaxDepth + 1; ++next) {
           int carried = line[segment];
           if (next <= kMaxDepth)
-            carried -= std::accumulate(line.begin() + (segment << (next - depth)), line.begin() + ((segment + 1) << (next - depth)), 0);
+            carried -= std::accumulate(line.begin() + (segment << (next - depth)),
+                                       line.begin() + ((segment + 1) << (next - depth)), 0);
           peaks[depth][next] = std::max(peaks[depth][next], carried);
         }
       }
@@ -61,7 +67,8 @@ TierPeaks Census::peaks(const std::vector<Within>& lines, int folded_lines) {
 std::int64_t Census::most(const std::vector<std::int64_t>& counts, Mesh replica) const {
   std::vector<std::int64_t> folded(replica.size());
   for (int y = 0; y < mesh_.height; ++y) {
-    for (Coord at{0, y}; at.x < mesh_.width; ++at.x) folded[replica.index(fold(at, mesh_, replica))] += counts[mesh_.index(at)];
+    for (Coord at{0, y}; at.x < mesh_.width; ++at.x)
+      folded[replica.index(fold(at, mesh_, replica))] += counts[mesh_.index(at)];
   }
   return std::ranges::max(folded);
 }

@@ -19,8 +19,10 @@ struct MappingInput {
 };
 
 // For a PE that handles `features` of each vector.
-inline PlacementGoal goal_for(PlacementGoal::Mapping mapping, const Aggregation& work, EdgeLoop loop, const Machine& machine, int features) {
-  return {mapping, edge_overhead_cycles(loop, machine.costs) + features / 2.0, features * bytes_of(work.dtype) / 4.0};
+inline PlacementGoal goal_for(PlacementGoal::Mapping mapping, const Aggregation& work, EdgeLoop loop,
+                              const Machine& machine, int features) {
+  return {mapping, edge_overhead_cycles(loop, machine.costs) + features / 2.0,
+          features * bytes_of(work.dtype) / 4.0};
 }
 
 class Mapping {

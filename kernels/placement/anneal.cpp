@@ -66,7 +66,6 @@ class Annealer {
       at.x = std::clamp(at.x + static_cast<int>(random_.below(3)) - 1, 0, units.width - 1);
       at.y = std::clamp(at.y + static_cast<int>(random_.below(3)) - 1, 0, units.height - 1);
     } else {
-      
       const bool along_x = units.height == 1 || (units.width > 1 && random_.below(2) == 0);
       (along_x ? at.x : at.y) = static_cast<int>(random_.below(along_x ? units.width : units.height));
     }

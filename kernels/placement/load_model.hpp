@@ -1,9 +1,9 @@
 // An estimate of the cycles for which a placement keeps each PE and link busy, kept current as vertices move.
 // It only guides the search: reported cycles always come from simulation.
 //
-// Under shards, a unit holds its vertices and works on the entries that they are the source of. Under owner, a PE
-// works on its vertices' entries and takes in each vector that they need, and links carry multicast trees. The
-// grid mapping has a model of its own, in grid_load.hpp.
+// Under shards, a unit holds its vertices and works on the entries that they are the source of. Under owner,
+// a PE works on its vertices' entries and takes in each vector that they need, and links carry multicast
+// trees. The grid mapping has a model of its own, in grid_load.hpp.
 #pragma once
 
 #include "kernels/placement/strategy.hpp"
@@ -27,7 +27,6 @@ class LoadModel {
  private:
   void charge(std::size_t resource, std::int64_t ticks);
   void charge_home(std::uint32_t vertex, std::int64_t sign);
-  
 
   void redirect_sources(std::uint32_t vertex, Coord to);
   std::span<std::uint32_t> destinations_of(std::uint32_t source);

@@ -30,7 +30,8 @@ struct PlacementGoal {
   Mapping mapping = Mapping::Grid;
   double entry_cycles = 1;   // To work on one entry.
   double vector_cycles = 1;  // To move one feature vector over a link or ramp.
-  // Under grid, the replica onto which the placement is expected to be scaled. The two costs are then its own.
+  // Under grid, the replica onto which the placement is expected to be scaled. The two costs are then its
+  // own.
   std::optional<Mesh> replica;
 };
 

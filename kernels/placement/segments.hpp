@@ -1,5 +1,6 @@
-// A row or column of PEs, halved again and again. At depth d it has 2^d segments, each inside one of depth d - 1.
-// The grid mapping keeps a vertex's traffic within a segment that holds the vertex and all its neighbours.
+// A row or column of PEs, halved again and again. At depth d it has 2^d segments, each inside one of depth d
+// - 1. The grid mapping keeps a vertex's traffic within a segment that holds the vertex and all its
+// neighbours.
 #pragma once
 
 #include <bit>
@@ -11,11 +12,14 @@ namespace wsesim {
 constexpr int kMaxDepth = 6;
 
 inline int segment_of(int position, int length, int depth) { return (position << depth) / length; }
-inline int segment_start(int segment, int length, int depth) { return divide_up(segment * length, 1 << depth); }
+inline int segment_start(int segment, int length, int depth) {
+  return divide_up(segment * length, 1 << depth);
+}
 
 // The greatest depth at which two positions lie in one segment.
 inline int shared_depth(int a, int b, int length) {
-  const auto differing = static_cast<unsigned>(segment_of(a, length, kMaxDepth) ^ segment_of(b, length, kMaxDepth));
+  const auto differing =
+      static_cast<unsigned>(segment_of(a, length, kMaxDepth) ^ segment_of(b, length, kMaxDepth));
   return kMaxDepth - static_cast<int>(std::bit_width(differing));
 }
 

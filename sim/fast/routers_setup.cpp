@@ -47,8 +47,10 @@ void Routers::add_channel(const Program& program, Color color) {
     inputs |= fabric.inputs(at, color);
     outputs |= fabric.outputs(at, color);
     const PeImage& image = program.image(at);
-    if (fabric.outputs(at, color).has(Ramp)) input_depths[lane] = pe.input_queue_wavelets[image.inputs.queue(color)];
-    if (fabric.inputs(at, color).has(Ramp)) output_depths[lane] = pe.output_queue_wavelets[image.outputs.queue(color)];
+    if (fabric.outputs(at, color).has(Ramp))
+      input_depths[lane] = pe.input_queue_wavelets[image.inputs.queue(color)];
+    if (fabric.inputs(at, color).has(Ramp))
+      output_depths[lane] = pe.output_queue_wavelets[image.outputs.queue(color)];
   });
   if (inputs.empty()) return;
 

@@ -64,7 +64,8 @@ inline Directions Routers::pop_heads(Channel& channel) {
   }
   const Plane ended = channel.stretch.tick(leaving);
   channel.planned &= ~ended;
-  if (const Plane switching = ended & channel.ends_with_command; switching.any()) execute_commands(channel, switching);
+  if (const Plane switching = ended & channel.ends_with_command; switching.any())
+    execute_commands(channel, switching);
   return affected;
 }
 

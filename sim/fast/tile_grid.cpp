@@ -66,7 +66,9 @@ int TileGrid::in_output_queue(Coord at, Color color) const {
 bool TileGrid::may_hold_wavelets(Coord at) const {
   for (const Channel& channel : tile_of(at).routers.channels()) {
     const RouterLane& router = channel.lanes[lane_of(at)];
-    if (channel.planned.has(lane_of(at)) || !router.arriving.empty() || !router.inbox.empty() || router.receiving_thread >= 0) return true;
+    if (channel.planned.has(lane_of(at)) || !router.arriving.empty() || !router.inbox.empty() ||
+        router.receiving_thread >= 0)
+      return true;
   }
   return false;
 }

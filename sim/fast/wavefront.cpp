@@ -32,8 +32,14 @@ struct alignas(64) Band {
 class Wavefront {
  public:
   Wavefront(const TileGrid& tiles, const EngineOptions& options, Cycle first)
-      : tiles_(tiles), shape_(tiles.shape()), options_(options), first_(first), epoch_(first),
-        wake_(shape_.size(), first), acted_on_(shape_.size()), rows_(shape_.height) {
+      : tiles_(tiles),
+        shape_(tiles.shape()),
+        options_(options),
+        first_(first),
+        epoch_(first),
+        wake_(shape_.size(), first),
+        acted_on_(shape_.size()),
+        rows_(shape_.height) {
     for (Row& row : rows_) row.wake = first;
   }
 
@@ -79,7 +85,7 @@ class Wavefront {
     wait_until([&] { return arrivals_.load(std::memory_order_acquire) >= all; });
   }
 
-  void wait_at_border(const Band& band, int row, std::atomic<Cycle> Row::*progress, Cycle needed) const {
+  void wait_at_border(const Band& band, int row, std::atomic<Cycle> Row::* progress, Cycle needed) const {
     for (const int next : {row - 1, row + 1}) {
       if (band.has(next) || next < 0 || next == shape_.height) continue;
       wait_until([&] { return (rows_[next].*progress).load(std::memory_order_acquire) >= needed; });
@@ -88,7 +94,8 @@ class Wavefront {
 
   void sweep(Band& band) {
     for (int front = 0; front < band.rows + 2 * kEpochCycles; ++front) {
-      for (int cycle = std::max(0, (front - band.rows + 1) / 2); cycle < kEpochCycles && 2 * cycle <= front; ++cycle) {
+      for (int cycle = std::max(0, (front - band.rows + 1) / 2); cycle < kEpochCycles && 2 * cycle <= front;
+           ++cycle) {
         const int step = front - 2 * cycle;
         const Cycle now = epoch_ + cycle;
         if (step < band.rows) {
@@ -100,7 +107,8 @@ class Wavefront {
         if (step > 0) {
           const int row = band.row(step - 1);
           wait_at_border(band, row, &Row::decided, now);
-          if (rows_[row].wake == now || rows_[row].acted_on.load(std::memory_order_relaxed)) commit_row(row, now);
+          if (rows_[row].wake == now || rows_[row].acted_on.load(std::memory_order_relaxed))
+            commit_row(row, now);
           rows_[row].committed.store(now, std::memory_order_release);
         }
       }
@@ -113,7 +121,8 @@ class Wavefront {
       const std::size_t index = shape_.index(at);
       if (wake_[index] != now) continue;
       try {
-        if (const Directions affected = stepper_.decide(tiles_[index], now, busy); !affected.empty()) act_on(at, affected);
+        if (const Directions affected = stepper_.decide(tiles_[index], now, busy); !affected.empty())
+          act_on(at, affected);
       } catch (...) {
         record_failure(now, index);
       }
@@ -192,7 +201,8 @@ class Wavefront {
 
 }  // namespace
 
-ActivityBins step_to_standstill(const TileGrid& tiles, const EngineOptions& options, Cycle first, int threads) {
+ActivityBins step_to_standstill(const TileGrid& tiles, const EngineOptions& options, Cycle first,
+                                int threads) {
   return Wavefront(tiles, options, first).run(threads);
 }
 

@@ -92,7 +92,8 @@ void read_blocks(const std::string& path, const std::function<void(std::string_v
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) throw InputError("cannot read {}: {}", path, std::strerror(errno));
   std::array<char, 1 << 16> block;
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) take({block.data(), count});
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get()))
+    take({block.data(), count});
   if (std::ferror(file.get()) != 0) throw InputError("cannot read {}: {}", path, std::strerror(errno));
 }
 
@@ -100,7 +101,8 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
   std::string bytes;
   read_blocks(path, [&](std::string_view block) {
     if (bytes.append(block).size() <= max_bytes) return;
-    throw InputError("{} is past the limit of {} bytes", path, with_commas(static_cast<std::int64_t>(max_bytes)));
+    throw InputError("{} is past the limit of {} bytes", path,
+                     with_commas(static_cast<std::int64_t>(max_bytes)));
   });
   return bytes;
 }

@@ -16,21 +16,24 @@ std::vector<Axis> mesh_axes(Mesh mesh) {
 
 void add_pes(Hdf5Writer& file, const Run& run) {
   const Result& result = run.result();
-  const auto add = [&](const char* path, const char* units, const std::function<std::int64_t(const PeCounters&)>& value) {
+  const auto add = [&](const char* path, const char* units,
+                       const std::function<std::int64_t(const PeCounters&)>& value) {
     std::vector<std::int64_t> values;
     for (const PeCounters& pe : result.pes) values.push_back(value(pe));
     file.add(Dataset{path, units, mesh_axes(result.mesh), std::move(values)});
   };
   add("/pe/busy_cycles", "cycles", &PeCounters::busy_cycles);
   add("/pe/arithmetic_cycles", "cycles", &PeCounters::arithmetic_cycles);
-  add("/pe/overhead_cycles", "cycles", [](const PeCounters& pe) { return pe.busy_cycles - pe.arithmetic_cycles; });
+  add("/pe/overhead_cycles", "cycles",
+      [](const PeCounters& pe) { return pe.busy_cycles - pe.arithmetic_cycles; });
   add("/pe/input_wait_cycles", "cycles", &PeCounters::input_wait_cycles);
   add("/pe/output_wait_cycles", "cycles", &PeCounters::output_wait_cycles);
   add("/pe/idle_cycles", "cycles", [&](const PeCounters& pe) {
     return result.cycles - pe.busy_cycles - pe.input_wait_cycles - pe.output_wait_cycles;
   });
-  add("/pe/sram_bytes", "bytes",
-      [&](const PeCounters& pe) { return run.program().image(result.mesh.coord(&pe - result.pes.data())).sram_bytes; });
+  add("/pe/sram_bytes", "bytes", [&](const PeCounters& pe) {
+    return run.program().image(result.mesh.coord(&pe - result.pes.data())).sram_bytes;
+  });
 }
 
 Dataset link_wavelets(const Result& result) {
@@ -38,7 +41,8 @@ Dataset link_wavelets(const Result& result) {
   Axis& directions = axes.emplace_back(Axis{"direction", kLinks});
   for (const Direction link : kLinkDirections) directions.labels.emplace_back(name_of(link));
   std::vector<std::int64_t> wavelets;
-  for (const PeCounters& pe : result.pes) wavelets.insert(wavelets.end(), pe.link_wavelets.begin(), pe.link_wavelets.end());
+  for (const PeCounters& pe : result.pes)
+    wavelets.insert(wavelets.end(), pe.link_wavelets.begin(), pe.link_wavelets.end());
   return {"/link/wavelets", "wavelets", std::move(axes), std::move(wavelets)};
 }
 
@@ -46,7 +50,8 @@ Dataset busy_pes(const Result& result) {
   const std::int64_t width = result.busy.bin_cycles();
   std::vector<double> means;
   for (const std::int64_t pe_cycles : result.busy.busy_pe_cycles()) {
-    const std::int64_t cycles = std::min(width, result.cycles - std::ssize(means) * width);  // The last bin is short.
+    const std::int64_t cycles =
+        std::min(width, result.cycles - std::ssize(means) * width);  // The last bin is short.
     means.push_back(static_cast<double>(pe_cycles) / static_cast<double>(cycles));
   }
   return {"/time/busy_pes", "PEs", {{.name = "cycle", .size = means.size(), .step = width}}, means};
@@ -55,7 +60,10 @@ Dataset busy_pes(const Result& result) {
 Dataset phase_cycles(const Run& run) {
   const std::vector<std::string>& names = run.program().phases();
   if (names.empty()) {
-    return {"/phase/cycles", "cycles", {{"phase", 1, {"all"}}}, std::vector{static_cast<double>(run.result().cycles)}};
+    return {"/phase/cycles",
+            "cycles",
+            {{"phase", 1, {"all"}}},
+            std::vector{static_cast<double>(run.result().cycles)}};
   }
   return {"/phase/cycles", "cycles", {{"phase", names.size(), names}}, run.result().phase_cycles};
 }

@@ -39,7 +39,8 @@ class StreamKernel final : public Kernel {
     if (!settings.numerics) return;
     Verification& verification = report.verification.emplace();
     const double expected = fault_ == "wrong" ? 0 : *words_;
-    if (verification.compare(result.values({1, 0}, received_).back(), expected, 0.5)) verification.worst = "the last word";
+    if (verification.compare(result.values({1, 0}, received_).back(), expected, 0.5))
+      verification.worst = "the last word";
   }
 
  private:

@@ -15,8 +15,9 @@ void ConfigArguments::declare(Arguments& arguments) {
 }
 
 Setting ConfigArguments::load() const {
-  Setting config = file.empty() ? parse_yaml(std::string(embedded_example().at(0).text), "the built-in example")
-                                : load_yaml(file);
+  Setting config = file.empty()
+                       ? parse_yaml(std::string(embedded_example().at(0).text), "the built-in example")
+                       : load_yaml(file);
   for (const std::string& assignment : overrides) apply_override(config, assignment);
   return config;
 }

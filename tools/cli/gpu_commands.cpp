@@ -1,4 +1,5 @@
-// wsesim gpu-export, which writes a workload for the CUDA program, and wsesim gpu-fit, which fits a card's model.
+// wsesim gpu-export, which writes a workload for the CUDA program, and wsesim gpu-fit, which fits a card's
+// model.
 #include <filesystem>
 
 #include "sim/run/figures.hpp"
@@ -14,7 +15,8 @@ class GpuExportCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     config_.declare(arguments);
-    arguments.required_text("-o,--output", output_, "The workload file. Its name becomes that of its timings");
+    arguments.required_text("-o,--output", output_,
+                            "The workload file. Its name becomes that of its timings");
   }
 
   ExitCode run() override {
@@ -50,14 +52,16 @@ class GpuFitCommand final : public Subcommand {
       text += fmt::format("  {}: {:.3g}\n", constant.key, card.model.*constant.value);
     }
     for (const char* kind : {"aggregation", "stencil"}) {
-      for (const auto& [split, name] : {std::pair{gpu::Split::Fit, "fit"}, {gpu::Split::HeldOut, "held_out"}}) {
+      for (const auto& [split, name] :
+           {std::pair{gpu::Split::Fit, "fit"}, {gpu::Split::HeldOut, "held_out"}}) {
         const gpu::Errors errors = gpu::errors_of(card, kind, split);
         if (errors.count == 0) continue;
         const std::string key = fmt::format("{}.{}.", kind, name);
-        figures.insert(figures.end(), {{key + "workloads", errors.count}, {key + "median_error", errors.median},
+        figures.insert(figures.end(), {{key + "workloads", errors.count},
+                                       {key + "median_error", errors.median},
                                        {key + "worst_error", errors.worst}});
-        text += fmt::format("# {}, {}: {} workloads, median error {:.1f}%, worst {:.1f}%\n", kind, name, errors.count,
-                            100 * errors.median, 100 * errors.worst);
+        text += fmt::format("# {}, {}: {} workloads, median error {:.1f}%, worst {:.1f}%\n", kind, name,
+                            errors.count, 100 * errors.median, 100 * errors.worst);
       }
     }
     fmt::print("{}", json_ ? to_json(figures) : text);

@@ -17,7 +17,8 @@ constexpr const char* kEraseLine = "\r\033[K";
 
 }  // namespace
 
-ProgressBar::ProgressBar() : at_terminal_(isatty(STDERR_FILENO) != 0), next_(Clock::now() + (at_terminal_ ? 1s : 60s)) {}
+ProgressBar::ProgressBar()
+    : at_terminal_(isatty(STDERR_FILENO) != 0), next_(Clock::now() + (at_terminal_ ? 1s : 60s)) {}
 
 void ProgressBar::show(double fraction, std::string_view text) {
   if (Clock::now() < next_) return;

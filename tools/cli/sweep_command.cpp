@@ -21,7 +21,8 @@ constexpr int kMaxJobs = 4096;
 Shard parse_shard(const std::string& text) {
   Shard shard;
   char extra = 0;
-  const bool is_read = text.empty() || std::sscanf(text.c_str(), "%9d/%9d%c", &shard.number, &shard.count, &extra) == 2;
+  const bool is_read =
+      text.empty() || std::sscanf(text.c_str(), "%9d/%9d%c", &shard.number, &shard.count, &extra) == 2;
   if (!is_read || shard.number < 1 || shard.number > shard.count) {
     throw InputError("--shard {}: expected I/N with I from 1 to N, such as 1/4", text);
   }
@@ -31,7 +32,8 @@ Shard parse_shard(const std::string& text) {
 std::string progress_text(std::size_t ended, std::size_t to_run, std::chrono::duration<double> so_far) {
   const std::string text = fmt::format("{} of {} points", ended, to_run);
   if (ended == 0) return text;
-  const auto left = static_cast<std::int64_t>(so_far.count() * static_cast<double>(to_run - ended) / static_cast<double>(ended));
+  const auto left = static_cast<std::int64_t>(so_far.count() * static_cast<double>(to_run - ended) /
+                                              static_cast<double>(ended));
   return fmt::format("{}, about {}:{:02}:{:02} left", text, left / 3600, left / 60 % 60, left % 60);
 }
 
@@ -41,9 +43,11 @@ class SweepCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.required_text("SWEEP", file_, "A YAML file with `base` and `sweep`");
-    arguments.required_text("-o,--output", folder_, "The folder of results. Points that it has are not run again");
+    arguments.required_text("-o,--output", folder_,
+                            "The folder of results. Points that it has are not run again");
     arguments.flag("--check", check_only_, "Only place and load each point");
-    arguments.integer("--jobs", jobs_, {1, kMaxJobs}, "Points at a time. By default, one for each core granted");
+    arguments.integer("--jobs", jobs_, {1, kMaxJobs},
+                      "Points at a time. By default, one for each core granted");
     arguments.text("--shard", shard_, "I/N: run only the I-th of N parts, counting from 1");
     arguments.text("--scheduler", scheduler_, "Write an array job instead: slurm, sge, pbs or nqsv");
     arguments.flag("--submit", submits_, "Submit that job");
@@ -51,18 +55,22 @@ class SweepCommand final : public Subcommand {
 
   ExitCode run() override {
     if (submits_ && scheduler_.empty()) throw InputError("--submit needs --scheduler");
-    if (!scheduler_.empty() && !shard_.empty()) throw InputError("--scheduler makes the shards itself, so --shard has no place");
-    if (!scheduler_.empty() && file_ == "-") throw InputError("a job cannot read its sweep from standard input");
+    if (!scheduler_.empty() && !shard_.empty())
+      throw InputError("--scheduler makes the shards itself, so --shard has no place");
+    if (!scheduler_.empty() && file_ == "-")
+      throw InputError("a job cannot read its sweep from standard input");
     const Shard shard = parse_shard(shard_);
     const Registry registry = builtin_registry();
     const SweepFile sweep(load_yaml(file_));
     PointList list = list_points(sweep, registry, program_id());
     list.check_only = check_only_;
-    return scheduler_.empty() ? run_here(sweep, list, registry, shard) : hand_to(scheduler_named(scheduler_), sweep, list);
+    return scheduler_.empty() ? run_here(sweep, list, registry, shard)
+                              : hand_to(scheduler_named(scheduler_), sweep, list);
   }
 
  private:
-  ExitCode run_here(const SweepFile& sweep, const PointList& list, const Registry& registry, Shard shard) const {
+  ExitCode run_here(const SweepFile& sweep, const PointList& list, const Registry& registry,
+                    Shard shard) const {
     const SweepFolder folder(folder_);
     folder.prepare(list);
     ProgressBar bar;
@@ -79,8 +87,9 @@ class SweepCommand final : public Subcommand {
     };
     const SweepOutcome outcome = run_sweep(sweep, list, folder, registry, options);
     bar.erase();
-    fmt::print("{} points: {}. {} of them {} now.\nFor the table: wsesim collect {}\n", outcome.statuses.size(),
-               tally(outcome.statuses), outcome.run_now, check_only_ ? "checked" : "ran", folder_);
+    fmt::print("{} points: {}. {} of them {} now.\nFor the table: wsesim collect {}\n",
+               outcome.statuses.size(), tally(outcome.statuses), outcome.run_now,
+               check_only_ ? "checked" : "ran", folder_);
     return std::ranges::any_of(outcome.statuses, is_failure) ? ExitCode::Environment : ExitCode::Done;
   }
 

@@ -27,9 +27,11 @@ void lower_to(std::int64_t& limit, std::int64_t other) {
 
 int granted_cores() {
   std::int64_t cores = std::max(1U, std::thread::hardware_concurrency());
-  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) lower_to(cores, CPU_COUNT(&allowed));
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    lower_to(cores, CPU_COUNT(&allowed));
   // Slurm, Grid Engine and PBS Pro, for sites that do not bind a job to its cores.
-  for (const char* name : {"SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS"}) lower_to(cores, number_in_variable(name));
+  for (const char* name : {"SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS"})
+    lower_to(cores, number_in_variable(name));
   return static_cast<int>(cores);
 }
 
@@ -37,7 +39,8 @@ std::int64_t granted_memory_bytes() {
   constexpr std::int64_t kMebibyte = 1 << 20;
   std::int64_t bytes = physical_host_bytes();
   lower_to(bytes, number_in_variable("SLURM_MEM_PER_NODE") * kMebibyte);
-  lower_to(bytes, number_in_variable("SLURM_MEM_PER_CPU") * number_in_variable("SLURM_CPUS_ON_NODE") * kMebibyte);
+  lower_to(bytes,
+           number_in_variable("SLURM_MEM_PER_CPU") * number_in_variable("SLURM_CPUS_ON_NODE") * kMebibyte);
   // Under version 2 of control groups the line is "0::/a/b", and each level may set a limit.
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {

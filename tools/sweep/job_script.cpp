@@ -15,7 +15,8 @@ std::vector<Scheduler> schedulers() {
 
 std::string shell_word(const std::string& text) {
   // Grid Engine looks for directives on every line, quoted or not.
-  if (text.find('\n') != std::string::npos) throw InputError("a path in a job script cannot hold a line break: {}", text);
+  if (text.find('\n') != std::string::npos)
+    throw InputError("a path in a job script cannot hold a line break: {}", text);
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return word + "'";
@@ -31,8 +32,8 @@ Scheduler scheduler_named(const std::string& name) {
   throw InputError("--scheduler: '{}' is not known. {}", name, suggest(name, names));
 }
 
-std::string job_script(const Scheduler& scheduler, const SchedulerSettings& settings, const std::string& folder,
-                       const std::vector<std::string>& command) {
+std::string job_script(const Scheduler& scheduler, const SchedulerSettings& settings,
+                       const std::string& folder, const std::vector<std::string>& command) {
   // PBS Pro may refuse an array of one, and no scheduler needs it.
   const bool is_array = settings.tasks > 1;
   std::vector<std::string> header = scheduler.options;
@@ -52,13 +53,16 @@ std::string job_script(const Scheduler& scheduler, const SchedulerSettings& sett
   std::string last = "exec";
   for (const std::string& word : command) last += " " + shell_word(word);
   if (is_array) {
-    last += fmt::format(" --shard \"$((${{{}:?}} + {}))/{}\"", scheduler.index_variable, 1 - scheduler.first_index, settings.tasks);
+    last += fmt::format(" --shard \"$((${{{}:?}} + {}))/{}\"", scheduler.index_variable,
+                        1 - scheduler.first_index, settings.tasks);
   }
   return join(lines, "\n") + "\n" + last + "\n";
 }
 
-std::string submit_line(const Scheduler& scheduler, const std::string& script, const std::string& log_folder) {
-  return fmt::format("(cd {} && {} {})", shell_word(log_folder), scheduler.submit_program, shell_word(script));
+std::string submit_line(const Scheduler& scheduler, const std::string& script,
+                        const std::string& log_folder) {
+  return fmt::format("(cd {} && {} {})", shell_word(log_folder), scheduler.submit_program,
+                     shell_word(script));
 }
 
 }  // namespace wsesim

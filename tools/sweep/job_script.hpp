@@ -22,8 +22,8 @@ struct Scheduler {
 Scheduler scheduler_named(const std::string& name);
 
 // The script runs `command`, with --shard added, in `folder`.
-std::string job_script(const Scheduler& scheduler, const SchedulerSettings& settings, const std::string& folder,
-                       const std::vector<std::string>& command);
+std::string job_script(const Scheduler& scheduler, const SchedulerSettings& settings,
+                       const std::string& folder, const std::vector<std::string>& command);
 
 // A line for the shell. It submits from `log_folder`, where schedulers then put a job's output.
 std::string submit_line(const Scheduler& scheduler, const std::string& script, const std::string& log_folder);

@@ -53,7 +53,8 @@ std::string hash_of_contents(const fs::path& path) {
 
 class Identifier {
  public:
-  Identifier(const Registry& registry, std::string program_id) : registry_(registry), program_id_(std::move(program_id)) {}
+  Identifier(const Registry& registry, std::string program_id)
+      : registry_(registry), program_id_(std::move(program_id)) {}
 
   void identify(const Setting& settings, ListedPoint& point) {
     RunConfig config = read_config(settings, registry_);
@@ -69,7 +70,9 @@ class Identifier {
     point.height = config.settings.machine.mesh.height;
     for (const auto& [key, path] : config.files_written) {
       if (writers_.try_emplace(path, point.id).first->second == point.id) continue;
-      throw InputError("{}: several points would write {}. Remove the key, or give each point a path with `zip`", key, path);
+      throw InputError(
+          "{}: several points would write {}. Remove the key, or give each point a path with `zip`", key,
+          path);
     }
   }
 

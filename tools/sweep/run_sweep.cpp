@@ -16,8 +16,8 @@ namespace {
 
 constexpr double kUsableShareOfMemory = 0.8;
 
-// The points are shuffled before they are dealt. Otherwise one shard could get all the large meshes, and the time
-// left could not be told from the time so far.
+// The points are shuffled before they are dealt. Otherwise one shard could get all the large meshes, and the
+// time left could not be told from the time so far.
 std::vector<std::size_t> points_of(Shard shard, const PointList& list) {
   std::vector<std::size_t> distinct;
   std::set<std::string> seen;
@@ -30,7 +30,8 @@ std::vector<std::size_t> points_of(Shard shard, const PointList& list) {
   return dealt;
 }
 
-void save_failure(const SweepFolder& folder, const std::string& id, bool check_only, Status status, const std::string& message) {
+void save_failure(const SweepFolder& folder, const std::string& id, bool check_only, Status status,
+                  const std::string& message) {
   Hdf5Writer file;
   add_versions(file);
   folder.save(id, check_only, status, message, file);
@@ -50,8 +51,8 @@ void fill_point_file(Hdf5Writer& file, Run run, bool check_only, const ClaimMemo
 }
 
 // Throws only if the point's file cannot be written.
-void run_point(const Setting& config, const Registry& registry, const SweepFolder& folder, const std::string& id,
-               bool check_only, const ClaimMemory& claim) {
+void run_point(const Setting& config, const Registry& registry, const SweepFolder& folder,
+               const std::string& id, bool check_only, const ClaimMemory& claim) {
   Hdf5Writer file;
   try {
     fill_point_file(file, Run(config, registry), check_only, claim);
@@ -88,12 +89,14 @@ SweepOutcome run_sweep(const SweepFile& sweep, const PointList& list, const Swee
   const int cores = granted_cores();
   const WorkerLimits limits{
       .workers = std::min(options.jobs > 0 ? options.jobs : cores, static_cast<int>(pending.size())),
-      .memory_bytes = sweep.limits.memory_bytes.value_or(kUsableShareOfMemory * static_cast<double>(granted_memory_bytes())),
+      .memory_bytes = sweep.limits.memory_bytes.value_or(kUsableShareOfMemory *
+                                                         static_cast<double>(granted_memory_bytes())),
       .seconds = sweep.limits.point_seconds};
   Jobs jobs{.count = pending.size()};
   jobs.run = [&](std::size_t job, const ClaimMemory& claim) {
     omp_set_num_threads(std::max(1, cores / limits.workers));
-    run_point(sweep.config(pending[job]), registry, folder, list.points[pending[job]].id, list.check_only, claim);
+    run_point(sweep.config(pending[job]), registry, folder, list.points[pending[job]].id, list.check_only,
+              claim);
   };
   jobs.on_end = [&](std::size_t job, const std::string& mishap) {
     const ListedPoint& point = list.points[pending[job]];
@@ -111,7 +114,8 @@ SweepOutcome run_sweep(const SweepFile& sweep, const PointList& list, const Swee
   try {
     run_in_workers(jobs, limits);
   } catch (const EnvironmentError& error) {
-    throw EnvironmentError("{}\nThe finished points are kept, and the same command goes on from there.", error.what());
+    throw EnvironmentError("{}\nThe finished points are kept, and the same command goes on from there.",
+                           error.what());
   }
   return outcome;
 }

@@ -18,7 +18,8 @@ struct SweepOptions {
   Shard shard;
   int jobs = 0;  // 0: one for each granted core.
   std::function<void(std::size_t ended, std::size_t to_run)> on_progress;
-  std::function<void(const ListedPoint&, const PointRecord&)> on_point;  // Also for those that had ended before.
+  std::function<void(const ListedPoint&, const PointRecord&)>
+      on_point;  // Also for those that had ended before.
 };
 
 struct SweepOutcome {
@@ -26,8 +27,8 @@ struct SweepOutcome {
   std::size_t run_now = 0;
 };
 
-// A point that ended in `error` is tried again, since the cause may have been the host. `folder` must have been
-// prepared for `list`.
+// A point that ended in `error` is tried again, since the cause may have been the host. `folder` must have
+// been prepared for `list`.
 SweepOutcome run_sweep(const SweepFile& sweep, const PointList& list, const SweepFolder& folder,
                        const Registry& registry, const SweepOptions& options);
 

@@ -29,7 +29,8 @@ void declare_tree(Parameters& p, const char* key, Setting& tree) {
 void declare_lines(Parameters& p, const char* key, std::vector<std::string>& lines) {
   const auto read = [&](const Setting& given) {
     for (const Setting& item : given.kind == Setting::Kind::List ? given.items : std::vector{given}) {
-      if (item.kind == Setting::Kind::Empty) throw InputError("a line is empty. One that starts with # needs quotes");
+      if (item.kind == Setting::Kind::Empty)
+        throw InputError("a line is empty. One that starts with # needs quotes");
       std::istringstream text(item.as_text());
       for (std::string line; std::getline(text, line);) lines.push_back(line);
     }
@@ -65,14 +66,17 @@ Setting expand_range(const Setting& range) {
               multiplies ? "times" : "step", "this never leads from `from` to `to`");
   });
   constexpr double kRoundingSlack = 1e-9;  // So that steps of 0.1 reach 0.3.
-  const double steps = (times > 0 ? std::log(to / from) / std::log(times) : (to - from) / step) + kRoundingSlack;
+  const double steps =
+      (times > 0 ? std::log(to / from) / std::log(times) : (to - from) / step) + kRoundingSlack;
   if (!(steps < kMaxSweepPoints)) {
-    throw InputError("{}: {}: the range is past the limit of {} values", range.origin, range.key, with_commas(kMaxSweepPoints));
+    throw InputError("{}: {}: the range is past the limit of {} values", range.origin, range.key,
+                     with_commas(kMaxSweepPoints));
   }
   Setting list{.kind = Setting::Kind::List, .key = range.key, .origin = range.origin};
   for (int i = 0; i <= steps; ++i) {
     const double value = times > 0 ? from * std::pow(times, i) : from + i * step;
-    list.items.push_back({.kind = Setting::Kind::Scalar, .text = fmt::format("{:.15g}", value), .origin = range.origin});
+    list.items.push_back(
+        {.kind = Setting::Kind::Scalar, .text = fmt::format("{:.15g}", value), .origin = range.origin});
   }
   return list;
 }
@@ -81,7 +85,8 @@ Setting values_of(const Setting& swept) {
   if (swept.find("from") != nullptr) return expand_range(swept);
   if (swept.kind == Setting::Kind::List && !swept.items.empty()) return swept;
   throw InputError(
-      "{}: {}: expected a list of values, or a range such as {{from: 16, to: 256, times: 2}}. A swept key is dotted, "
+      "{}: {}: expected a list of values, or a range such as {{from: 16, to: 256, times: 2}}. A swept key is "
+      "dotted, "
       "as in 'kernel.features: [16, 32]'",
       swept.origin, swept.key);
 }
@@ -105,15 +110,18 @@ SweepFile::SweepFile(const Setting& file) {
               "required: the path of a config, or the config itself");
     declare_tree(p, "sweep", crossed);
     declare_tree(p, "zip", zipped);
-    p.require(!crossed.items.empty() || !zipped.items.empty(), "sweep", "required: dotted keys, each with a list of values");
+    p.require(!crossed.items.empty() || !zipped.items.empty(), "sweep",
+              "required: dotted keys, each with a list of values");
     p.optional_group("sample", is_sampled, [&] {
       p.optional_integer("count", sample, {1, kMaxSweepPoints}, "points", "Drawn without repeats.");
       p.require(sample.has_value(), "count", "required");
       p.integer("seed", seed, {0, kLargest}, "", "Seeds the draw.");
     });
     p.group("limits", [&] {
-      p.optional_integer("point_seconds", limits.point_seconds, {1, 100'000'000}, "seconds", "Wall time of one point.");
-      p.optional_integer("memory_bytes", limits.memory_bytes, {1, kLargest}, "bytes", "Shared by the running points.");
+      p.optional_integer("point_seconds", limits.point_seconds, {1, 100'000'000}, "seconds",
+                         "Wall time of one point.");
+      p.optional_integer("memory_bytes", limits.memory_bytes, {1, kLargest}, "bytes",
+                         "Shared by the running points.");
     });
     p.group("scheduler", [&] { declare_scheduler(p, scheduler); });
   });
@@ -131,11 +139,13 @@ void SweepFile::add_dimension(Dimension dimension) {
   const std::vector<std::string> earlier = keys();
   for (Setting& key : dimension) {
     key = values_of(key);
-    if (std::ranges::find(earlier, key.key) != earlier.end()) throw InputError("{}: {} is swept twice", key.origin, key.key);
-    if (key.key == "output.file") throw InputError("{}: output.file cannot be swept: -o holds the points' files", key.origin);
+    if (std::ranges::find(earlier, key.key) != earlier.end())
+      throw InputError("{}: {} is swept twice", key.origin, key.key);
+    if (key.key == "output.file")
+      throw InputError("{}: output.file cannot be swept: -o holds the points' files", key.origin);
     if (key.items.size() != dimension[0].items.size()) {
-      throw InputError("{}: zip: {} has {} values, but {} has {}", key.origin, key.key, key.items.size(), dimension[0].key,
-                       dimension[0].items.size());
+      throw InputError("{}: zip: {} has {} values, but {} has {}", key.origin, key.key, key.items.size(),
+                       dimension[0].key, dimension[0].items.size());
     }
   }
   dimensions_.push_back(std::move(dimension));
@@ -147,7 +157,8 @@ void SweepFile::choose_points(const Setting& file, std::optional<std::int64_t> s
   for (const Dimension& dimension : dimensions_) {
     if (space > limit / dimension[0].items.size()) {
       throw InputError("{}: the cross product is past the limit of {} points{}", file.origin,
-                       with_commas(static_cast<std::int64_t>(limit)), sample ? "" : ". `sample: {count: N}` draws N of them");
+                       with_commas(static_cast<std::int64_t>(limit)),
+                       sample ? "" : ". `sample: {count: N}` draws N of them");
     }
     space *= dimension[0].items.size();
   }
@@ -176,7 +187,8 @@ std::vector<Setting> SweepFile::values(std::size_t point) const {
   for (const Dimension& dimension : dimensions_) {
     const std::size_t length = dimension[0].items.size();
     stride /= length;
-    for (const Setting& key : dimension) values.emplace_back(key.items[chosen_[point] / stride % length]).key = key.key;
+    for (const Setting& key : dimension)
+      values.emplace_back(key.items[chosen_[point] / stride % length]).key = key.key;
   }
   return values;
 }
@@ -184,7 +196,8 @@ std::vector<Setting> SweepFile::values(std::size_t point) const {
 Setting SweepFile::config(std::size_t point) const {
   // A swept group goes in before a swept key inside it.
   std::vector<Setting> changes = values(point);
-  std::ranges::stable_sort(changes, {}, [](const Setting& change) { return std::ranges::count(change.key, '.'); });
+  std::ranges::stable_sort(changes, {},
+                           [](const Setting& change) { return std::ranges::count(change.key, '.'); });
   Setting config = base_;
   for (const Setting& change : changes) set_dotted(config, change.key, change);
   return config;

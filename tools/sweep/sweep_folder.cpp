@@ -32,8 +32,8 @@ std::string PointList::describe(const ListedPoint& point) const {
 }
 
 std::string PointList::describe(const ListedPoint& point, const PointRecord& record) const {
-  return fmt::format("{} at {}{}{}", name_of(record.status), describe(point), record.message.empty() ? "" : ": ",
-                     record.message.substr(0, record.message.find('\n')));
+  return fmt::format("{} at {}{}{}", name_of(record.status), describe(point),
+                     record.message.empty() ? "" : ": ", record.message.substr(0, record.message.find('\n')));
 }
 
 std::string name_of(Status status) { return std::string(kStatusNames[static_cast<int>(status)]); }
@@ -47,14 +47,18 @@ std::string tally(const std::vector<Status>& statuses) {
   return parts.empty() ? "none" : join(parts);
 }
 
-std::string SweepFolder::path(const std::string& name) const { return (std::filesystem::path(path_) / name).string(); }
+std::string SweepFolder::path(const std::string& name) const {
+  return (std::filesystem::path(path_) / name).string();
+}
 
 void SweepFolder::prepare(const PointList& list) const {
   make_folder(path("points"));
   remove_abandoned_drafts(path_);
   remove_abandoned_drafts(path("points"));
-  const std::string text = nlohmann::json(list).dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-  if (!std::filesystem::exists(path(kListName)) || read_file(path(kListName)) != text) write_file(path(kListName), text);
+  const std::string text =
+      nlohmann::json(list).dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  if (!std::filesystem::exists(path(kListName)) || read_file(path(kListName)) != text)
+    write_file(path(kListName), text);
 }
 
 PointList SweepFolder::read_list() const {

@@ -1,7 +1,8 @@
-// The folder of a sweep. sweep.json lists the points, and points/ holds one HDF5 file for each that has ended.
+// The folder of a sweep. sweep.json lists the points, and points/ holds one HDF5 file for each that has
+// ended.
 //
-// A point's file is named by a hash of all that decides its result. So a changed config, input or program simply
-// asks for a file that is not there, and shards need no lock.
+// A point's file is named by a hash of all that decides its result. So a changed config, input or program
+// simply asks for a file that is not there, and shards need no lock.
 #pragma once
 
 #include <string>
@@ -55,7 +56,8 @@ class SweepFolder {
 
   // A file that cannot be read counts as missing. A finished run also answers a check.
   PointRecord read(const std::string& id, bool check_only) const;
-  void save(const std::string& id, bool check_only, Status status, const std::string& message, Hdf5Writer& file) const;
+  void save(const std::string& id, bool check_only, Status status, const std::string& message,
+            Hdf5Writer& file) const;
 
  private:
   PointRecord read_named(const std::string& name) const;

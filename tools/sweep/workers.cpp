@@ -85,7 +85,8 @@ class Worker {
       has_hung_up();  // It may have had a last word.
       return mishap_of(status);
     }
-    if (!seconds || state == State::Waiting || Clock::now() - began_ < std::chrono::seconds(*seconds)) return {};
+    if (!seconds || state == State::Waiting || Clock::now() - began_ < std::chrono::seconds(*seconds))
+      return {};
     stop(SIGKILL);
     return fmt::format("timed out after {} s (limits.point_seconds)", *seconds);
   }
@@ -112,7 +113,8 @@ class Worker {
   }
 
   static std::string mishap_of(int status) {
-    if (WIFEXITED(status)) return WEXITSTATUS(status) == 0 ? "" : fmt::format("crashed with exit code {}", WEXITSTATUS(status));
+    if (WIFEXITED(status))
+      return WEXITSTATUS(status) == 0 ? "" : fmt::format("crashed with exit code {}", WEXITSTATUS(status));
     if (WTERMSIG(status) == SIGKILL) return "killed, perhaps for want of memory";
     return fmt::format("crashed: {}", strsignal(WTERMSIG(status)));
   }
@@ -137,7 +139,9 @@ class MemoryBudget {
     for (Worker& worker : workers) {
       if (worker.state != Worker::State::Waiting) continue;
       largest_load_ = std::max(largest_load_, worker.loaded_bytes);
-      if (const std::int64_t taken = running_bytes(workers); taken > 0 && taken + worker.claimed_bytes > bytes_) return;
+      if (const std::int64_t taken = running_bytes(workers);
+          taken > 0 && taken + worker.claimed_bytes > bytes_)
+        return;
       worker.let_run();
     }
   }
@@ -145,7 +149,8 @@ class MemoryBudget {
   // A load is taken to be as large as the largest so far. Until one is known, jobs load one at a time.
   bool has_room_to_load(const std::list<Worker>& workers) const {
     if (workers.empty()) return true;
-    if (largest_load_ == 0 || std::ranges::count(workers, Worker::State::Waiting, &Worker::state) > 0) return false;
+    if (largest_load_ == 0 || std::ranges::count(workers, Worker::State::Waiting, &Worker::state) > 0)
+      return false;
     const std::int64_t loading = std::ranges::count(workers, Worker::State::Loading, &Worker::state);
     return running_bytes(workers) + (loading + 1) * largest_load_ <= bytes_;
   }
@@ -153,7 +158,8 @@ class MemoryBudget {
  private:
   static std::int64_t running_bytes(const std::list<Worker>& workers) {
     std::int64_t bytes = 0;
-    for (const Worker& worker : workers) bytes += worker.state == Worker::State::Running ? worker.claimed_bytes : 0;
+    for (const Worker& worker : workers)
+      bytes += worker.state == Worker::State::Running ? worker.claimed_bytes : 0;
     return bytes;
   }
 

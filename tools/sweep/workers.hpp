@@ -12,7 +12,7 @@ namespace wsesim {
 
 struct WorkerLimits {
   int workers = 1;
-  std::int64_t memory_bytes = 0;         // A job that claims more than this runs alone.
+  std::int64_t memory_bytes = 0;        // A job that claims more than this runs alone.
   std::optional<std::int64_t> seconds;  // For one job, not counting its wait for memory.
 };
 

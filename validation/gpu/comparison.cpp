@@ -24,14 +24,15 @@ std::string about(const Measurement& timing) {
   std::string text;
   if (!timing.method.empty()) text += fmt::format(", {} kernel", timing.method);
   if (timing.spread) text += fmt::format(", spread {:.1f}%", 100 * *timing.spread);
-  if (timing.alone_seconds) text += fmt::format(". One launch alone takes {}", with_prefix(*timing.alone_seconds, "s"));
+  if (timing.alone_seconds)
+    text += fmt::format(". One launch alone takes {}", with_prefix(*timing.alone_seconds, "s"));
   return text;
 }
 
 std::string about(const Errors& held_out) {
   if (held_out.count == 0) return "Its error is unknown: the card has no held-out timings of this kind";
-  return fmt::format("On {} held-out workloads its median error is {:.0f}%, and its worst {:.0f}%", held_out.count,
-                     100 * held_out.median, 100 * held_out.worst);
+  return fmt::format("On {} held-out workloads its median error is {:.0f}%, and its worst {:.0f}%",
+                     held_out.count, 100 * held_out.median, 100 * held_out.worst);
 }
 
 class Comparison final : public Extension {
@@ -40,18 +41,21 @@ class Comparison final : public Extension {
     p.optional_group("gpu", wanted_, [&] {
       // As a path, a card's file counts among the run's inputs.
       const std::string type = card_name_.starts_with('/') ? "path" : join(card_names()) + ", or a YAML file";
-      p.add({"card", type, "", "Show this GPU's time for the same work: measured if it has been, and else modelled.",
+      p.add({"card", type, "",
+             "Show this GPU's time for the same work: measured if it has been, and else modelled.",
              [&](const Setting& name) { card_name_ = resolve_card(name); },
              [&] { return card_name_.empty() ? Setting{} : Setting::scalar(card_name_); }});
       p.require(!card_name_.empty(), "card", "is required: " + join(card_names()) + ", or a YAML file");
-      p.path("timings", timings_file_, "A table of your own times on that card. They come before the card's.");
+      p.path("timings", timings_file_,
+             "A table of your own times on that card. They come before the card's.");
     });
   }
 
   void prepare(const Run& run) override {
     if (!wanted_) return;
     if (!has_gpu_work(run.kernel())) {
-      throw InputError("gpu.card: a GPU has a baseline for one gnn aggregation and for a stencil, and none for this run");
+      throw InputError(
+          "gpu.card: a GPU has a baseline for one gnn aggregation and for a stencil, and none for this run");
     }
     if (run.config().data != "resident") {
       throw InputError("gpu.card: the GPU's times are for resident data, so they need run.data: resident");
@@ -65,8 +69,8 @@ class Comparison final : public Extension {
     const KernelWork work = work_of(run.kernel());
     const Measurement* timing = find_timing(own_timings_, work.hash);
     if (timing == nullptr && !timings_file_.empty()) {
-      report.warnings.push_back(fmt::format("{} has no time for this workload, whose hash is {}", timings_file_,
-                                            work.hash.empty() ? "none" : work.hash));
+      report.warnings.push_back(fmt::format("{} has no time for this workload, whose hash is {}",
+                                            timings_file_, work.hash.empty() ? "none" : work.hash));
     }
     if (timing == nullptr) timing = find_timing(card_.timings, work.hash);
     const bool measured = timing != nullptr;
@@ -76,29 +80,33 @@ class Comparison final : public Extension {
     const std::string& device = measured && !timing->card.empty() ? timing->card : card_.device;
     const Errors held_out = errors_of(card_, work.demand.kind, Split::HeldOut);
 
-    report.figures.insert(report.figures.end(),
-                          {{"gpu.device", device},
-                           {"gpu.source", std::string(measured ? "measured" : "model")},
-                           {"gpu.seconds", seconds},
-                           {"gpu.wafer_speedup", run.seconds() > 0 ? Value(speedup) : Value()},
-                           {"gpu.precision", work.precision},
-                           {"gpu.spread", measured ? or_null(timing->spread) : Value()},
-                           {"gpu.model_error", measured || held_out.count == 0 ? Value() : Value(held_out.median)},
-                           {"gpu.workload_hash", work.hash}});
+    report.figures.insert(
+        report.figures.end(),
+        {{"gpu.device", device},
+         {"gpu.source", std::string(measured ? "measured" : "model")},
+         {"gpu.seconds", seconds},
+         {"gpu.wafer_speedup", run.seconds() > 0 ? Value(speedup) : Value()},
+         {"gpu.precision", work.precision},
+         {"gpu.spread", measured ? or_null(timing->spread) : Value()},
+         {"gpu.model_error", measured || held_out.count == 0 ? Value() : Value(held_out.median)},
+         {"gpu.workload_hash", work.hash}});
 
     std::string time = with_prefix(seconds, "s");
-    if (work.repetitions > 1) time += fmt::format(" ({} steps of {})", with_commas(work.repetitions), with_prefix(each, "s"));
+    if (work.repetitions > 1)
+      time += fmt::format(" ({} steps of {})", with_commas(work.repetitions), with_prefix(each, "s"));
     if (measured) {
-      report.lines.push_back({"GPU, measured", fmt::format("{} on {} in {}{}", time, device, work.precision, about(*timing))});
+      report.lines.push_back(
+          {"GPU, measured", fmt::format("{} on {} in {}{}", time, device, work.precision, about(*timing))});
     } else {
-      report.lines.push_back({"GPU, model", fmt::format("{} for {} in {}, from a model and not measured. {}", time, device,
-                                                        work.precision, about(held_out))});
+      report.lines.push_back({"GPU, model", fmt::format("{} for {} in {}, from a model and not measured. {}",
+                                                        time, device, work.precision, about(held_out))});
     }
     if (run.seconds() == 0) return;
-    report.lines.push_back({"", fmt::format("{} simulated PEs are {:.3g} times as {} as {}, with the data resident on both",
-                                            with_commas(static_cast<std::int64_t>(run.machine().mesh.size())),
-                                            std::max(speedup, 1 / speedup), speedup >= 1 ? "fast" : "slow",
-                                            measured ? "that" : "that model")});
+    report.lines.push_back(
+        {"", fmt::format("{} simulated PEs are {:.3g} times as {} as {}, with the data resident on both",
+                         with_commas(static_cast<std::int64_t>(run.machine().mesh.size())),
+                         std::max(speedup, 1 / speedup), speedup >= 1 ? "fast" : "slow",
+                         measured ? "that" : "that model")});
   }
 
  private:

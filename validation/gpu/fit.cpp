@@ -10,7 +10,9 @@ namespace {
 
 std::vector<Measurement> timings_in(const Card& card, Split split) {
   std::vector<Measurement> rows = card.timings;
-  std::erase_if(rows, [&](const Measurement& row) { return !row.demand || card.holds_out(row) != (split == Split::HeldOut); });
+  std::erase_if(rows, [&](const Measurement& row) {
+    return !row.demand || card.holds_out(row) != (split == Split::HeldOut);
+  });
   return rows;
 }
 
@@ -25,11 +27,13 @@ double loss(const Model& model, const std::vector<Measurement>& rows) {
 Errors errors_of(const Card& card, const std::string& kind, Split split) {
   std::vector<double> errors;
   for (const Measurement& row : timings_in(card, split)) {
-    if (row.demand->kind == kind) errors.push_back(std::abs(card.model.seconds(*row.demand) / row.seconds - 1));
+    if (row.demand->kind == kind)
+      errors.push_back(std::abs(card.model.seconds(*row.demand) / row.seconds - 1));
   }
   if (errors.empty()) return {};
   std::ranges::sort(errors);
-  return {std::ssize(errors), (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2, errors.back()};
+  return {std::ssize(errors), (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2,
+          errors.back()};
 }
 
 // A compass search on the logarithms: scale one constant at a time, by ever smaller factors.
@@ -38,13 +42,16 @@ Model fitted_model(const Card& card) {
   constexpr double kWorthwhile = 1 - 1e-6;
   const std::vector<Measurement> rows = timings_in(card, Split::Fit);
   if (rows.empty()) {
-    throw InputError("{} has no timings to fit: none from the CUDA program, or all of them held out", card.device);
+    throw InputError("{} has no timings to fit: none from the CUDA program, or all of them held out",
+                     card.device);
   }
-  Model model{.copy_bytes_per_second = card.model.copy_bytes_per_second, .cache_bytes = card.model.cache_bytes};
+  Model model{.copy_bytes_per_second = card.model.copy_bytes_per_second,
+              .cache_bytes = card.model.cache_bytes};
   double least = loss(model, rows);
   const auto improves = [&](const Constant& constant, double factor) {
     Model trial = model;
-    trial.*constant.value = std::clamp(model.*constant.value * factor, constant.range.least, constant.range.most);
+    trial.*constant.value =
+        std::clamp(model.*constant.value * factor, constant.range.least, constant.range.most);
     const double found = loss(trial, rows);
     if (found >= least * kWorthwhile) return false;
     model = trial;
@@ -55,7 +62,8 @@ Model fitted_model(const Card& card) {
     const double factor = std::exp2(std::exp2(-halving));
     for (bool moved = true; moved;) {
       moved = false;
-      for (const Constant& constant : model_constants()) moved |= improves(constant, factor) || improves(constant, 1 / factor);
+      for (const Constant& constant : model_constants())
+        moved |= improves(constant, factor) || improves(constant, 1 / factor);
     }
   }
   for (const Constant& constant : model_constants()) {

@@ -16,8 +16,8 @@ struct Errors {
 
 Errors errors_of(const Card& card, const std::string& kind, Split split);
 
-// The constants, to 3 digits, that best explain the timings which are not held out. It starts from the defaults,
-// so the card's present constants play no part. Those that no timing bears on stay there.
+// The constants, to 3 digits, that best explain the timings which are not held out. It starts from the
+// defaults, so the card's present constants play no part. Those that no timing bears on stay there.
 Model fitted_model(const Card& card);
 
 }  // namespace wsesim::gpu

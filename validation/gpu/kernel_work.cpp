@@ -15,7 +15,8 @@ const GnnKernel* as_gnn(const Kernel& kernel) { return dynamic_cast<const GnnKer
 
 AggregationWork aggregation_work(const Aggregation& work) {
   constexpr std::array kNames{"sum", "mean", "max", "gcn"};
-  return {work.features, kNames.at(static_cast<std::size_t>(work.aggregator)), work.dtype == Type::F16 ? "f16" : "f32"};
+  return {work.features, kNames.at(static_cast<std::size_t>(work.aggregator)),
+          work.dtype == Type::F16 ? "f16" : "f32"};
 }
 
 // A generated graph has no repeats, so `deduplicate` is no part of its recipe.
@@ -50,11 +51,14 @@ Export export_workload(const RunConfig& config) {
   std::ostringstream text;
   if (const GnnKernel* gnn = as_gnn(*config.kernel)) {
     const Graph graph = load_graph(gnn->graph_config()).graph;
-    const std::string hash = write_workload(text, graph, recipe_of(gnn->graph_config()), aggregation_work(gnn->workload()));
+    const std::string hash =
+        write_workload(text, graph, recipe_of(gnn->graph_config()), aggregation_work(gnn->workload()));
     return {hash, text.str()};
   }
   const std::optional<stencil::Workload> written = stencil_workload(*config.kernel);
-  if (!written) throw InputError("kernel.type: a GPU has a baseline for gnn and stencil, and none for {}", config.kernel_name);
+  if (!written)
+    throw InputError("kernel.type: a GPU has a baseline for gnn and stencil, and none for {}",
+                     config.kernel_name);
   if (!can_be_timed(*written)) {
     throw InputError("the CUDA program times only f32 stencils, with kernel.boundary fixed or zero");
   }

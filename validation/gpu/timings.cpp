@@ -22,7 +22,8 @@ std::vector<std::string> column_names(const Cells& cells) {
 }
 
 bool is_hash(std::string_view text) {
-  return text.size() == kHashDigits && std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
+  return text.size() == kHashDigits &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isxdigit(c) != 0; });
 }
 
 class TimingsReader {
@@ -34,7 +35,8 @@ class TimingsReader {
     ++line_;
     cells_.split(line);
     if (cells_.empty()) return;
-    if (auto names = column_names(cells_); std::ranges::count(names, "hash") > 0 && std::ranges::count(names, "seconds") > 0) {
+    if (auto names = column_names(cells_);
+        std::ranges::count(names, "hash") > 0 && std::ranges::count(names, "seconds") > 0) {
       names_ = std::move(names);
       separator_ = cells_.separator;
     } else if (!names_.empty()) {
@@ -46,12 +48,15 @@ class TimingsReader {
   }
 
   std::vector<Measurement> rows() {
-    if (rows_.empty()) throw InputError("{}: expected rows under a header with the columns hash and seconds", source_);
+    if (rows_.empty())
+      throw InputError("{}: expected rows under a header with the columns hash and seconds", source_);
     return std::move(rows_);
   }
 
  private:
-  [[noreturn]] void fail(const std::string& reason) const { throw InputError("{}:{}: {}", source_, line_, reason); }
+  [[noreturn]] void fail(const std::string& reason) const {
+    throw InputError("{}:{}: {}", source_, line_, reason);
+  }
 
   std::string text(std::string_view column) const {
     if (std::ranges::count(names_, column) > 1) fail(fmt::format("two columns are named {}", column));
@@ -63,7 +68,8 @@ class TimingsReader {
     const std::string cell = text(column);
     if (cell.empty()) return std::nullopt;
     const std::optional<double> value = parse_real(cell);
-    if (!value || *value < 0) fail(fmt::format("{} is {}, and must be a number from 0 up", column, excerpt(cell)));
+    if (!value || *value < 0)
+      fail(fmt::format("{} is {}, and must be a number from 0 up", column, excerpt(cell)));
     return value;
   }
 
@@ -76,16 +82,31 @@ class TimingsReader {
   std::optional<Demand> demand() const {
     const std::string kind = lower_case(text("kind"));
     if (kind.empty() || !number("bytes")) return std::nullopt;
-    if (kind != "aggregation" && kind != "stencil") fail(fmt::format("kind is {}, not aggregation or stencil", excerpt(kind)));
-    return Demand{kind, required("bytes"), required("items"), required("reads"), required("read_bytes"),
-                  required("popular_sources"), required("longest_row")};
+    if (kind != "aggregation" && kind != "stencil")
+      fail(fmt::format("kind is {}, not aggregation or stencil", excerpt(kind)));
+    return Demand{kind,
+                  required("bytes"),
+                  required("items"),
+                  required("reads"),
+                  required("read_bytes"),
+                  required("popular_sources"),
+                  required("longest_row")};
   }
 
   void add_row() {
-    if (cells_.size() > names_.size()) fail(fmt::format("{} cells, under a header of {}", cells_.size(), names_.size()));
-    if (!is_hash(text("hash"))) fail(fmt::format("the hash {} is not 16 hexadecimal digits", excerpt(text("hash"))));
-    Measurement row{lower_case(text("hash")), text("name"), text("card"), text("driver"), text("method"),
-                    required("seconds"), number("spread"), number("alone_seconds"), demand()};
+    if (cells_.size() > names_.size())
+      fail(fmt::format("{} cells, under a header of {}", cells_.size(), names_.size()));
+    if (!is_hash(text("hash")))
+      fail(fmt::format("the hash {} is not 16 hexadecimal digits", excerpt(text("hash"))));
+    Measurement row{lower_case(text("hash")),
+                    text("name"),
+                    text("card"),
+                    text("driver"),
+                    text("method"),
+                    required("seconds"),
+                    number("spread"),
+                    number("alone_seconds"),
+                    demand()};
     if (row.seconds == 0) fail("seconds must be above 0");
     const auto earlier = std::ranges::find(rows_, row.hash, &Measurement::hash);
     if (earlier == rows_.end()) {

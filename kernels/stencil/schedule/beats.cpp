@@ -3,7 +3,9 @@
 namespace wsesim::stencil {
 namespace {
 
-Box column_cells(int dx, int dy, Depths depths) { return {{dx, dy, depths.low}, {dx + 1, dy + 1, depths.high}}; }
+Box column_cells(int dx, int dy, Depths depths) {
+  return {{dx, dy, depths.low}, {dx + 1, dy + 1, depths.high}};
+}
 
 bool travels_on(const Lane& lane, Column column) {
   const int along = axis_of(lane.direction) == 0 ? column.dx : column.dy;
@@ -64,7 +66,8 @@ std::vector<Beat> multicast_beats(const Lane& lane, Coord at, const Halo& halo, 
       Beat& beat = beats.emplace_back();
       if (lane.tiling.width(0, at.x + held.dx) == 0) continue;
       const auto [dx, dy] = neighbor({held.dx, 0}, opposite(lane.direction), distance);
-      const Parcel parcel{held.field, column_cells(dx, dy, depths), !is_root && halo.contains({held.field, dx, dy})};
+      const Parcel parcel{held.field, column_cells(dx, dy, depths),
+                          !is_root && halo.contains({held.field, dx, dy})};
       if (is_root) beat.sent = parcel;
       if (receives) beat.received = parcel;
     }

@@ -1,6 +1,6 @@
-// Lowering as a programmer would do it. Each expression first becomes weighted sums, with a statement of its own
-// for each product of fields and each shared `let`. A sum then adds the terms that share a coefficient before
-// it multiplies, and takes its local terms first, so that arrivals can be added to it as they come.
+// Lowering as a programmer would do it. Each expression first becomes weighted sums, with a statement of its
+// own for each product of fields and each shared `let`. A sum then adds the terms that share a coefficient
+// before it multiplies, and takes its local terms first, so that arrivals can be added to it as they come.
 #include <cmath>
 #include <optional>
 
@@ -60,7 +60,8 @@ class Statements {
     }
     for (std::size_t node = 0; node < work.nodes.size(); ++node) {
       Sum sum = sum_of(work.nodes[node]);
-      sums_[node] = users_[node] > 1 && sum.terms.size() > 1 ? Sum{{as_term(std::move(sum))}} : std::move(sum);
+      sums_[node] =
+          users_[node] > 1 && sum.terms.size() > 1 ? Sum{{as_term(std::move(sum))}} : std::move(sum);
     }
     for (int index = 0; index < std::ssize(work.fields); ++index) {
       if (rotation.written_slot(index) == Rotation::kNotWritten) continue;
@@ -82,7 +83,8 @@ class Statements {
 
   Term as_term(Sum sum) {
     if (sum.terms.empty()) return {Value::number(sum.constant)};
-    return sum.terms.size() == 1 && sum.constant == 0 ? sum.terms[0] : Term{state(Opcode::Add, std::move(sum))};
+    return sum.terms.size() == 1 && sum.constant == 0 ? sum.terms[0]
+                                                      : Term{state(Opcode::Add, std::move(sum))};
   }
 
   Sum product(Opcode opcode, Sum left, Sum right) {
@@ -103,7 +105,8 @@ class Statements {
     Sum right = take(node.right);
     if (node.kind == Add) return std::move(left).plus(right);
     if (node.kind == Subtract) return std::move(left).plus(std::move(right).scaled(-1));
-    return product(node.kind == Divide ? Opcode::Divide : Opcode::Multiply, std::move(left), std::move(right));
+    return product(node.kind == Divide ? Opcode::Divide : Opcode::Multiply, std::move(left),
+                   std::move(right));
   }
 
   // A statement that nothing needs is left with no cells. One that an output merely copies writes it instead.
@@ -220,7 +223,8 @@ class Emitter {
     const Value scratch = so_far_ ? Value::temporary(next_temporary_++) : to_;
     Value total = group[0].value;
     for (std::size_t i = 1; i < group.size(); ++i) {
-      total = emit(group[i].weight == weight ? Opcode::Add : Opcode::Subtract, scratch, total, group[i].value);
+      total =
+          emit(group[i].weight == weight ? Opcode::Add : Opcode::Subtract, scratch, total, group[i].value);
     }
     so_far_ = so_far_ ? emit(Opcode::MultiplyAdd, to_, *so_far_, total, weight)
                       : emit(Opcode::Multiply, to_, total, Value::number(weight));

@@ -29,7 +29,8 @@ void widen(Halo& halo, Column column, Depths depths) {
 }  // namespace
 
 Column line_of(Column column) {
-  return column.dy != 0 ? Column{column.field, column.dx, sign(column.dy)} : Column{column.field, sign(column.dx), 0};
+  return column.dy != 0 ? Column{column.field, column.dx, sign(column.dy)}
+                        : Column{column.field, sign(column.dx), 0};
 }
 
 Halo halo_of(const std::vector<VectorOp>& ops, Depths chunk, bool multicast) {

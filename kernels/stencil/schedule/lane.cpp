@@ -26,14 +26,18 @@ Routing multicast_routing(const Lane& lane, Coord at, int echo_wavelets) {
     routing.positions = {root, last, middle};
   }
   const int distance = lane.distance_to_root(at, 0);
-  const Route first = distance == 0 ? root : distance == lane.radius && position >= lane.radius ? last : middle;
+  const Route first = distance == 0                                        ? root
+                      : distance == lane.radius && position >= lane.radius ? last
+                                                                           : middle;
   const auto found = std::ranges::find(routing.positions, first);
   if (found != routing.positions.end()) routing.start = static_cast<int>(found - routing.positions.begin());
   if (echo_wavelets > 0) {
-    // The count passes all turns but the last of a period, so it starts as if the PE's own turn were the last.
+    // The count passes all turns but the last of a period, so it starts as if the PE's own turn were the
+    // last.
     const int turns = std::min(position, lane.radius) + 1;
     const int turns_after_own = turns - 1 - position % (lane.radius + 1);
-    routing.filter = Filter::counter(turns * echo_wavelets, (turns - 1) * echo_wavelets, turns_after_own * echo_wavelets);
+    routing.filter =
+        Filter::counter(turns * echo_wavelets, (turns - 1) * echo_wavelets, turns_after_own * echo_wavelets);
   }
   return routing;
 }
@@ -69,7 +73,8 @@ std::vector<std::pair<Color, Routing>> Lane::routes(Coord at, int echo_wavelets)
   std::vector<std::pair<Color, Routing>> found;
   if (!is_last) found.emplace_back(*outgoing(at), fixed(Ramp, direction));
   if (!is_first) found.emplace_back(*incoming(at), fixed(back, Ramp));
-  if (tiling.periodic) found.emplace_back(colors[2], fixed(is_last ? Ramp : direction, is_first ? Ramp : back));
+  if (tiling.periodic)
+    found.emplace_back(colors[2], fixed(is_last ? Ramp : direction, is_first ? Ramp : back));
   return found;
 }
 

@@ -90,7 +90,8 @@ void share_temporaries(Lowered& lowered) {
   std::set<int> unused;
   for (Value* value : mentions) {
     if (!assigned.contains(value->index)) {
-      assigned[value->index] = unused.empty() ? lowered.temporaries++ : unused.extract(unused.begin()).value();
+      assigned[value->index] =
+          unused.empty() ? lowered.temporaries++ : unused.extract(unused.begin()).value();
     }
     if (last_mention[value->index] == value) unused.insert(assigned[value->index]);
     value->index = assigned[value->index];
@@ -106,7 +107,8 @@ std::string describe(const VectorOp& op, const Workload& work, Triple order) {
     case Opcode::Subtract: return start + " - " + b;
     case Opcode::Multiply: return start + " * " + b;
     case Opcode::Divide: return start + " / " + b;
-    default: return fmt::format("{} {} {:.6g} * {}", start, op.factor < 0 ? '-' : '+', std::abs(op.factor), b);
+    default:
+      return fmt::format("{} {} {:.6g} * {}", start, op.factor < 0 ? '-' : '+', std::abs(op.factor), b);
   }
 }
 

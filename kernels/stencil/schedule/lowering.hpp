@@ -63,7 +63,8 @@ Lowered lower_factored(const Workload& work, const Rotation& rotation, const std
 // Renumbers the temporaries so that one whose value is dead is used again.
 void share_temporaries(Lowered& lowered);
 
-// "u' = u' + 0.04 * u[-1,0,0]". `work` is the workload as written, and `order` how the operation's was transposed.
+// "u' = u' + 0.04 * u[-1,0,0]". `work` is the workload as written, and `order` how the operation's was
+// transposed.
 std::string describe(const VectorOp& op, const Workload& work, Triple order);
 
 }  // namespace wsesim::stencil

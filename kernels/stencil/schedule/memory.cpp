@@ -45,7 +45,8 @@ int Memory::add_array(std::string name, std::int64_t size, std::int64_t bank) {
   const int width = bytes_of(type_);
   const int offset_bytes = wrapped(static_cast<int>(bank % bank_span_), bank_span_) * width;
   const int span_bytes = bank_span_ * width;
-  sram_bytes_ += wrapped(offset_bytes - static_cast<int>(sram_bytes_ % span_bytes), span_bytes) + size * width;
+  sram_bytes_ +=
+      wrapped(offset_bytes - static_cast<int>(sram_bytes_ % span_bytes), span_bytes) + size * width;
   arrays_.push_back({std::move(name), size, offset_bytes});
   return static_cast<int>(arrays_.size()) - 1;
 }

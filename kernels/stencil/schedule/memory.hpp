@@ -1,7 +1,8 @@
 // A PE's arrays, and the operands that name cells in them. Every PE has the same ones, as if compiled once.
 //
-// A block of columns is stored with its halo around it. A single column has its halo in a separate array, only
-// one chunk deep. Arrays begin in different banks, so that a multiply-add seldom finds both sources in one.
+// A block of columns is stored with its halo around it. A single column has its halo in a separate array,
+// only one chunk deep. Arrays begin in different banks, so that a multiply-add seldom finds both sources in
+// one.
 #pragma once
 
 #include "kernels/stencil/schedule/halo.hpp"

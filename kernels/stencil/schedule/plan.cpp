@@ -166,7 +166,8 @@ std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
   const char* and_block = choices.block.empty() ? "" : ", with kernel.block: auto";
   choices.block.clear();
   Tiling finer = plan.tiling;
-  const Triple finest{divide_up(finer.grid[0], machine.wafer.width), divide_up(finer.grid[1], machine.wafer.height)};
+  const Triple finest{divide_up(finer.grid[0], machine.wafer.width),
+                      divide_up(finer.grid[1], machine.wafer.height)};
   while (finer.block[0] > finest[0] || finer.block[1] > finest[1]) {
     const bool is_wide = finer.block[0] > finest[0] && finer.block[0] >= finer.block[1];
     const int axis = is_wide || finer.block[1] <= finest[1] ? 0 : 1;

@@ -1,5 +1,5 @@
-// Everything about a stencil's program that is the same on all PEs. Its axes are the mesh's x and y, and then the
-// one inside a PE.
+// Everything about a stencil's program that is the same on all PEs. Its axes are the mesh's x and y, and then
+// the one inside a PE.
 #pragma once
 
 #include <optional>

@@ -4,7 +4,8 @@
 
 namespace wsesim::stencil {
 
-Rotation::Rotation(const Workload& work) : fields_(work.fields.size()), written_(work.fields.size(), kNotWritten) {
+Rotation::Rotation(const Workload& work)
+    : fields_(work.fields.size()), written_(work.fields.size(), kNotWritten) {
   constexpr int kNobody = -1;
   const int count = static_cast<int>(work.fields.size());
   const auto changes = [&](int field) {
@@ -20,7 +21,8 @@ Rotation::Rotation(const Workload& work) : fields_(work.fields.size()), written_
 
   for (int field = 0; field < count; ++field) {
     if (!changes(field)) continue;
-    if (const int copied = work.copied_field(field); copied >= 0 && changes(copied) && heir[copied] == kNobody) {
+    if (const int copied = work.copied_field(field);
+        copied >= 0 && changes(copied) && heir[copied] == kNobody) {
       heir[copied] = field;
       source[field] = copied;
     } else {

@@ -53,7 +53,8 @@ Schedule::Schedule(Plan plan, const Machine& machine, const InitialValues& initi
     for (const int y : examples[1]) {
       Role& role = roles_.back().emplace_back(Role{{x, y}, write_script(plan_, {x, y})});
       for (const Lane& lane : plan_.lanes) {
-        std::ranges::move(lane.routes({x, y}, filtered_echo(plan_, lane, {x, y})), std::back_inserter(role.routes));
+        std::ranges::move(lane.routes({x, y}, filtered_echo(plan_, lane, {x, y})),
+                          std::back_inserter(role.routes));
       }
     }
   }

@@ -93,7 +93,8 @@ class Writer {
   }
 
   Instruction instruction(const VectorOp& op, const Box& cells, const Operand& b) const {
-    return {Kind::Blocking, op.opcode, operand(op.to, cells), operand(op.a, cells), b, static_cast<float>(op.factor)};
+    return {Kind::Blocking,       op.opcode, operand(op.to, cells),
+            operand(op.a, cells), b,         static_cast<float>(op.factor)};
   }
 
   void compute(const std::vector<VectorOp>& ops) {

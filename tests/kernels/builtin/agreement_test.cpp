@@ -17,7 +17,8 @@ const Registry kRegistry{builtin_kernels(), {plain_engine("systemc", "", run_sys
 
 std::set<std::string> config_files() {
   std::set<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(WSESIM_SOURCE_DIR "/tests/configs/agreement")) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(WSESIM_SOURCE_DIR "/tests/configs/agreement")) {
     if (entry.path().extension() == ".yaml") files.insert(entry.path().string());
   }
   return files;
@@ -50,7 +51,8 @@ TEST_CASE("every kernel and every mapping has a config in tests/configs/agreemen
     CHECK(values_in_configs(type.name, "kernel.type").size() == 1);
 
     const std::unique_ptr<Kernel> kernel = type.make();
-    for (const ParameterDescription& key : describe_parameters("kernel", [&](Parameters& p) { kernel->declare(p); })) {
+    for (const ParameterDescription& key :
+         describe_parameters("kernel", [&](Parameters& p) { kernel->declare(p); })) {
       if (key.key != "kernel.mapping") continue;
       const std::set<std::string> covered = values_in_configs(type.name, key.key);
       INFO("covered: ", join({covered.begin(), covered.end()}), "; offered: ", key.type);

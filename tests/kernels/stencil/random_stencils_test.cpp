@@ -1,5 +1,5 @@
-// Random stencils against a plain loop. The loop shares nothing with the kernel: it walks the tree from which the
-// config's text was printed.
+// Random stencils against a plain loop. The loop shares nothing with the kernel: it walks the tree from which
+// the config's text was printed.
 #include <cmath>
 #include <cstdlib>
 
@@ -48,9 +48,12 @@ class Case {
     const auto pes = [&](int axis) { return one_column ? grid_[order[axis]] + pick(2) : 1 + pick(5); };
     const int width = pes(0);
     const int height = pes(1);
-    std::string text = fmt::format("machine: {{preset: {}, mesh: [{}, {}], ", one_of({"wse2", "wse3"}), width, height);
+    std::string text =
+        fmt::format("machine: {{preset: {}, mesh: [{}, {}], ", one_of({"wse2", "wse3"}), width, height);
     text += fmt::format("pe: {{sram_bytes: 200000}}, fabric: {{filters: {}}}}}\n", one_of({"0", "6", "6"}));
-    text += fmt::format("output: {{values: true}}\nrun: {{threads: 1}}\nkernel:\n  type: stencil\n  grid: {}\n", text_of(grid_));
+    text +=
+        fmt::format("output: {{values: true}}\nrun: {{threads: 1}}\nkernel:\n  type: stencil\n  grid: {}\n",
+                    text_of(grid_));
     text += fmt::format("  steps: {}\n  boundary: {}\n  dtype: f{}\n", steps_, boundary_, is_half_ ? 16 : 32);
     text += fmt::format("  axes: [{}, {}, {}]\n", "xyz"[order[0]], "xyz"[order[1]], "xyz"[order[2]]);
     text += "  exchange: " + one_of({"auto", "auto", "neighbor"}) + "\n";
@@ -101,7 +104,9 @@ class Case {
   }
   Tree number() { return {'#', std::array{0.25, 0.25, 0.5, 0.1, 1.0}[pick(5)]}; }
   Tree read() { return {'@', 0, pick(2) == 0 ? 0 : pick(fields_), offset()}; }
-  static Tree both(char kind, Tree left, Tree right) { return {kind, 0, 0, {}, {std::move(left), std::move(right)}}; }
+  static Tree both(char kind, Tree left, Tree right) {
+    return {kind, 0, 0, {}, {std::move(left), std::move(right)}};
+  }
 
   Tree term(int depth) {
     switch (pick(depth > 0 ? 11 : 6)) {
@@ -135,7 +140,8 @@ class Case {
       case '@': return fmt::format("f{}{}", tree.field, text_of(tree.offset));
       case '$': return "shared" + text_of(tree.offset);
       case '~': return "-" + text_of(tree.children[0]);
-      default: return fmt::format("({} {} {})", text_of(tree.children[0]), tree.kind, text_of(tree.children[1]));
+      default:
+        return fmt::format("({} {} {})", text_of(tree.children[0]), tree.kind, text_of(tree.children[1]));
     }
   }
 

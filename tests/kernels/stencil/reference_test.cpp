@@ -8,7 +8,9 @@ namespace {
 // Compares the stored fields of a run with the reference, after adding `damage` to u[4, 5, 6].
 stencil::Comparison compare_damaged(const Run& run, float damage) {
   const stencil::Workload& work = *stencil_workload(run.kernel());
-  const auto index_of = [&](stencil::Triple cell) { return (cell[0] * work.grid[1] + cell[1]) * work.grid[2] + cell[2]; };
+  const auto index_of = [&](stencil::Triple cell) {
+    return (cell[0] * work.grid[1] + cell[1]) * work.grid[2] + cell[2];
+  };
   const auto reader = [&](const std::vector<float>& field) {
     return [&](int, stencil::Triple first, std::span<float> values) {
       std::copy_n(field.begin() + index_of(first), values.size(), values.begin());
@@ -16,13 +18,15 @@ stencil::Comparison compare_damaged(const Run& run, float damage) {
   };
   std::vector<float> output = stored(run, "output/u");
   output[index_of({4, 5, 6})] += damage;
-  return compare_with_reference(work, static_cast<int>(work.steps), reader(stored(run, "input/u")), reader(output));
+  return compare_with_reference(work, static_cast<int>(work.steps), reader(stored(run, "input/u")),
+                                reader(output));
 }
 
 }  // namespace
 
 TEST_CASE("verification finds one cell that is off by far less than a term") {
-  const Run run = run_stencil("mesh: [5, 2]", "grid: [30, 10, 12], steps: 2, star: {radius: 4}", "output: {values: true}");
+  const Run run = run_stencil("mesh: [5, 2]", "grid: [30, 10, 12], steps: 2, star: {radius: 4}",
+                              "output: {values: true}");
   CHECK(compare_damaged(run, 0).share_of_bound <= 1);
   const stencil::Comparison damaged = compare_damaged(run, 1e-5F);
   CHECK(damaged.share_of_bound > 1);
@@ -32,7 +36,8 @@ TEST_CASE("verification finds one cell that is off by far less than a term") {
 }
 
 TEST_CASE("in f16 the bound is still below one term") {
-  const Run run = run_stencil("mesh: [5, 5]", "grid: [10, 10, 12], dtype: f16, star: {radius: 4}", "output: {values: true}");
+  const Run run = run_stencil("mesh: [5, 5]", "grid: [10, 10, 12], dtype: f16, star: {radius: 4}",
+                              "output: {values: true}");
   CHECK(compare_damaged(run, 0.02F).share_of_bound > 1);
 }
 

@@ -19,8 +19,10 @@ inline const Registry& stencil_registry() {
 }
 
 // `machine` and `kernel` are the insides of YAML flow maps.
-inline Setting stencil_config(const std::string& machine, const std::string& kernel, const std::string& rest = "") {
-  return parse_yaml("machine: {" + machine + "}\nkernel: {type: stencil, " + kernel + "}\n" + rest, "test.yaml");
+inline Setting stencil_config(const std::string& machine, const std::string& kernel,
+                              const std::string& rest = "") {
+  return parse_yaml("machine: {" + machine + "}\nkernel: {type: stencil, " + kernel + "}\n" + rest,
+                    "test.yaml");
 }
 
 inline Run run_stencil(const std::string& machine, const std::string& kernel, const std::string& rest = "") {

@@ -9,14 +9,16 @@ namespace {
 
 TEST_CASE("figures come back from a file with their types and in their order") {
   const ScratchFolder folder;
-  const std::vector<Figure> figures{{"z", true}, {"m", std::int64_t{1} << 40}, {"a", 0.25}, {"b", std::string(100'000, 'x')}};
+  const std::vector<Figure> figures{
+      {"z", true}, {"m", std::int64_t{1} << 40}, {"a", 0.25}, {"b", std::string(100'000, 'x')}};
   Hdf5Writer file;
   for (const Figure& figure : figures) file.add(figure);
   file.add(Figure{"unset"});
   file.save(folder.path("a.h5"));
   const std::vector<Figure> read = read_hdf5_figures(folder.path("a.h5"));
   REQUIRE(read.size() == figures.size());
-  for (std::size_t i = 0; i < read.size(); ++i) CHECK((read[i].key == figures[i].key && read[i].value == figures[i].value));
+  for (std::size_t i = 0; i < read.size(); ++i)
+    CHECK((read[i].key == figures[i].key && read[i].value == figures[i].value));
 
   const std::string cut = folder.write("cut.h5", folder.read("a.h5").substr(0, 2000));
   check_error<InputError>([&] { read_hdf5_figures(cut); }, {"cut.h5", "not a whole HDF5 file"});
@@ -31,7 +33,8 @@ TEST_CASE("datasets may share a name with an axis, and axes of one name may diff
 }
 
 TEST_CASE("a dataset whose axes do not match its values is refused") {
-  check_error<ProgramError>([] { Hdf5Writer().add(Dataset{"/a", "1", {{"x", 3}}, std::vector<float>(2)}); }, {"/a", "2 values"});
+  check_error<ProgramError>([] { Hdf5Writer().add(Dataset{"/a", "1", {{"x", 3}}, std::vector<float>(2)}); },
+                            {"/a", "2 values"});
 }
 
 }  // namespace

@@ -21,12 +21,15 @@ TEST_CASE("each built-in preset gives every key of the machine") {
   }
 }
 
-TEST_CASE("a preset is found by the vendor's spelling too") { CHECK(load_preset("WSE-2").fabric.hop_cycles == 1); }
+TEST_CASE("a preset is found by the vendor's spelling too") {
+  CHECK(load_preset("WSE-2").fabric.hop_cycles == 1);
+}
 
 TEST_CASE("a preset file is laid over the one that it names, relative to itself") {
   const ScratchFolder folder;
   folder.write("machines/big.yaml", "preset: wse2\npe: {sram_bytes: 98304, banks: 16}");
-  const Machine machine = load_preset(folder.write("bigger.yaml", "preset: machines/big.yaml\npe: {banks: 32}"));
+  const Machine machine =
+      load_preset(folder.write("bigger.yaml", "preset: machines/big.yaml\npe: {banks: 32}"));
   CHECK(machine.pe.sram_bytes == 98304);
   CHECK(machine.pe.banks == 32);
   CHECK(machine.pe.microthread_follows_queue);
@@ -36,7 +39,8 @@ TEST_CASE("a bad preset is refused with the place of the mistake") {
   const ScratchFolder folder;
   check_error<InputError>([] { load_preset("wse4"); }, {"neither a preset nor a file", "wse2, wse3"});
   check_error<InputError>([&] { load_preset(folder.write("a.yaml", "preset: a.yaml")); }, {"circle"});
-  check_error<InputError>([&] { load_preset(folder.write("b.yaml", "pe:\n  bank: 4")); }, {"b.yaml:2", "'banks'"});
+  check_error<InputError>([&] { load_preset(folder.write("b.yaml", "pe:\n  bank: 4")); },
+                          {"b.yaml:2", "'banks'"});
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ namespace {
 
 struct WithTimeline : ScratchFolder {
   void run(const char* change) const {
-    Setting config = load_yaml(
-        write("a.yaml", "machine: {mesh: [2, 1]}\nkernel: {type: stream}\noutput: {timeline: {file: a.json}}"));
+    Setting config = load_yaml(write(
+        "a.yaml", "machine: {mesh: [2, 1]}\nkernel: {type: stream}\noutput: {timeline: {file: a.json}}"));
     apply_override(config, change);
     run_config(config, stream_registry());
   }
@@ -33,7 +33,8 @@ TEST_CASE_FIXTURE(WithTimeline, "it is written after a deadlock too") {
 
 TEST_CASE_FIXTURE(WithTimeline, "a timeline needs a file, and a rectangle in the mesh") {
   check_error<InputError>([&] { run("output.timeline={cycles: 5}"); }, {"output.timeline.file", "required"});
-  check_error<InputError>([&] { run("output.timeline.origin=[2, 0]"); }, {"PE (2, 0) is outside the 2 x 1 mesh"});
+  check_error<InputError>([&] { run("output.timeline.origin=[2, 0]"); },
+                          {"PE (2, 0) is outside the 2 x 1 mesh"});
 }
 
 TEST_CASE("a task's name stays text in the timeline's file") {

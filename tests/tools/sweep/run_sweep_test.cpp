@@ -21,7 +21,9 @@ struct SweepBench {
     PointList list = list_points(sweep, stream_registry(), program);
     list.check_only = check_only;
     folder.prepare(list);
-    const auto keep = [&](const ListedPoint& point, const PointRecord& record) { records[point.values[0]] = record; };
+    const auto keep = [&](const ListedPoint& point, const PointRecord& record) {
+      records[point.values[0]] = record;
+    };
     return run_sweep(sweep, list, folder, stream_registry(), {.shard = shard, .jobs = 2, .on_point = keep});
   }
 
@@ -32,9 +34,11 @@ struct SweepBench {
   std::map<std::string, PointRecord> records;  // By the value of the first key.
 };
 
-TEST_CASE_FIXTURE(SweepBench, "each bad point gets its reason, the rest go on, and only errors are tried again") {
+TEST_CASE_FIXTURE(SweepBench,
+                  "each bad point gets its reason, the rest go on, and only errors are tried again") {
   const std::string sweep =
-      "zip: {kernel.fault: [deadlock, wrong, crash, hang, NONE, none], kernel.words: [8, 8, 8, 8, 20000, 8]}\n"
+      "zip: {kernel.fault: [deadlock, wrong, crash, hang, NONE, none], kernel.words: [8, 8, 8, 8, 20000, "
+      "8]}\n"
       "limits: {point_seconds: 2}";
   CHECK(tally(run(sweep).statuses) == "1 ok, 1 does_not_fit, 1 deadlock, 3 error");
   CHECK(records["wrong"].message.starts_with("the result differs"));
@@ -68,7 +72,8 @@ TEST_CASE_FIXTURE(SweepBench, "a run answers a check, but a check does not stand
 
 TEST_CASE_FIXTURE(SweepBench, "shards cover every point once") {
   std::size_t ran = 0;
-  for (const int number : {1, 2, 3}) ran += run("sweep: {kernel.words: {from: 1, to: 7}}", {number, 3}).statuses.size();
+  for (const int number : {1, 2, 3})
+    ran += run("sweep: {kernel.words: {from: 1, to: 7}}", {number, 3}).statuses.size();
   CHECK(ran == 7);
   CHECK(records.size() == 7);
 }
@@ -76,7 +81,8 @@ TEST_CASE_FIXTURE(SweepBench, "shards cover every point once") {
 TEST_CASE_FIXTURE(SweepBench, "one bad config stops the sweep before anything runs") {
   check_error<InputError>([&] { run("sweep: {kernel.words: [1, 0]}"); }, {"s.yaml:2", "kernel.words=0"});
   check_error<InputError>([&] { run("sweep: {kernel.file: [absent.txt]}"); }, {"absent.txt"});
-  check_error<InputError>([&] { run("sweep: {kernel.words: [1, 2], kernel.export: [a]}"); }, {"several points"});
+  check_error<InputError>([&] { run("sweep: {kernel.words: [1, 2], kernel.export: [a]}"); },
+                          {"several points"});
   CHECK(!std::filesystem::exists(scratch.path("out")));
 }
 

@@ -56,7 +56,8 @@ TEST_CASE("a sweep that is unclear or too large is refused with its line") {
   check_sweep_refused("sweep: {a: {from: 1, to: 8, times: 1}}", {"a.times", "never"});
   check_sweep_refused("sweep: {a: {from: 1, to: 8, step: 0}}", {"a.step", "never"});
   check_sweep_refused("sweep: {a: {from: 1, to: 1e12}}", {"limit"});
-  check_sweep_refused("sweep: {a: {from: 1, to: 1e3}, b: {from: 1, to: 1e3}}", {"limit of 100,000", "sample"});
+  check_sweep_refused("sweep: {a: {from: 1, to: 1e3}, b: {from: 1, to: 1e3}}",
+                      {"limit of 100,000", "sample"});
   check_sweep_refused("sweep: {a: [1]}\nscheduler: {header: [module load gcc]}", {"scheduler.setup"});
   check_sweep_refused("sweep: {a: [1]}\nscheduler:\n  header:\n    - #SBATCH -p x\n", {"needs quotes"});
 }

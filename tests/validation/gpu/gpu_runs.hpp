@@ -24,7 +24,9 @@ inline Setting gpu_config(const std::string& kernel, const std::string& rest = "
   return parse_yaml(fmt::format("{{machine: {{mesh: [4, 4]}}, kernel: {{{}}}, {}}}", kernel, rest), "test");
 }
 
-inline gpu::Export exported(const Setting& config) { return gpu::export_workload(read_config(config, gpu_registry())); }
+inline gpu::Export exported(const Setting& config) {
+  return gpu::export_workload(read_config(config, gpu_registry()));
+}
 inline gpu::Export exported(const std::string& kernel) { return exported(gpu_config(kernel)); }
 
 }  // namespace wsesim::testing

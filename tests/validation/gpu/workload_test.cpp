@@ -30,9 +30,10 @@ TEST_CASE("a generated graph travels as its recipe, and comes back the same") {
 
 TEST_CASE("a graph from a file travels whole, with its weights") {
   const ScratchFolder folder;
-  const std::string path =
-      folder.write("g.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 0.1\n1 3 -2\n3 1 7e-9\n");
-  const Graph graph = read_back(exported("type: gnn, graph: {weighted: true, file: " + path + "}").text).graph;
+  const std::string path = folder.write(
+      "g.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 0.1\n1 3 -2\n3 1 7e-9\n");
+  const Graph graph =
+      read_back(exported("type: gnn, graph: {weighted: true, file: " + path + "}").text).graph;
   CHECK(graph.row_start == std::vector<std::uint64_t>{0, 2, 2, 3});
   CHECK(graph.weights == std::vector<float>{0.1F, -2, 7e-9F});
 }
@@ -52,14 +53,16 @@ TEST_CASE("an aggregation's hash follows the work and not the mapping") {
   CHECK(exported(kAggregation + ", mapping: shards, edge_loop: tuned").hash == hash);
   CHECK(exported(kAggregation + ", aggregate: sum").hash != hash);
   CHECK(exported(kAggregation + ", dtype: f16").hash != hash);
-  for (const char* change : {"kernel.features=9", "kernel.graph.symmetrize=false", "kernel.graph.generate.seed=2"}) {
+  for (const char* change :
+       {"kernel.features=9", "kernel.graph.symmetrize=false", "kernel.graph.generate.seed=2"}) {
     Setting config = gpu_config(kAggregation);
     apply_override(config, change);
     CHECK(exported(config).hash != hash);
   }
 }
 
-TEST_CASE("a stencil's hash follows its grid and expressions, and not its steps, constants or order of keys") {
+TEST_CASE(
+    "a stencil's hash follows its grid and expressions, and not its steps, constants or order of keys") {
   const std::string hash = stencil_hash("grid: [8, 8, 8], update: {u: '2*u[1,0,0] - v', v: u}");
   CHECK(stencil_hash("grid: [8, 8, 8], steps: 9, chunks: 2, update: {v: u, u: '3*u[1,0,0] - v'}") == hash);
   CHECK(stencil_hash("grid: [8, 8, 9], update: {u: '2*u[1,0,0] - v', v: u}") != hash);
@@ -68,7 +71,8 @@ TEST_CASE("a stencil's hash follows its grid and expressions, and not its steps,
 }
 
 TEST_CASE("a rotated field costs no traffic, and a 2D grid is contiguous along y") {
-  const auto work = read_back(exported("type: stencil, grid: [10, 20], update: {u: 'u[1,0] + u - v', v: u}").text).stencil;
+  const auto work =
+      read_back(exported("type: stencil, grid: [10, 20], update: {u: 'u[1,0] + u - v', v: u}").text).stencil;
   REQUIRE(work);
   CHECK(work->grid == gpu::Cell{10, 1, 20});
   CHECK(gpu::demand_of(*work).bytes == 200 * 3 * 4);  // Reads u and v, writes u.
@@ -77,7 +81,8 @@ TEST_CASE("a rotated field costs no traffic, and a 2D grid is contiguous along y
 
 TEST_CASE("a skewed graph has fewer popular sources") {
   const auto popular = [](std::vector<VertexId> sources) {
-    return gpu::profile_of({.vertices = 4, .row_start = {0, 1, 2, 3, 4}, .sources = std::move(sources)}).popular_sources;
+    return gpu::profile_of({.vertices = 4, .row_start = {0, 1, 2, 3, 4}, .sources = std::move(sources)})
+        .popular_sources;
   };
   CHECK(popular({VertexId{0}, VertexId{1}, VertexId{2}, VertexId{3}}) == 4);
   CHECK(popular({VertexId{2}, VertexId{2}, VertexId{2}, VertexId{2}}) == 1);

@@ -143,7 +143,7 @@ std::string write_workload(std::ostream& out, const StencilWork& work) {
 }
 
 std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
-                    const AggregationWork& work) {
+                           const AggregationWork& work) {
   out << std::setprecision(17);
   write_line(out, kMagic, "aggregation");
   write_line(out, work.features, work.aggregate, work.dtype);

@@ -28,7 +28,7 @@ struct Workload {
 // Both return the hash.
 std::string write_workload(std::ostream& out, const StencilWork& work);
 std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
-                    const AggregationWork& work);
+                           const AggregationWork& work);
 
 // Throws std::runtime_error with the reason.
 Workload read_workload(std::istream& in);
