@@ -7,7 +7,7 @@ namespace {
 
 // Compares the stored fields of a run with the reference, after adding `damage` to u[4, 5, 6].
 stencil::Comparison compare_damaged(const Run& run, float damage) {
-  const stencil::Workload& work = *stencil_workload(run.kernel());
+  const stencil::Workload work = *stencil_workload(run.kernel());
   const auto index_of = [&](stencil::Triple cell) {
     return (cell[0] * work.grid[1] + cell[1]) * work.grid[2] + cell[2];
   };
