@@ -64,12 +64,14 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   const bool ends_send = stretch == first.count;
   Directions unannounced =
       std::exchange(router.within_send, !ends_send) ? Directions() : route.outputs.without(Ramp);
-  Run run = ends_send ? std::move(first) : Run(first);
+  Run run;
   if (ends_send) {
+    run = std::move(first);
     runs_.pop_front(router.arriving);
     router.command = run.advances_switch ? Command::Advance : run.control.first();
     if (router.command != Command::Nothing) channel.ends_with_command.set(lane);
   } else {
+    run = first;
     first.split_front(stretch);
   }
 

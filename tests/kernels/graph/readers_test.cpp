@@ -30,8 +30,7 @@ TEST_CASE("an edge list reads the same however it was saved") {
            "2 0 0.5\n0 1 3\n",
            "2\t0\t0.5\r\n0\t\t1 3",
            "2,0,0.5\r0, 1, 3\r",
-           "\xEF\xBB\xBF"
-           "2;0;0,5\n;;\n0;1;3\n",
+           "\357\273\2772;0;0,5\n;;\n0;1;3\n",
            "# A comment\n% another\n\n  2   0 0.5 # and one here\n0 1 3\n\n",
            "Citations, 2020\n\nSource,Target,Weight\n2,0,0.5\n0,1,3\n",
            "My small graph\n2 0 0.5\n0 1 3\n",
