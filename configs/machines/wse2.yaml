@@ -48,7 +48,7 @@ pe:
 costs:
   integer_cycles: 1                 # cycles [Char]
   load_cycles: 3.27                 # cycles; fitted by `wsesim calibrate`, within 1 to 4
-  store_cycles: 1                   # cycles; assumed equal to a load
+  store_cycles: 1                   # cycles; assumed: one instruction
   float_cycles: 2                   # cycles [Char]
   divide_cycles: 20                 # cycles; assumed
   branch_cycles: 3                  # cycles [Char]
