@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures how fast wsesim simulates, and prints the table of docs/performance.md."""
 from __future__ import annotations
 
