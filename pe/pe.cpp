@@ -61,6 +61,11 @@ void Pe::work(const Work& work, std::int64_t times) {
                work.descriptor_updates + work.descriptor_loads);
 }
 
+void Pe::spin(std::int64_t cycles) {
+  if (cycles < 0) throw ProgramError("work cannot be negative");
+  core_.debt_ += cycles * kDebtPerCycle;
+}
+
 std::byte* Pe::element(Buffer buffer, int index, bool writes) {
   Place place{buffer.slice(index, 1)};
   core_.sram_.locate(place);

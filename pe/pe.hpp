@@ -113,6 +113,8 @@ class Pe {
 
   // Scalar code. Loads and stores cost only what work() declares. Without numerics a float reads as 0.
   void work(const Work& work, std::int64_t times = 1);
+  // Keeps the main thread busy for so many cycles at any prices, as a loop that polls the timer does.
+  void spin(std::int64_t cycles);
   template <class T>
   T load(const Array<T>& array, int index) {
     T value{};

@@ -91,9 +91,9 @@ Buffer PeBuilder::allocate(std::string_view name, Type type, std::int64_t size, 
   return buffer;
 }
 
-Buffer PeBuilder::allocate_on_host(std::string_view name, Type type, std::int64_t size) {
+Buffer PeBuilder::allocate_on_host(std::string_view name, Type type, std::int64_t size, Contents contents) {
   const std::int64_t used = image_.sram_bytes;
-  const Buffer buffer = allocate(name, type, size);
+  const Buffer buffer = allocate(name, type, size, std::move(contents));
   image_.arrays.back().on_host = true;
   image_.sram_bytes = used;
   return buffer;

@@ -50,7 +50,7 @@ class PeBuilder {
   }
   // An array for results that the host collects as they are made. It takes no SRAM, and the kernel must say
   // that collecting them is not timed.
-  Buffer allocate_on_host(std::string_view name, Type type, std::int64_t size);
+  Buffer allocate_on_host(std::string_view name, Type type, std::int64_t size, Contents contents = {});
   // Pads memory so that the next array starts `offset_bytes` after the start of the first bank.
   void align_to_banks(int offset_bytes = 0);
 

@@ -62,6 +62,13 @@ costs:
   timer_cycles: 10                  # cycles; two reads back to back [Course]
   reroute_cycles: 30                # cycles [FFT]
 
+# What an SDK program gets, which is far below the system's 1.2 Tb/s of Ethernet. None of it is fitted or validated.
+host_link:
+  channels: 16                      # channels; the most that the copy library offers [SDK]
+  channel_bits_per_second: 7e9      # bits a second; approximate [SDK]
+  transaction_seconds: 200e-6       # seconds; approximate [SDK]
+  packs_16_bit_values: false        # the copy library gives each value a wavelet [Course]
+
 # An estimate. A CS-2 draws 16.1 kW at rest and 22.8 kW on a 25-point stencil at 9,863 Gcell/s [Jacq], so a cell
 # costs 679 pJ. It takes 51 floating-point operations and, by our count, 444 bytes of SRAM traffic and 16 hops.
 # The three prices add up to that; how it is split among them is assumed.

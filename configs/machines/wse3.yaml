@@ -62,6 +62,13 @@ costs:
   timer_cycles: 10                  # cycles; two reads back to back [Course]
   reroute_cycles: 30                # cycles [FFT]
 
+# What an SDK program gets, which is far below the system's 1.2 Tb/s of Ethernet. None of it is fitted or validated.
+host_link:
+  channels: 16                      # channels; the most that the copy library offers [SDK]
+  channel_bits_per_second: 7e9      # bits a second; approximate [SDK]
+  transaction_seconds: 200e-6       # seconds; approximate [SDK]
+  packs_16_bit_values: false        # the copy library gives each value a wavelet [Course]
+
 # An estimate. A CS-3 is reported to draw about 23 kW, like a busy CS-2, and nothing finer is published. So the
 # CS-2's power at rest and its prices (see wse2.yaml) are assumed.
 energy:

@@ -85,6 +85,17 @@ void declare_costs(Parameters& p, Costs& c) {
   cost("reroute_cycles", c.reroute_cycles, "Rewriting the route of a drained colour.");
 }
 
+void declare_host_link(Parameters& p, HostLinkDescription& link) {
+  p.integer("channels", link.channels, {1, kMaxMeshSide}, "channels",
+            "Each feeds a band of rows from the west, and drains it to the east.");
+  p.real("channel_bits_per_second", link.channel_bits_per_second, {1e3, 1e15}, "bits a second",
+         "The rate of one channel, in 32-bit wavelets.");
+  p.real("transaction_seconds", link.transaction_seconds, {0, 10}, "s",
+         "The fixed cost of a batch of copies in one direction.");
+  p.flag("packs_16_bit_values", link.packs_16_bit_values,
+         "Whether two 16-bit values from or to the host share a wavelet.");
+}
+
 void declare_energy(Parameters& p, EnergyPrices& e) {
   const auto price = [&](const char* key, double& value, const char* description) {
     p.real(key, value, {0, 1e6}, "pJ", description);
@@ -106,6 +117,7 @@ void Machine::declare(Parameters& p) {
   p.group("fabric", [&] { declare_fabric(p, fabric); });
   p.group("pe", [&] { declare_pe(p, pe); });
   p.group("costs", [&] { declare_costs(p, costs); });
+  p.group("host_link", [&] { declare_host_link(p, host_link); });
   p.group("energy", [&] { declare_energy(p, energy); });
 }
 

@@ -79,6 +79,14 @@ struct EnergyPrices {
   double scalar_instruction_pj = 0;
 };
 
+// The way to and from the host. Only a run with `run.data: host` uses it.
+struct HostLinkDescription {
+  int channels = 16;
+  double channel_bits_per_second = 7e9;
+  double transaction_seconds = 0;
+  bool packs_16_bit_values = false;
+};
+
 struct Machine {
   Mesh mesh{32, 32};
   Mesh wafer{kMaxMeshSide, kMaxMeshSide};
@@ -86,6 +94,7 @@ struct Machine {
   FabricDescription fabric;
   PeDescription pe;
   Costs costs;
+  HostLinkDescription host_link;
   EnergyPrices energy;
 
   void declare(Parameters& p);

@@ -81,7 +81,13 @@ void RunConfig::declare_run(Parameters& p) {
   settings.seed = seed;
   p.flag("numerics", settings.numerics,
          "If false, floating-point values are neither computed nor verified. The cycles are the same.");
-  p.choice("data", data, {"resident"}, "Inputs are in the PEs' memory at the start, and outputs stay there.");
+  p.choice(
+      "data", settings.data, {"resident", "host"},
+      "resident: inputs are in the PEs' memory at the start, and outputs stay there. host: both cross the "
+      "host link, and that is timed.");
+  p.require(
+      settings.data == DataHome::Resident || !kernel || kernel->times_host_link(), "data",
+      "the " + kernel_name + " kernel does not simulate the host link, so its data can only be resident");
   p.integer("max_cycles", max_cycles, {1, kMostCycles}, "cycles",
             "A run that goes on longer is stopped as endless.");
   declare_engines(p, &EngineDriver::declare);

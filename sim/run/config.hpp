@@ -25,7 +25,6 @@ class RunConfig {
   std::string engine_name;
   int threads = 0;
   std::int64_t max_cycles = EngineOptions{}.max_cycles;
-  std::string data = "resident";
   std::string output_file;
   Recording timeline;
 

@@ -73,7 +73,7 @@ void add_energy(FigureList& list, const Run& run) {
   list.add("activity.float_operations", activity.float_operations);
   list.add("activity.scalar_instructions", activity.scalar_instructions);
   list.add("activity.sram_bytes", activity.sram_bytes);
-  const Energy energy = energy_of(run.machine(), run.result(), run.cycles());
+  const Energy energy = energy_of(run.machine(), run.result(), run.cycles(), run.link_cycles());
   list.add("energy_estimate.joules", energy.total());
   list.add("energy_estimate.idle_joules", energy.idle);
   list.add("energy_estimate.compute_joules", energy.compute);

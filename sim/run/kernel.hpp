@@ -14,12 +14,19 @@
 
 namespace wsesim {
 
+// Where a run's inputs start and its outputs end.
+enum class DataHome { Resident, Host };
+
 struct RunSettings {
   Machine machine;
   std::uint64_t seed = 1;
   bool numerics = true;
   bool store_values = false;  // output.values
+  DataHome data = DataHome::Resident;
 };
+
+// Runs a program on the run's engine.
+using Simulator = std::function<Result(const Program& program, bool numerics)>;
 
 class Kernel {
  public:
@@ -30,9 +37,14 @@ class Kernel {
   virtual void declare(Parameters& p) = 0;
   virtual void declare_placement(Parameters& /*p*/) {}
   virtual void declare_output(Parameters& /*p*/) {}
+  // Whether it times `run.data: host`. A config that asks for that is refused otherwise.
+  virtual bool times_host_link() const { return false; }
 
   // Reads the inputs, places them and builds the program. It reports all that is known without simulating.
   virtual Program load(const RunSettings& settings, Report& report) = 0;
+  // Called before that program runs, for a job with others whose results the run does not keep, such as
+  // copies over the host link. conclude() accounts for them in Report::whole_run.
+  virtual void run_others(const RunSettings& /*settings*/, const Simulator& /*simulate*/) {}
   // Called with each result. A kernel that needs another program run, from cycle 0 and fresh memory, returns
   // it. The run keeps only the last program and its result. If those are not the whole job, say so in
   // Report::whole_run.

@@ -82,6 +82,8 @@ struct Bound {
 struct WholeRun {
   std::int64_t cycles = 0;
   std::string origin;  // "extrapolated to 1,000 steps from the 8 that were simulated"
+  std::int64_t link_cycles =
+      0;  // The part spent on the host link, in which the PEs draw only their power at rest.
 };
 
 struct Report {

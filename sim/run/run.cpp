@@ -64,11 +64,21 @@ void Run::simulate(std::function<void(const Progress&)> on_progress) {
                               .numerics = config_.settings.numerics,
                               .max_cycles = config_.max_cycles,
                               .on_progress = std::move(on_progress)};
-  while (true) {
+  const auto counted = [&](const std::function<Result()>& run) {
     const auto start = std::chrono::steady_clock::now();
-    result_ = run_engine(config_, *program_, options, report_);
+    Result result = run();
     simulate_seconds_ += seconds_since(start);
-    simulated_pe_cycles_ += static_cast<double>(result_->cycles) * static_cast<double>(result_->mesh.size());
+    simulated_pe_cycles_ += static_cast<double>(result.cycles) * static_cast<double>(result.mesh.size());
+    return result;
+  };
+  config_.kernel->run_others(config_.settings, [&](const Program& program, bool numerics) {
+    EngineOptions own = options;
+    own.numerics = numerics;
+    Report unused;
+    return counted([&] { return config_.engine().run(program, own, unused); });
+  });
+  while (true) {
+    result_ = counted([&] { return run_engine(config_, *program_, options, report_); });
     std::optional<Program> next = config_.kernel->next_program(*result_);
     if (!next) break;
     result_.reset();

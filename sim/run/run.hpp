@@ -36,6 +36,7 @@ class Run {
   // These need simulate().
   const Result& result() const { return *result_; }
   std::int64_t cycles() const { return report_.whole_run ? report_.whole_run->cycles : result_->cycles; }
+  std::int64_t link_cycles() const { return report_.whole_run ? report_.whole_run->link_cycles : 0; }
   double seconds() const { return static_cast<double>(cycles()) / machine().clock_hz; }
   double simulated_pe_cycles() const { return simulated_pe_cycles_; }  // Over all of its programs.
   double simulate_seconds() const { return simulate_seconds_; }        // Wall time of the engine alone.

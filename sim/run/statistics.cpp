@@ -41,11 +41,15 @@ Statistics statistics_of(const Result& result) {
   return found;
 }
 
-Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles) {
+Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles,
+                 std::int64_t resting_cycles) {
   Energy energy = estimate_energy(machine, result);
-  const double scale =
-      result.cycles > 0 ? static_cast<double>(job_cycles) / static_cast<double>(result.cycles) : 1;
-  for (double* part : {&energy.idle, &energy.compute, &energy.sram, &energy.fabric}) *part *= scale;
+  const auto scale = [&](std::int64_t cycles) {
+    return result.cycles > 0 ? static_cast<double>(cycles) / static_cast<double>(result.cycles) : 1;
+  };
+  energy.idle *= scale(job_cycles);
+  for (double* part : {&energy.compute, &energy.sram, &energy.fabric})
+    *part *= scale(job_cycles - resting_cycles);
   return energy;
 }
 

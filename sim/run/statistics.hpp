@@ -28,8 +28,9 @@ struct Statistics {
 
 Statistics statistics_of(const Result& result);
 
-// For a job that is longer than what was simulated, at the same mean power.
-Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles);
+// For a job that is longer than what was simulated, at the same mean power but for its `resting_cycles`.
+Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles,
+                 std::int64_t resting_cycles = 0);
 
 // The bound that asks for the most cycles, or null.
 const Bound* tightest_bound(const Report& report);

@@ -128,7 +128,7 @@ Lines run_summary(const Run& run) {
   Lines lines = opening_lines(run);
   add_time_lines(lines, run);
   lines.push_back(sram_line(run));
-  const Energy energy = energy_of(run.machine(), run.result(), run.cycles());
+  const Energy energy = energy_of(run.machine(), run.result(), run.cycles(), run.link_cycles());
   lines.push_back(
       {"Energy", fmt::format("{} as a rough estimate, {:.0f}% of it these PEs' power at rest",
                              with_prefix(energy.total(), "J"), 100 * ratio(energy.idle, energy.total()))});

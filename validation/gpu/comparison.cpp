@@ -57,7 +57,7 @@ class Comparison final : public Extension {
       throw InputError(
           "gpu.card: a GPU has a baseline for one gnn aggregation and for a stencil, and none for this run");
     }
-    if (run.config().data != "resident") {
+    if (run.config().settings.data != DataHome::Resident) {
       throw InputError("gpu.card: the GPU's times are for resident data, so they need run.data: resident");
     }
     card_ = load_card(card_name_);

@@ -1,6 +1,7 @@
 // A parameter that changes nothing would mislead a design study.
 #include <doctest/doctest.h>
 
+#include "kernels/host_link/host_link.hpp"
 #include "sim/core/error.hpp"
 #include "sim/fast/engine.hpp"
 #include "sim/run/figures.hpp"
@@ -39,7 +40,15 @@ Task forward_and_receive(Pe& pe, Buffer data) {
 class Probe final : public Kernel {
  public:
   void declare(Parameters& /*p*/) override {}
-  void conclude(const RunSettings& /*settings*/, const Result& /*result*/, Report& /*report*/) override {}
+  void run_others(const RunSettings& settings, const Simulator& simulate) override {
+    const Machine& machine = settings.machine;
+    const HostCopy copy =
+        HostCopy::of_words(machine.mesh, [&](Coord) { return link_words(machine, Type::F16, kWords); });
+    link_cycles_ = HostLink(machine, simulate, false).transact(Way::In, {copy}).cycles();
+  }
+  void conclude(const RunSettings& /*settings*/, const Result& /*result*/, Report& report) override {
+    report.figures.push_back({"link_cycles", link_cycles_});
+  }
 
   Program load(const RunSettings& settings, Report& /*report*/) override {
     Program program(settings.machine);
@@ -61,6 +70,9 @@ class Probe final : public Kernel {
     pe.start("compute", [=](Pe& self) { return compute_everything(self, wide, narrow, reroute); });
     return program;
   }
+
+ private:
+  std::int64_t link_cycles_ = 0;
 };
 
 // All that the probe reports, with one key overridden.
@@ -89,6 +101,7 @@ std::string other_value(const ParameterDescription& parameter) {
                                                    {"machine.fabric.ramp_cycles", "7"},
                                                    {"machine.pe.sram_bytes", "5200"},
                                                    {"machine.pe.banks", "48"},
+                                                   {"machine.host_link.transaction_seconds", "1e-3"},
                                                    {"machine.pe.simd.f32_multiply", "2"},
                                                    {"machine.pe.input_queue_wavelets", "[30, 30]"},
                                                    {"machine.pe.output_queue_wavelets", "[30, 30]"}};

@@ -1,0 +1,1 @@
+wsesim_room(host_link USES run collectives)

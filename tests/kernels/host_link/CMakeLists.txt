@@ -1,0 +1,1 @@
+wsesim_test(host_link wsesim_host_link wsesim_fast)
