@@ -12,6 +12,11 @@ GnnKernel::GnnKernel() {
 }
 
 void GnnKernel::declare(Parameters& p) {
+  declare_workload(p);
+  declare_mapping(p);
+}
+
+void GnnKernel::declare_workload(Parameters& p) {
   p.group("graph", [&] { graph_config_.declare(p); });
   p.integer("features", work_.features, {1, 65536}, "features", "Width of x and y.");
   p.path("feature_file", feature_file_,
@@ -21,7 +26,9 @@ void GnnKernel::declare(Parameters& p) {
   p.choice("dtype", work_.dtype, {"f32", "f16"}, "Type of x.");
   p.choice("accumulate", work_.accumulate, {"f32", "f16"}, "Type of partial results and y.");
   p.choice("edge_loop", edge_loop_, {"plain", "tuned"}, "tuned is unrolled, over prepared addresses.");
+}
 
+void GnnKernel::declare_mapping(Parameters& p) {
   std::vector<std::string> names;
   for (const MappingType& type : mapping_types()) names.push_back(type.name);
   std::string name = names[mapping_index_];

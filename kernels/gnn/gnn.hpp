@@ -6,7 +6,7 @@
 
 namespace wsesim {
 
-class GnnKernel final : public Kernel {
+class GnnKernel : public Kernel {
  public:
   GnnKernel();
 
@@ -20,11 +20,15 @@ class GnnKernel final : public Kernel {
   // Its graph is there after load().
   const Aggregation& workload() const { return work_; }
 
- private:
+  virtual bool is_one_aggregation() const { return true; }
+
+ protected:  // kernels/layers/ builds on these.
+  void declare_workload(Parameters& p);
+  void declare_mapping(Parameters& p);
   Mapping& mapping() const { return *mappings_[mapping_index_]; }
-  void load_workload(const RunSettings& settings, Report& report);
+  virtual void load_workload(const RunSettings& settings, Report& report);
   Placement place_on(const Machine& machine, const PlacementConfig& config) const;
-  std::string what_would_fit(Machine machine, const Setting& mapping_keys) const;
+  virtual std::string what_would_fit(Machine machine, const Setting& mapping_keys) const;
 
   GraphConfig graph_config_;
   PlacementConfig placement_config_;

@@ -11,7 +11,11 @@
 namespace wsesim::gpu {
 namespace {
 
-const GnnKernel* as_gnn(const Kernel& kernel) { return dynamic_cast<const GnnKernel*>(&kernel); }
+// Null for layers too: the GPU's times are for one aggregation over a whole graph.
+const GnnKernel* as_gnn(const Kernel& kernel) {
+  const auto* gnn = dynamic_cast<const GnnKernel*>(&kernel);
+  return gnn != nullptr && gnn->is_one_aggregation() ? gnn : nullptr;
+}
 
 AggregationWork aggregation_work(const Aggregation& work) {
   constexpr std::array kNames{"sum", "mean", "max", "gcn"};
@@ -48,6 +52,8 @@ KernelWork work_of(const Kernel& kernel) {
 }
 
 Export export_workload(const RunConfig& config) {
+  if (config.settings.data != DataHome::Resident)
+    throw InputError("run.data: the GPU's times are for resident data, so they need run.data: resident");
   std::ostringstream text;
   if (const GnnKernel* gnn = as_gnn(*config.kernel)) {
     const Graph graph = load_graph(gnn->graph_config()).graph;
@@ -57,8 +63,9 @@ Export export_workload(const RunConfig& config) {
   }
   const std::optional<stencil::Workload> written = stencil_workload(*config.kernel);
   if (!written)
-    throw InputError("kernel.type: a GPU has a baseline for gnn and stencil, and none for {}",
-                     config.kernel_name);
+    throw InputError(
+        "kernel: a GPU has a baseline for one gnn aggregation and for a stencil, and none for {}",
+        config.kernel_name == "gnn" ? "layers" : config.kernel_name);
   if (!can_be_timed(*written)) {
     throw InputError("the CUDA program times only f32 stencils, with kernel.boundary fixed or zero");
   }
