@@ -29,9 +29,6 @@ class Cli11Arguments final : public Arguments {
   void integer(const std::string& name, int& value, Range<int> range, const std::string& help) override {
     app_.add_option(name, value, help)->check(CLI::Range(range.least, range.most));
   }
-  void real(const std::string& name, double& value, Range<double> range, const std::string& help) override {
-    app_.add_option(name, value, help)->check(CLI::Range(range.least, range.most));
-  }
 
  private:
   CLI::App& app_;

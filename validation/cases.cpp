@@ -18,7 +18,7 @@ class ConfigReplay final : public Replay {
 
   Prediction predict(const Machine& /*machine*/, const ReplayOptions& /*options*/) const override {
     const Run run = run_config(config_, registry_);
-    return {static_cast<double>(run.result().cycles), run.report().verification.has_value(),
+    return {static_cast<double>(run.cycles()), run.report().verification.has_value(),
             join(run.report().warnings, " ")};
   }
 

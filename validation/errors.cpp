@@ -115,7 +115,7 @@ std::vector<Outcome> recorded_outcomes() {
   for (const Row& row : read_table(embedded_record().front())) {
     outcomes.push_back({row.text("row"),
                         row.text("replay"),
-                        row.has("variant") ? row.text("variant") : "",
+                        row.text_or_empty("variant"),
                         row.text("machine"),
                         row.text("origin"),
                         row.text("role"),

@@ -1,13 +1,11 @@
-// Tables of measurements. The header is the first line that names a column of the measured cycles or of the
-// replay; what lies above it is a title. Comments and empty rows are skipped, and unknown columns are
-// ignored.
+// Tables of measured cycles: those that ship, and the user's own. Unknown columns are ignored.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "kernels/formats/row.hpp"
 #include "sim/core/embedded_file.hpp"
-#include "validation/replays/row.hpp"
 
 namespace wsesim::validation {
 

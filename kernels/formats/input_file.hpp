@@ -32,6 +32,7 @@ class LineReader {
   std::string_view line() const { return line_; }   // Valid until next().
   std::uint64_t number() const { return number_; }  // From 1.
   const std::string& path() const { return file_.path(); }
+  std::string place() const { return path() + ":" + std::to_string(number_); }
 
   [[noreturn]] void fail(std::string_view reason) const { fail_at(number_, reason); }
   [[noreturn]] void fail_at(std::uint64_t line_number, std::string_view reason) const;

@@ -44,7 +44,7 @@ void GnnKernel::declare_output(Parameters& p) {
 }
 
 void GnnKernel::load_workload(const RunSettings& settings, Report& report) {
-  LoadedGraph loaded = load_graph(graph_config_);
+  LoadedGraph loaded = load_graph(graph_config_, work_.features);
   report_graph(loaded, report);
   work_.graph = std::move(loaded.graph);
   work_.seed = settings.seed;

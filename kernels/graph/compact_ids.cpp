@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "kernels/graph/limits.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 
@@ -23,7 +24,7 @@ void set_compacted_edges(GraphFile& file, const std::vector<std::uint64_t>& ends
   if (ends.empty()) throw InputError("{}: holds no edges", path);
   std::vector<std::uint64_t>& ids = file.original_ids;
   const auto count_vertices = [&] {
-    if (ids.size() > kMaxVertices) throw InputError("{}: has more than {} vertices", path, kMaxVertices);
+    check_graph_limits(path, ids.size(), ends.size() / 2);
     file.rows = file.columns = static_cast<std::uint32_t>(ids.size());
   };
 

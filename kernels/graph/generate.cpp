@@ -1,6 +1,7 @@
 // A model is an endless sequence of candidate entries, the k-th a function of the seed and k alone. The graph
 // is the first `entries` distinct ones that are in range, however they are batched or spread over threads.
 #include "kernels/graph/generate.hpp"
+#include "sim/core/random.hpp"
 
 #include <algorithm>
 #include <array>

@@ -8,14 +8,15 @@
 #include <span>
 #include <vector>
 
-#include "sim/core/random.hpp"
+#include "sim/core/hash.hpp"
 
 namespace wsesim {
 
 enum class VertexId : std::uint32_t {};
 constexpr std::uint32_t index_of(VertexId vertex) { return static_cast<std::uint32_t>(vertex); }
 
-constexpr std::uint32_t kMaxVertices = 1'000'000'000;
+constexpr std::uint32_t kMaxVertices = 250'000'000;
+constexpr std::int64_t kMaxEntries = 4'000'000'000;
 
 // Compressed rows, by destination: row i lists the vertices that i aggregates from.
 struct Graph {
@@ -38,13 +39,12 @@ struct Graph {
 
 // A fingerprint of the matrix: its size, entries and weights. It is the same on every platform.
 inline std::uint64_t content_hash(const Graph& graph) {
-  std::uint64_t hash = 0;
-  const auto absorb = [&](std::uint64_t word) { hash = mix_bits(hash + word + 1); };
-  absorb(graph.vertices);
-  for (const std::uint64_t start : graph.row_start) absorb(start);
-  for (const VertexId source : graph.sources) absorb(index_of(source));
-  for (const float weight : graph.weights) absorb(std::bit_cast<std::uint32_t>(weight));
-  return hash;
+  Hash hash;
+  hash.add(graph.vertices);
+  for (const std::uint64_t start : graph.row_start) hash.add(start);
+  for (const VertexId source : graph.sources) hash.add(index_of(source));
+  for (const float weight : graph.weights) hash.add(std::bit_cast<std::uint32_t>(weight));
+  return hash.value();
 }
 
 }  // namespace wsesim

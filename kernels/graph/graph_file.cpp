@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "kernels/formats/input_file.hpp"
+#include "kernels/graph/limits.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
@@ -63,6 +64,7 @@ std::vector<std::string> graph_format_names() {
 GraphFile read_graph_file(const std::string& path, const std::string& format) {
   const Format& chosen = choose_format(path, format);
   GraphFile file = chosen.read(path);
+  check_graph_size(path, std::max(file.rows, file.columns), file.entries());
   file.format = chosen.name;
   return file;
 }

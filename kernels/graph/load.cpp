@@ -6,6 +6,7 @@
 
 #include "kernels/graph/csr.hpp"
 #include "kernels/graph/graph_file.hpp"
+#include "kernels/graph/limits.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/text.hpp"
@@ -13,12 +14,10 @@
 namespace wsesim {
 namespace {
 
-constexpr std::int64_t kMaxGeneratedEntries = 10'000'000'000;
-
 void declare_generator(Parameters& p, GeneratorConfig& config) {
   p.choice("model", config.model, {"rmat", "uniform", "sbm"}, "Power law, uniform, or stochastic block.");
   p.integer("vertices", config.vertices, {1, kMaxVertices}, "vertices", "Required.");
-  p.integer("entries", config.entries, {1, kMaxGeneratedEntries}, "entries",
+  p.integer("entries", config.entries, {1, kMaxEntries}, "entries",
             "Required. Exactly this many distinct, directed entries.");
   p.require(config.vertices > 0, "vertices", "is required");
   p.require(config.entries > 0, "entries", "is required");
@@ -39,7 +38,8 @@ void declare_generator(Parameters& p, GeneratorConfig& config) {
   });
 }
 
-Graph generate(const GeneratorConfig& config) {
+Graph generate(const GeneratorConfig& config, int features) {
+  check_graph_size("kernel.graph.generate", config.vertices, config.entries, features);
   try {
     return generate_graph(config);
   } catch (const std::invalid_argument& error) {
@@ -110,7 +110,7 @@ bool is_one_way(const Graph& graph) {
   return has_edges;
 }
 
-void read_into(LoadedGraph& loaded, const GraphConfig& config) {
+void read_into(LoadedGraph& loaded, const GraphConfig& config, int features) {
   GraphFile file = read_graph_file(config.file, config.format);
   loaded.notes = std::move(file.notes);
   loaded.warnings = std::move(file.warnings);
@@ -120,6 +120,7 @@ void read_into(LoadedGraph& loaded, const GraphConfig& config) {
                      config.file, file.rows, file.columns, std::max(file.rows, file.columns));
   }
   if (file.rows == 0) throw InputError("{}: the graph has no vertices", config.file);
+  check_graph_size(config.file, file.rows, file.entries(), features);
   if (!file.original_ids.empty()) {
     loaded.notes.push_back(fmt::format("ids {} to {} were compacted to 0 to {}; vertices: {} would keep them",
                                        file.original_ids.front(), file.original_ids.back(), file.rows - 1,
@@ -160,7 +161,7 @@ void GraphConfig::declare(Parameters& p) {
   p.require(!weighted || !generated, "weighted", "needs a file: a generated graph has no values");
 }
 
-LoadedGraph load_graph(const GraphConfig& config) {
+LoadedGraph load_graph(const GraphConfig& config, int features) {
   LoadedGraph loaded;
   Graph& graph = loaded.graph;
   const auto record = [&](const char* name) {
@@ -173,9 +174,9 @@ LoadedGraph load_graph(const GraphConfig& config) {
   };
 
   if (config.generated) {
-    graph = generate(config.generate);
+    graph = generate(config.generate, features);
   } else {
-    read_into(loaded, config);
+    read_into(loaded, config, features);
   }
   record(config.generated ? "generated" : "read");
   loaded.input_hash = fmt::format("{:016x}", content_hash(graph));

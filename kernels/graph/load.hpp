@@ -43,6 +43,7 @@ struct LoadedGraph {
   std::string input_hash;  // content_hash() before preprocessing, as 16 hexadecimal digits.
 };
 
-LoadedGraph load_graph(const GraphConfig& config);
+// `features` is the width of each vertex's vector, which counts towards the limits.
+LoadedGraph load_graph(const GraphConfig& config, int features = 1);
 
 }  // namespace wsesim

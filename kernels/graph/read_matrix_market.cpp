@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/formats/cells.hpp"
+#include "kernels/graph/limits.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
@@ -66,7 +67,6 @@ class MatrixMarketReader {
     const std::uint64_t rows = whole_cell(lines_, cells_, 0, "number of rows");
     const std::uint64_t columns = whole_cell(lines_, cells_, 1, "number of columns");
     expect_cells(file_.is_dense ? 2 : 3);
-    if (std::max(rows, columns) > kMaxVertices) lines_.fail(fmt::format("has a side over {}", kMaxVertices));
     if (symmetry_ != Symmetry::General && rows != columns) lines_.fail("a symmetric matrix must be square");
     file_.rows = static_cast<std::uint32_t>(rows);
     file_.columns = static_cast<std::uint32_t>(columns);
@@ -77,6 +77,7 @@ class MatrixMarketReader {
     } else {
       stated_ = rows * (rows + 1) / 2 - (symmetry_ == Symmetry::Skew ? rows : 0);
     }
+    check_graph_limits(lines_.place(), std::max(rows, columns), stated_);
   }
 
   void read_coordinates() {

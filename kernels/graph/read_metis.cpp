@@ -3,6 +3,7 @@
 // edge weights.
 #include "kernels/formats/cells.hpp"
 #include "kernels/graph/csr.hpp"
+#include "kernels/graph/limits.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 
@@ -27,10 +28,10 @@ Header read_header(LineReader& lines) {
   const std::uint64_t edges = whole_cell(lines, cells, 1, "number of edges");
   const std::uint64_t digits = cells.size() > 2 ? whole_cell(lines, cells, 2, "fmt") : 0;
   const std::uint64_t constraints = cells.size() > 3 ? whole_cell(lines, cells, 3, "ncon") : 1;
-  if (cells.size() > 4 || digits > 111 || digits / 10 % 10 > 1 || digits % 10 > 1 ||
-      vertices > kMaxVertices) {
+  if (cells.size() > 4 || digits > 111 || digits / 10 % 10 > 1 || digits % 10 > 1) {
     lines.fail(fmt::format("{} is not a METIS header: vertices edges [fmt [ncon]]", excerpt(lines.line())));
   }
+  check_graph_limits(lines.place(), vertices, edges);
   return {.line = lines.number(),
           .vertices = static_cast<std::uint32_t>(vertices),
           .edges = edges,

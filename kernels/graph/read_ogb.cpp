@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "kernels/formats/table.hpp"
+#include "kernels/graph/limits.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 
@@ -67,8 +68,7 @@ GraphFile read_ogb(const std::string& path) {
 
   GraphFile file{.is_edge_list = true};
   for (std::size_t graph = 0; graph < vertices.size(); ++graph) {
-    if (vertices[graph] > kMaxVertices - file.rows)
-      throw InputError("{}: has over {} vertices", path, kMaxVertices);
+    check_graph_limits(path, file.rows + vertices[graph], file.entries() + edges[graph]);
     const auto vertex = [&](std::size_t column, std::string_view what) {
       const std::uint64_t id = table.whole(column, what);
       if (id >= vertices[graph]) {

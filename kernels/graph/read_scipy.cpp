@@ -2,6 +2,7 @@
 // CSC, or row and col for COO.
 #include "kernels/formats/cells.hpp"
 #include "kernels/formats/npy.hpp"
+#include "kernels/graph/limits.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 
@@ -57,11 +58,14 @@ GraphFile read_scipy(const std::string& path) {
   if (layout != "csr" && layout != "csc" && layout != "coo") {
     throw InputError("{}: its layout {} is not csr, csc or coo. Save matrix.tocsr()", path, excerpt(layout));
   }
-  const std::vector<std::uint32_t> shape = indices_below(array("shape"), 2, kMaxVertices + 1);
-  GraphFile file{.rows = shape[0], .columns = shape[1]};
-
+  const NpyArray& shape = array("shape");
+  expect_size(shape, 2);
   const NpyArray& data = array("data");
   const std::uint64_t entries = data.size();
+  check_graph_limits(path, std::max(shape.whole(0), shape.whole(1)), entries);
+
+  GraphFile file{.rows = static_cast<std::uint32_t>(shape.whole(0)),
+                 .columns = static_cast<std::uint32_t>(shape.whole(1))};
   if (layout == "coo") {
     file.row_of = indices_below(array("row"), entries, file.rows);
     file.column_of = indices_below(array("col"), entries, file.columns);

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 
 #include "sim/core/error.hpp"
@@ -20,7 +21,8 @@ bool parse_number(const Setting& setting, T& value) {
   std::string digits = setting.text;
   std::erase(digits, '_');
   const char* end = digits.data() + digits.size();
-  const auto parsed = std::from_chars(digits.data() + (digits.starts_with('+') ? 1 : 0), end, value);
+  const auto parsed = std::from_chars(
+      digits.data() + (digits.starts_with('+') && !digits.starts_with("+-") ? 1 : 0), end, value);
   return setting.kind == Setting::Kind::Scalar && parsed.ec == std::errc{} && parsed.ptr == end;
 }
 
@@ -85,6 +87,9 @@ const std::vector<Setting>& Setting::as_map() const {
 
 std::string Setting::as_path() const {
   if (as_text().empty()) refuse(*this, "a path");
+  // A shell leaves the ~ of --set KEY=~/path as it is.
+  if (const char* home = std::getenv("HOME"); home != nullptr && text.starts_with("~/"))
+    return home + text.substr(1);
   return std::filesystem::absolute(std::filesystem::path(folder) / text).string();
 }
 

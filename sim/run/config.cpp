@@ -1,7 +1,5 @@
 #include "sim/run/config.hpp"
 
-#include <filesystem>
-
 #include <algorithm>
 #include <limits>
 
@@ -114,23 +112,6 @@ void RunConfig::declare_engines(Parameters& p, void (EngineDriver::*declare_keys
   }
 }
 
-// An export is written while loading, so also by `check` and in sweeps. `origin` is the config's "file:line".
-static void refuse_export_over_input(const RunConfig& config, const std::string& origin) {
-  std::map<std::string, std::string> inputs = config.files_read;
-  inputs["the config"] = origin.substr(0, origin.rfind(':'));
-  for (const auto& [key, path] : config.files_written) {
-    std::error_code absent;
-    if (!key.ends_with(".export") || !std::filesystem::exists(path, absent)) continue;
-    for (const auto& [name, input] : inputs) {
-      // An input may be a folder, as a graph from OGB is.
-      for (std::filesystem::path part = path; part.has_relative_path(); part = part.parent_path()) {
-        if (std::filesystem::equivalent(input, part, absent))
-          throw InputError("{}: it would replace {} ({}), which this run reads", key, path, name);
-      }
-    }
-  }
-}
-
 RunConfig read_config(const Setting& settings, const Registry& registry) {
   if (settings.kind != Setting::Kind::Map) {
     throw InputError("{}: expected a config, with groups such as 'machine:' and 'kernel:'", settings.origin);
@@ -147,12 +128,7 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   RunConfig config(registry);
   const Declaration declare = [&](Parameters& p) { config.declare(p); };
   read_parameters(whole, "", declare);
-  for (const ParameterDescription& key : describe_parameters("", declare)) {
-    if (key.type != "path" || key.default_value.empty()) continue;
-    const bool is_written = key.key.starts_with("output.") || key.key.ends_with(".export");
-    (is_written ? config.files_written : config.files_read)[key.key] = key.default_value;
-  }
-  refuse_export_over_input(config, settings.origin);
+  config.files = files_of(whole, declare);
   return config;
 }
 

@@ -1,12 +1,12 @@
 // A run's config, read and checked: the machine, and the kernel, engine and extensions with their keys set.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "sim/run/registry.hpp"
+#include "sim/run/run_files.hpp"
 #include "sim/run/timeline_file.hpp"
 
 namespace wsesim {
@@ -31,9 +31,7 @@ class RunConfig {
   std::unique_ptr<Kernel> kernel;
   std::vector<std::unique_ptr<Extension>> extensions;
 
-  // Paths, by their key. Those under `output`, and any key called `export`, are written.
-  std::map<std::string, std::string> files_read;
-  std::map<std::string, std::string> files_written;
+  RunFiles files;
 
  private:
   void declare_kernel(Parameters& p);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/core/host.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/statistics.hpp"
 

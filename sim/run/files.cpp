@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -23,27 +24,23 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-// Holds back the signals that end a job. A mask would not do, since OpenMP's threads would take them.
-class DeferredInterrupts {
- public:
-  DeferredInterrupts() {
-    pending_ = 0;
-    for (Deferred& each : deferred_)
-      each.handler = std::signal(each.signal, [](int signal) { pending_ = signal; });
-  }
-  ~DeferredInterrupts() {
-    for (const Deferred& each : deferred_) std::signal(each.signal, each.handler);
-    if (pending_ != 0) std::raise(pending_);
-  }
+// A signal handler can be handed nothing, so the draft that it removes is named here.
+std::atomic<const char*> live_draft = nullptr;
 
- private:
-  struct Deferred {
-    int signal;
-    void (*handler)(int);
-  };
-  std::array<Deferred, 3> deferred_{{{SIGINT}, {SIGTERM}, {SIGHUP}}};
-  static inline volatile std::sig_atomic_t pending_ = 0;
-};
+void remove_draft_and_end(int signal) {
+  if (const char* path = live_draft) unlink(path);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+// Leaves alone a signal that is ignored, as under nohup, or that someone else handles.
+void swap_handlers(void (*from)(int), void (*to)(int)) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction present{};
+    sigaction(signal, nullptr, &present);
+    if (present.sa_handler == from) std::signal(signal, to);
+  }
+}
 
 // Jobs on several nodes may write into one folder.
 std::string draft_prefix() {
@@ -52,41 +49,41 @@ std::string draft_prefix() {
   return fmt::format(".wsesim@{}@", host.data());
 }
 
-// A file beside its destination, which is removed unless it has been put in place.
-class Draft {
- public:
-  explicit Draft(const std::string& path) : name_(path) {
-    std::error_code error;
-    destination_ = fs::weakly_canonical(path, error);  // So that a link is written through.
-    if (error) fail(error.message());
-    if (fs::exists(destination_) && !fs::is_regular_file(destination_)) fail("it is not a plain file");
-    draft_ = destination_.parent_path() / fmt::format("{}{}.partial", draft_prefix(), getpid());
-    file_.reset(std::fopen(draft_.c_str(), "wb"));
-    if (!file_) fail(std::strerror(errno));
-  }
-  ~Draft() { std::remove(draft_.c_str()); }
-
-  void put_in_place(std::string_view bytes) {
-    const bool done = std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size() &&
-                      std::fflush(file_.get()) == 0 && fsync(fileno(file_.get())) == 0 &&
-                      std::fclose(file_.release()) == 0 &&
-                      std::rename(draft_.c_str(), destination_.c_str()) == 0;
-    if (!done) fail(std::strerror(errno));
-  }
-
- private:
-  [[noreturn]] void fail(std::string_view reason) const {
-    throw EnvironmentError("cannot write {}: {}", name_, reason);
-  }
-
-  DeferredInterrupts interrupts_;
-  std::string name_;
-  fs::path destination_;
-  fs::path draft_;
-  File file_;
-};
+[[noreturn]] void refuse_write(const std::string& path, std::string_view reason) {
+  throw EnvironmentError("cannot write {}: {}", path, reason);
+}
 
 }  // namespace
+
+Draft::Draft(std::string path, std::string_view ending) : name_(std::move(path)) {
+  std::error_code error;
+  const fs::path destination = fs::weakly_canonical(name_, error);  // So that a link is written through.
+  if (error) refuse_write(name_, error.message());
+  if (fs::exists(destination) && !fs::is_regular_file(destination))
+    refuse_write(name_, "it is not a plain file");
+  destination_ = destination;
+  path_ = destination.parent_path() / fmt::format("{}{}.partial{}", draft_prefix(), getpid(), ending);
+  live_draft = path_.c_str();
+  swap_handlers(SIG_DFL, remove_draft_and_end);
+  if (File(std::fopen(path_.c_str(), "wb"))) return;
+  live_draft = nullptr;
+  refuse_write(name_, std::strerror(errno));
+}
+
+Draft::~Draft() {
+  std::remove(path_.c_str());
+  live_draft = nullptr;
+  swap_handlers(remove_draft_and_end, SIG_DFL);
+}
+
+void Draft::put_in_place(std::string_view more_bytes) const {
+  File file(std::fopen(path_.c_str(), "ab"));
+  const bool done = file &&
+                    std::fwrite(more_bytes.data(), 1, more_bytes.size(), file.get()) == more_bytes.size() &&
+                    std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
+                    std::fclose(file.release()) == 0 && std::rename(path_.c_str(), destination_.c_str()) == 0;
+  if (!done) refuse_write(name_, std::strerror(errno));
+}
 
 void read_blocks(const std::string& path, const std::function<void(std::string_view)>& take) {
   const File file(std::fopen(path.c_str(), "rb"));

@@ -37,7 +37,10 @@ Setting preset_named(const Setting& name, int files_read) {
   if (files_read == kMaxPresetFiles) {
     throw InputError("{}: machine.preset: '{}' leads round in a circle", name.origin, name.text);
   }
-  return under_preset(load_yaml(name.as_path()), files_read + 1);
+  const Setting file = load_yaml(name.as_path());
+  if (file.kind == Setting::Kind::Empty)
+    throw InputError("{}: machine.preset: '{}' is empty", name.origin, name.text);
+  return under_preset(file, files_read + 1);
 }
 
 Setting under_preset(const Setting& machine, int files_read) {

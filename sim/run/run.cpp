@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <filesystem>
+
 #include "sim/core/error.hpp"
 #include "sim/run/files.hpp"
 
@@ -26,21 +28,12 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// The timeline is written even if the program fails, which is when it is needed most.
 Result run_engine(const RunConfig& config, const Program& program, EngineOptions options, Report& report) {
   if (!config.timeline.wanted) return config.engine().run(program, options, report);
   Timeline timeline(config.timeline.window, program.mesh());
   options.timeline = &timeline;
-  const auto save = [&] { write_file(config.timeline.file, to_chrome_trace(timeline, program)); };
-  std::optional<Result> result;
-  try {
-    result = config.engine().run(program, options, report);
-  } catch (const Error& error) {
-    if (error.code() == ExitCode::Program) save();
-    throw;
-  }
-  save();
-  return std::move(*result);
+  return run_and_save([&] { return config.engine().run(program, options, report); },
+                      [&] { write_file(config.timeline.file, to_chrome_trace(timeline, program)); });
 }
 
 }  // namespace
@@ -53,6 +46,11 @@ void Run::load() {
   config_.timeline.check_within(program->mesh(), "output.timeline");
   program_ = std::move(program);
   lines_at_load_ = report_.lines.size();
+  for (const auto& [key, path] : config_.files.read) {
+    // A pipe has been used up by now.
+    if (std::filesystem::is_regular_file(path) || std::filesystem::is_directory(path))
+      report_.figures.push_back({"input_hash." + key, hash_of_contents(path)});
+  }
   resolved_config_ = store_config(config_);
   for (const auto& extension : config_.extensions) extension->prepare(*this);
 }

@@ -1,8 +1,5 @@
 #include "sim/run/statistics.hpp"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace wsesim {
@@ -56,16 +53,5 @@ Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_
 const Bound* tightest_bound(const Report& report) {
   return report.bounds.empty() ? nullptr : &*std::ranges::max_element(report.bounds, {}, &Bound::cycles);
 }
-
-// A child counts, since an engine may run in one.
-std::int64_t peak_host_bytes() {
-  rusage own{};
-  rusage children{};
-  getrusage(RUSAGE_SELF, &own);
-  getrusage(RUSAGE_CHILDREN, &children);
-  return std::int64_t{std::max(own.ru_maxrss, children.ru_maxrss)} * 1024;
-}
-
-std::int64_t physical_host_bytes() { return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
 
 }  // namespace wsesim

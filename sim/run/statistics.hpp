@@ -35,7 +35,4 @@ Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_
 // The bound that asks for the most cycles, or null.
 const Bound* tightest_bound(const Report& report);
 
-std::int64_t peak_host_bytes();
-std::int64_t physical_host_bytes();
-
 }  // namespace wsesim

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/core/host.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/statistics.hpp"
 

@@ -6,6 +6,7 @@
 #include "pe/timeline.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/program.hpp"
+#include "sim/result.hpp"
 
 namespace wsesim {
 
@@ -22,6 +23,9 @@ struct Recording {
   // Refuses a rectangle that misses the mesh. `key` names the group.
   void check_within(Mesh mesh, std::string_view key) const;
 };
+
+// Calls `save` after `run`, even if the program fails, which is when a recording is needed most.
+Result run_and_save(const std::function<Result()>& run, const std::function<void()>& save);
 
 // A PE is a process, with a track for its tasks, one for each thread and one for its stalls. A cycle shows as
 // a microsecond, so that times read as cycle numbers.

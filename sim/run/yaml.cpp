@@ -2,6 +2,7 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <set>
 
 #include "sim/core/error.hpp"
@@ -17,8 +18,9 @@ constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 constexpr int kMaxValues = 1'000'000;
 constexpr int kMaxDepth = 64;
 
-// A hint at what an editor does not show.
-std::string_view unseen_cause(std::string_view text) {
+// A hint at what typing or pasting has left in the text.
+std::string_view likely_cause(std::string_view text) {
+  if (text.find("```") != std::string_view::npos) return ". Remove the lines of ``` around it";
   if (text.find("\n\t") != std::string_view::npos) return ". Indent with spaces, not tabs";
   if (text.find("\u00a0") != std::string_view::npos)
     return ". The text has no-break spaces, where YAML needs plain ones";
@@ -46,7 +48,7 @@ class Converter {
       if (documents.empty()) return {.origin = name_, .folder = folder_};
       return convert(documents[0], documents[0].Mark(), 0);
     } catch (const YAML::Exception& error) {
-      throw InputError("{}: not valid YAML: {}{}", origin(error.mark), error.msg, unseen_cause(text));
+      throw InputError("{}: not valid YAML: {}{}", origin(error.mark), error.msg, likely_cause(text));
     }
   }
 
@@ -56,9 +58,11 @@ class Converter {
   }
 
   Setting convert(const YAML::Node& node, const YAML::Mark& mark, int depth) {
-    if (++values_ > kMaxValues || depth > kMaxDepth) {
-      throw InputError("{}: with its aliases expanded, this is past the limit of {} values and {} levels",
-                       origin(mark), with_commas(kMaxValues), kMaxDepth);
+    if (node.IsScalar()) bytes_ += node.Scalar().size();
+    if (++values_ > kMaxValues || depth > kMaxDepth || bytes_ > kMaxFileBytes) {
+      throw InputError(
+          "{}: with its aliases expanded, this is past the limit of {} values, {} levels or {} MiB",
+          origin(mark), with_commas(kMaxValues), kMaxDepth, kMaxFileBytes >> 20);
     }
     Setting setting{.origin = origin(mark), .folder = folder_};
     if (node.IsScalar()) {
@@ -81,6 +85,9 @@ class Converter {
       Setting value = convert(entry.second, entry.first.Mark(), depth + 1);
       if (!entry.first.IsScalar()) throw InputError("{}: a key must be a plain name", value.origin);
       value.key = entry.first.Scalar();
+      if (value.key == "<<" && !inherited.empty()) {
+        throw InputError("{}: '<<' is repeated. To merge several maps, write <<: [*a, *b]", value.origin);
+      }
       if (value.key == "<<") {
         if (value.kind != Setting::Kind::List) value = Setting::list({value});
         inherited.insert(inherited.end(), value.items.begin(), value.items.end());
@@ -105,6 +112,7 @@ class Converter {
   std::string folder_;
   bool has_lines_;
   int values_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 void emit(YAML::Emitter& out, const Setting& setting) {
@@ -143,13 +151,14 @@ std::string to_yaml(const Setting& setting) {
 
 void apply_override(Setting& config, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
-  if (equals == std::string_view::npos || equals == 0) {
+  std::string key(assignment.substr(0, equals));
+  key.erase(key.find_last_not_of(' ') + 1);
+  if (equals == std::string_view::npos || std::ranges::count(split_key(key), "") > 0) {
     throw InputError("--set {}: expected KEY=VALUE, such as kernel.features=64", assignment);
   }
-  const std::string_view key = assignment.substr(0, equals);
   const std::string value(assignment.substr(equals + 1));
   Setting setting = Converter("--set", "", false).parse(value);
-  if (setting.kind == Setting::Kind::Empty && lower_case(value) != "null") {
+  if (setting.kind == Setting::Kind::Empty && !lower_case(value).ends_with("null")) {
     throw InputError("--set {}: no value is given. To remove the key, write {}=null", assignment, key);
   }
   set_dotted(config, key, std::move(setting));

@@ -3,6 +3,7 @@
 #include "sim/systemc/child_process.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -205,8 +206,11 @@ Result run_in_child(Engine engine, const Program& program, const EngineOptions& 
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) refuse_start(errno);
   std::fflush(nullptr);  // Or the child could write the parent's buffered output a second time.
+  const pid_t parent = getpid();
   const pid_t id = fork();
   if (id == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);  // Or it would go on simulating for nobody.
+    if (getppid() != parent) _exit(1);
     try {
       close(ends[0]);
       Pipe pipe(ends[1], "w");

@@ -1,5 +1,6 @@
 #include "validation/errors.hpp"
 
+#include "sim/run/files.hpp"
 #include "tests/validation/rows.hpp"
 
 using namespace wsesim;
@@ -43,6 +44,11 @@ TEST_CASE("the recorded error on test rows has not grown") {
     CHECK(summarise(rows).median <= limit.median / 100);
     CHECK(summarise(rows).worst <= limit.worst / 100);
   }
+}
+
+TEST_CASE("the manual shows the recorded errors") {
+  const std::string table = errors_as_text(recorded_outcomes());
+  CHECK_MESSAGE(read_file(WSESIM_SOURCE_DIR "/docs/validation.md").find(table) != std::string::npos, table);
 }
 
 TEST_CASE("errors are grouped by table, origin and role, and measured by their size") {

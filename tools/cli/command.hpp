@@ -23,7 +23,6 @@ class Arguments {
   // Any number of positional arguments, or an option that may be repeated.
   virtual void texts(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;
   virtual void integer(const std::string& name, int& value, Range<int> range, const std::string& help) = 0;
-  virtual void real(const std::string& name, double& value, Range<double> range, const std::string& help) = 0;
 
   void json_flag(bool& json) { flag("--json", json, "Print one JSON document, and nothing else"); }
 };

@@ -1,7 +1,5 @@
 #include "tools/cli/config_arguments.hpp"
 
-#include <filesystem>
-
 #include "sim/core/embedded_file.hpp"
 #include "sim/run/yaml.hpp"
 
@@ -20,16 +18,6 @@ Setting ConfigArguments::load() const {
                        : load_yaml(file);
   for (const std::string& assignment : overrides) apply_override(config, assignment);
   return config;
-}
-
-void ConfigArguments::protect_inputs(const RunConfig& config, const std::string& output) const {
-  std::map<std::string, std::string> inputs = config.files_read;
-  inputs["the config"] = file;
-  for (const auto& [name, input] : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-      throw InputError("the output file would replace {} ({}), which this run reads", input, name);
-    }
-  }
 }
 
 }  // namespace wsesim

@@ -21,7 +21,7 @@ class GpuExportCommand final : public Subcommand {
 
   ExitCode run() override {
     const RunConfig config = read_config(config_.load(), builtin_registry());
-    config_.protect_inputs(config, output_);
+    config.files.protect_inputs("-o", output_);
     check_writable(output_);
     const gpu::Export workload = gpu::export_workload(config);
     write_file(output_, workload.text);

@@ -1,5 +1,5 @@
 // wsesim run: simulates a config, prints its summary and writes its file.
-
+#include "sim/core/host.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/figures.hpp"
 #include "sim/run/files.hpp"
@@ -14,21 +14,19 @@ namespace wsesim {
 namespace {
 
 // So that a long run does not end by finding that its result has nowhere to go.
-void check_outputs(const RunConfig& config, const ConfigArguments& arguments) {
-  arguments.protect_inputs(config, config.output_file);
-  arguments.protect_inputs(config, config.timeline.file);
-  for (const auto& [key, path] : config.files_written) check_writable(path);
+void check_outputs(const RunConfig& config) {
+  for (const auto& [key, path] : config.files.written) check_writable(path);
   if (config.settings.store_values && config.output_file.empty()) {
     print_warnings({"output.values has no effect without -o or output.file"});
   }
 }
 
 void warn_if_short_of_memory(const Report& report) {
-  if (report.host_bytes <= physical_host_bytes()) return;
+  if (report.host_bytes <= granted_memory_bytes()) return;
   print_warnings(
-      {fmt::format("this run may need {} of memory, and the host has {}. run.numerics: false needs less",
+      {fmt::format("this run may need {} of memory, and the host grants {}. run.numerics: false needs less",
                    with_prefix(static_cast<double>(report.host_bytes), "B"),
-                   with_prefix(static_cast<double>(physical_host_bytes()), "B"))});
+                   with_prefix(static_cast<double>(granted_memory_bytes()), "B"))});
 }
 
 // Nobody knows the last cycle beforehand. The lower bound fills at most half of the bar, so that it keeps
@@ -60,7 +58,7 @@ class RunCommand final : public Subcommand {
     if (!output_.empty())
       set_dotted(config, "output.file", {.kind = Setting::Kind::Scalar, .text = output_, .origin = "-o"});
     Run run(config, builtin_registry());
-    check_outputs(run.config(), config_);
+    check_outputs(run.config());
 
     run.load();
     const std::vector<std::string>& warnings = run.report().warnings;

@@ -1,6 +1,7 @@
 #include "tools/cli/systemc_driver.hpp"
 
 #include "sim/core/error.hpp"
+#include "sim/run/files.hpp"
 #include "sim/run/timeline_file.hpp"
 #include "sim/systemc/engine.hpp"
 
@@ -17,11 +18,13 @@ class SystemcDriver final : public EngineDriver {
   }
 
   Result run(const Program& program, const EngineOptions& options, Report& /*report*/) override {
+    if (!waveform_.wanted) return run_systemc(program, options);
     waveform_.check_within(program.mesh(), "output.waveform");
+    const Draft draft(waveform_.file, ".vcd");
     EngineOptions with_waveform = options;
-    with_waveform.waveform_file = waveform_.file;
+    with_waveform.waveform_file = draft.path();
     with_waveform.waveform = waveform_.window;
-    return run_systemc(program, with_waveform);
+    return run_and_save([&] { return run_systemc(program, with_waveform); }, [&] { draft.put_in_place(); });
   }
 
  private:

@@ -2,6 +2,7 @@
 #include "sim/run/figures.hpp"
 #include "sim/run/files.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/progress_bar.hpp"
 #include "validation/errors.hpp"
 #include "validation/table.hpp"
 
@@ -9,6 +10,16 @@ namespace wsesim {
 namespace {
 
 using namespace validation;
+
+std::vector<Outcome> run_with_progress(const std::vector<Case>& cases, const ReplayOptions& options) {
+  ProgressBar bar;
+  std::vector<Outcome> outcomes;
+  for (const Case& row : cases) {
+    bar.show(static_cast<double>(outcomes.size()) / static_cast<double>(cases.size()), row.labels.where);
+    outcomes.push_back(row.run(options));
+  }
+  return outcomes;
+}
 
 class ValidateCommand final : public Subcommand {
  public:
@@ -27,11 +38,8 @@ class ValidateCommand final : public Subcommand {
       check_writable(record_);
     }
     const std::vector<Case> cases = read_cases(read_tables(tables_), builtin_registry());
-    std::vector<Outcome> outcomes;
-    for (const Case& row : cases) {
-      print_warnings(row.warnings);
-      outcomes.push_back(row.run(options_));
-    }
+    for (const Case& row : cases) print_warnings(row.warnings);
+    const std::vector<Outcome> outcomes = run_with_progress(cases, options_);
     if (!record_.empty()) write_file(record_, to_record(outcomes));
     if (json_) {
       fmt::print("{}", to_json(errors_as_figures(outcomes)));

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/core/error.hpp"
+#include "sim/core/host.hpp"
 #include "sim/core/random.hpp"
 #include "sim/run/figures.hpp"
 #include "sim/run/result_file.hpp"

@@ -86,8 +86,7 @@ Setting values_of(const Setting& swept) {
   if (swept.kind == Setting::Kind::List && !swept.items.empty()) return swept;
   throw InputError(
       "{}: {}: expected a list of values, or a range such as {{from: 16, to: 256, times: 2}}. A swept key is "
-      "dotted, "
-      "as in 'kernel.features: [16, 32]'",
+      "dotted, as in 'kernel.features: [16, 32]'",
       swept.origin, swept.key);
 }
 

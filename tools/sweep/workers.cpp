@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "sim/core/error.hpp"
-#include "sim/run/statistics.hpp"
+#include "sim/core/host.hpp"
 
 namespace wsesim {
 namespace {

@@ -31,8 +31,4 @@ struct Jobs {
 // The caller must not have used OpenMP, which does not survive a fork.
 void run_in_workers(const Jobs& jobs, const WorkerLimits& limits);
 
-// What this process may use, as far as its CPU set, its container and the scheduler's variables tell.
-int granted_cores();
-std::int64_t granted_memory_bytes();
-
 }  // namespace wsesim

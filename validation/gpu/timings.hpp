@@ -15,7 +15,6 @@ struct Measurement {
   std::string hash;
   std::string name;
   std::string card;
-  std::string driver;
   std::string method;
   double seconds = 0;  // Of one aggregation, or one step.
   std::optional<double> spread;

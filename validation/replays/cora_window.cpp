@@ -7,7 +7,7 @@
 #include "kernels/gnn/edge_loop.hpp"
 #include "validation/replays/bench.hpp"
 
-namespace wsesim::validation {
+namespace wsesim::validation::cora_window {
 namespace {
 
 constexpr Noise kFeatures{1};
@@ -115,6 +115,6 @@ class CoraWindow final : public Replay {
 
 }  // namespace
 
-std::unique_ptr<Replay> make_cora_window(const Row& row) { return std::make_unique<CoraWindow>(row); }
+std::unique_ptr<Replay> make(const Row& row) { return std::make_unique<CoraWindow>(row); }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim::validation::cora_window

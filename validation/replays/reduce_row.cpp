@@ -5,7 +5,7 @@
 // root's finish.
 #include "validation/replays/bench.hpp"
 
-namespace wsesim::validation {
+namespace wsesim::validation::reduce_row {
 namespace {
 
 constexpr Noise kInput{1};
@@ -103,6 +103,6 @@ class ReduceRow final : public Replay {
 
 }  // namespace
 
-std::unique_ptr<Replay> make_reduce_row(const Row& row) { return std::make_unique<ReduceRow>(row); }
+std::unique_ptr<Replay> make(const Row& row) { return std::make_unique<ReduceRow>(row); }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim::validation::reduce_row

@@ -5,26 +5,41 @@
 
 namespace wsesim::validation {
 
-std::unique_ptr<Replay> make_cora_window(const Row& row);
-std::unique_ptr<Replay> make_reduce_row(const Row& row);
-std::unique_ptr<Replay> make_spmm_tile(const Row& row);
-std::unique_ptr<Replay> make_spmv_chain(const Row& row);
-std::unique_ptr<Replay> make_stencil25(const Row& row);
-std::unique_ptr<Replay> make_stencil2d_tiled(const Row& row);
+using Make = std::unique_ptr<Replay>(const Row&);
+
+// Each has a namespace, since they have many names in common.
+namespace cora_window {
+Make make;
+}
+namespace reduce_row {
+Make make;
+}
+namespace spmm_tile {
+Make make;
+}
+namespace spmv_chain {
+Make make;
+}
+namespace stencil25 {
+Make make;
+}
+namespace stencil2d_tiled {
+Make make;
+}
 
 namespace {
 
 struct ReplayType {
   std::string_view name;
-  std::unique_ptr<Replay> (*make)(const Row&);
+  Make* make;
 };
 
-constexpr std::array<ReplayType, 6> kReplays{{{"cora_window", make_cora_window},
-                                              {"reduce_row", make_reduce_row},
-                                              {"spmm_tile", make_spmm_tile},
-                                              {"spmv_chain", make_spmv_chain},
-                                              {"stencil25", make_stencil25},
-                                              {"stencil2d_tiled", make_stencil2d_tiled}}};
+constexpr std::array<ReplayType, 6> kReplays{{{"cora_window", cora_window::make},
+                                              {"reduce_row", reduce_row::make},
+                                              {"spmm_tile", spmm_tile::make},
+                                              {"spmv_chain", spmv_chain::make},
+                                              {"stencil25", stencil25::make},
+                                              {"stencil2d_tiled", stencil2d_tiled::make}}};
 
 }  // namespace
 

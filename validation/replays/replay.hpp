@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/formats/row.hpp"
 #include "sim/fast/engine.hpp"
-#include "validation/replays/row.hpp"
 
 namespace wsesim::validation {
 

@@ -4,7 +4,7 @@
 
 #include "validation/replays/bench.hpp"
 
-namespace wsesim::validation {
+namespace wsesim::validation::spmm_tile {
 namespace {
 
 // for each entry e:
@@ -142,6 +142,6 @@ class SpmmTile final : public Replay {
 
 }  // namespace
 
-std::unique_ptr<Replay> make_spmm_tile(const Row& row) { return std::make_unique<SpmmTile>(row); }
+std::unique_ptr<Replay> make(const Row& row) { return std::make_unique<SpmmTile>(row); }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim::validation::spmm_tile

@@ -5,7 +5,7 @@
 #include "kernels/collectives/chain.hpp"
 #include "validation/replays/bench.hpp"
 
-namespace wsesim::validation {
+namespace wsesim::validation::spmv_chain {
 namespace {
 
 // for each entry e:
@@ -157,6 +157,6 @@ class SpmvChain final : public Replay {
 
 }  // namespace
 
-std::unique_ptr<Replay> make_spmv_chain(const Row& row) { return std::make_unique<SpmvChain>(row); }
+std::unique_ptr<Replay> make(const Row& row) { return std::make_unique<SpmvChain>(row); }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim::validation::spmv_chain

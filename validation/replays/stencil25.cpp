@@ -7,7 +7,7 @@
 
 #include "validation/replays/bench.hpp"
 
-namespace wsesim::validation {
+namespace wsesim::validation::stencil25 {
 namespace {
 
 // The task that starts a block's send, or its receives, or its fold:
@@ -248,6 +248,6 @@ class Stencil25 final : public Replay {
 
 }  // namespace
 
-std::unique_ptr<Replay> make_stencil25(const Row& row) { return std::make_unique<Stencil25>(row); }
+std::unique_ptr<Replay> make(const Row& row) { return std::make_unique<Stencil25>(row); }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim::validation::stencil25

@@ -4,7 +4,7 @@
 // halved.
 #include "validation/replays/bench.hpp"
 
-namespace wsesim::validation {
+namespace wsesim::validation::stencil2d_tiled {
 namespace {
 
 // Each completion, and the end of each iteration:
@@ -226,6 +226,6 @@ class Stencil2dTiled final : public Replay {
 
 }  // namespace
 
-std::unique_ptr<Replay> make_stencil2d_tiled(const Row& row) { return std::make_unique<Stencil2dTiled>(row); }
+std::unique_ptr<Replay> make(const Row& row) { return std::make_unique<Stencil2dTiled>(row); }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim::validation::stencil2d_tiled

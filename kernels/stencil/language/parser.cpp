@@ -73,7 +73,8 @@ class Parser::Reader {
   }
 
   int append(const Node& node) {
-    if (parser_.nodes_.size() == kMaxNodes) fail(at_, fmt::format("there are over {} terms", kMaxNodes));
+    if (parser_.nodes_.size() == kMaxNodes)
+      fail(at_, fmt::format("this is past the limit of {} terms", with_commas(kMaxNodes)));
     parser_.nodes_.push_back(node);
     return static_cast<int>(parser_.nodes_.size()) - 1;
   }
@@ -107,7 +108,8 @@ class Parser::Reader {
   }
 
   int nested_factor() {
-    if (++parser_.depth_ > kMaxDepth) fail(at_, fmt::format("this is nested over {} deep", kMaxDepth));
+    if (++parser_.depth_ > kMaxDepth)
+      fail(at_, fmt::format("this is nested past the limit of {} levels", kMaxDepth));
     const int node = factor();
     --parser_.depth_;
     return node;
@@ -132,11 +134,14 @@ class Parser::Reader {
 
   template <class T>
   T number(std::string_view what) {
+    constexpr std::size_t kLongest = 400;
+    std::string digits(text_.substr(at_, kLongest));
+    std::erase(digits, '_');  // As in 1_000.
     T value{};
-    const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
     if (error == std::errc::result_out_of_range) fail(at_, "this number is out of range");
     if (error != std::errc{}) fail(at_, fmt::format("expected {}", what));
-    at_ = end - text_.data();
+    for (auto left = end - digits.data(); left > 0; ++at_) left -= text_[at_] == '_' ? 0 : 1;
     return value;
   }
 

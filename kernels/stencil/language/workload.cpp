@@ -1,32 +1,13 @@
 #include "kernels/stencil/language/workload.hpp"
 
-#include <fmt/core.h>
-
 #include <bit>
 
-#include "sim/core/random.hpp"
+#include "sim/core/hash.hpp"
 
 namespace wsesim::stencil {
 namespace {
 
 bool is_flop(const Node& node) { return node.right != kNoNode; }
-
-class Digest {
- public:
-  Digest& add(std::uint64_t value) {
-    state_ = mix_bits(state_ + value + 1);
-    return *this;
-  }
-  Digest& add(Triple values) { return add(values[0]).add(values[1]).add(values[2]); }
-  Digest& add(const std::string& text) {
-    for (const char letter : text) add(static_cast<unsigned char>(letter));
-    return add(text.size());
-  }
-  std::uint64_t value() const { return state_; }
-
- private:
-  std::uint64_t state_ = 0;
-};
 
 }  // namespace
 
@@ -79,7 +60,7 @@ std::int64_t Workload::flops_per_step() const {
 std::string Workload::hash() const {
   std::vector<std::uint64_t> of_node;
   for (const Node& node : nodes) {
-    Digest digest;
+    Hash digest;
     digest.add(static_cast<std::uint64_t>(node.kind)).add(std::bit_cast<std::uint64_t>(node.number));
     if (node.kind == Node::Kind::Read) digest.add(fields[node.field].name).add(node.offset);
     for (const int operand : {node.left, node.right}) digest.add(operand == kNoNode ? 0 : of_node[operand]);
@@ -88,13 +69,13 @@ std::string Workload::hash() const {
   std::uint64_t of_updates = 0;  // A sum, so that their order does not matter.
   for (const Field& field : fields) {
     if (field.update == kNoNode) continue;
-    Digest digest;
+    Hash digest;
     digest.add(field.name).add(of_node[field.update]).add(field.updated.low).add(field.updated.high);
     of_updates += digest.value();
   }
-  Digest all;
+  Hash all;
   all.add(grid).add(static_cast<std::uint64_t>(precision)).add(static_cast<std::uint64_t>(boundary));
-  return fmt::format("{:016x}", all.add(of_updates).value());
+  return all.add(of_updates).digits();
 }
 
 Workload Workload::transposed(Triple order) const {

@@ -76,6 +76,20 @@ void check_initial(Setting& initial) {
   }
 }
 
+// Once it has been read, each .npy file is declared as a path, so that it counts among the run's inputs.
+void declare_initial(Parameters& p, const std::string& key, Setting& initial) {
+  if (initial.kind == Setting::Kind::Map) {
+    p.group(key, [&] {
+      for (Setting& entry : initial.items) declare_initial(p, entry.key, entry);
+    });
+    return;
+  }
+  const bool is_file =
+      initial.kind == Setting::Kind::Scalar && initial_of(initial).kind == Initial::Kind::File;
+  keep(p, key.c_str(), is_file ? "path" : "number, noise or a .npy file; or a map of them by field", initial,
+       check_initial, "The fields before the first step. By default seeded noise in [-1, 1).");
+}
+
 std::string place_of(const Setting& setting, std::string_view key) {
   return fmt::format("{}{}kernel.{}", setting.origin, setting.origin.empty() ? "" : ": ", key);
 }
@@ -211,17 +225,17 @@ void WorkloadKeys::declare(Parameters& p) {
     keep(p, "margin", "integer, or one an axis", margin_, check_margin,
          "Cells this near a face keep their value too.");
   });
-  keep(p, "initial", "number, noise or a .npy file; or a map of them by field", initial_, check_initial,
-       "The fields before the first step. By default seeded noise in [-1, 1).");
+  declare_initial(p, "initial", initial_);
 
   std::int64_t cells = 1;
   for (const int side : grid_) cells *= side;
   p.require(!grid_.empty(), "grid", "a stencil needs its grid, such as [100, 100, 604]");
-  p.require(cells <= kMaxCells, "grid", "a grid has at most 10^12 cells");
+  p.require(cells <= kMaxCells, "grid",
+            fmt::format("{} cells are past the limit of {}", with_commas(cells), with_commas(kMaxCells)));
   const int forms = (updates_.items.empty() ? 0 : 1) + (star_.present ? 1 : 0) + (box_.present ? 1 : 0);
   p.require(forms == 1, "update", "a stencil needs exactly one of update, star and box");
   p.require(updates_.items.size() + inputs_.items.size() <= kMaxFields, "update",
-            fmt::format("a stencil has at most {} fields", kMaxFields));
+            fmt::format("this is past the limit of {} fields", kMaxFields));
 }
 
 // The `update` key, or what a shorthand stands for.

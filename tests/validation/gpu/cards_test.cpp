@@ -74,14 +74,14 @@ TEST_CASE("a doubtful timing is refused, with its line") {
   const auto refuses = [](const std::string& text, const std::string& reason) {
     check_error<InputError>([&] { gpu::parse_timings(text, "t.csv"); }, {reason});
   };
-  refuses("hash,seconds\n1.2E+15,1\n", "t.csv:2: the hash");
-  refuses("hash,seconds\n00000000000000ab,3 ms\n", "t.csv:2: seconds is");
+  refuses("hash,seconds\n1.2E+15,1\n", "t.csv:2: hash: '1.2E+15'");
+  refuses("hash,seconds\n00000000000000ab,3 ms\n", "t.csv:2: seconds: '3 ms'");
   refuses("hash,seconds\n00000000000000ab,0\n", "above 0");
   refuses("hash,seconds\n00000000000000ab,1,5\n", "3 cells");
   refuses("hash,seconds\n00000000000000ab,1\n00000000000000ab,2\n",
-          "t.csv:3: workload 00000000000000ab has another time");
-  refuses("hash,time\n00000000000000ab,1\n", "hash and seconds");
-  refuses("", "hash and seconds");
+          "t.csv:3: hash: 00000000000000ab has another time");
+  refuses("hash,time\n00000000000000ab,1\n", "hash, and seconds");
+  refuses("", "hash, and seconds");
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 """`python3 -m wsesim_tools` is `wsesim-plot`."""
 import sys
 
-from .cli import main
+from .cli import command
 
-sys.exit(main())
+sys.exit(command())

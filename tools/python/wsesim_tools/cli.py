@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
 from pathlib import Path
 from typing import Sequence
@@ -10,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from . import plots, report, run_views, sweep_views
+from .files import draft_of
 from .load import ResultError, is_sweep, load_run, load_sweep
 
 KINDS = {
@@ -86,7 +88,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise ResultError(f"-o {args.output}: the name must end in {' or '.join(_suffixes(args.kind))}")
         drawn = _of_sweep(args) if is_sweep(args.result) else _of_run(args)
         if isinstance(drawn, str):
-            Path(args.output).write_text(drawn, encoding="utf-8")
+            with draft_of(args.output) as draft:
+                draft.write_text(drawn, encoding="utf-8")
         else:
             plots.save(drawn, args.output)
     except ResultError as error:
@@ -97,3 +100,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     print(f"Wrote {args.output}")
     return 0
+
+
+def command() -> int:
+    """As `main`, in a process of its own: a signal ends it quietly, by an exception that removes a draft."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    return main()

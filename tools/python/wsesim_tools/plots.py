@@ -12,6 +12,7 @@ from matplotlib.artist import setp
 from matplotlib.figure import Figure
 
 from . import run_views
+from .files import draft_of
 from .load import ResultError
 from .sweep_views import Chart
 
@@ -167,4 +168,5 @@ def pareto(chart: Chart) -> Figure:
 # Fonts stay text, and of a kind that publishers accept.
 @matplotlib.rc_context({**STYLE, "pdf.fonttype": 42, "svg.fonttype": "none"})
 def save(figure: Figure, path: str) -> None:
-    figure.savefig(path, dpi=200)
+    with draft_of(path) as draft:
+        figure.savefig(draft, dpi=200)

@@ -8,7 +8,7 @@ FLAGS := -std=c++20 -O2 -arch=$(ARCH) --expt-relaxed-constexpr -Xcompiler -fopen
 
 VPATH := ../workload $(ROOT)/kernels/graph
 SOURCES := $(notdir $(wildcard *.cu *.cpp ../workload/*.cpp)) csr.cpp generate.cpp
-HEADERS := $(wildcard *.cuh *.hpp ../workload/*.hpp $(ROOT)/kernels/graph/*.hpp $(ROOT)/sim/core/random.hpp)
+HEADERS := $(wildcard *.cuh *.hpp ../workload/*.hpp $(ROOT)/kernels/graph/*.hpp $(ROOT)/sim/core/*.hpp)
 
 $(BUILD)/gpu_baseline: $(SOURCES:%=$(BUILD)/%.o)
 	$(NVCC) $(FLAGS) $^ -o $@ -lcusparse -lnvrtc -lcuda -ldl

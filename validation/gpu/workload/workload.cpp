@@ -2,33 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <set>
 
 #include "kernels/graph/csr.hpp"
 
 namespace wsesim::gpu {
 namespace {
-
-class Hash {
- public:
-  void absorb(std::uint64_t word) { state_ = mix_bits(state_ + word + 1); }
-  void absorb(const std::string& text) {
-    for (const char letter : text) absorb(static_cast<std::uint64_t>(letter));
-  }
-  void absorb(const Cell& cell) {
-    for (const int along : cell) absorb(static_cast<std::uint64_t>(along));
-  }
-  std::uint64_t value() const { return state_; }
-  std::string digits() const {
-    std::array<char, 17> text{};
-    std::snprintf(text.data(), text.size(), "%016llx", static_cast<unsigned long long>(state_));
-    return text.data();
-  }
-
- private:
-  std::uint64_t state_ = 0;
-};
 
 double cells_in(const Cell& grid) { return static_cast<double>(grid[0]) * grid[1] * grid[2]; }
 
@@ -100,9 +79,9 @@ Demand demand_of(const StencilWork& work) {
 
 std::string hash_of(const GraphProfile& graph, const AggregationWork& work) {
   Hash hash;
-  hash.absorb(graph.hash);
-  hash.absorb(work.features);
-  hash.absorb(work.aggregate + " " + work.dtype);
+  hash.add(graph.hash);
+  hash.add(work.features);
+  hash.add(work.aggregate + " " + work.dtype);
   return hash.digits();
 }
 
@@ -112,23 +91,23 @@ std::string hash_of(const StencilWork& work) {
   std::vector<std::uint64_t> of_term;
   for (const Term& term : work.terms) {
     Hash hash;
-    hash.absorb(static_cast<std::uint64_t>(term.kind));
+    hash.add(static_cast<std::uint64_t>(term.kind));
     if (term.kind == Term::Load) {
-      hash.absorb(term.field);
-      hash.absorb(term.offset);
+      hash.add(term.field);
+      hash.add(term.offset);
     } else if (term.kind != Term::Constant) {
-      hash.absorb(of_term[term.left]);
-      if (term.kind != Term::Negate) hash.absorb(of_term[term.right]);
+      hash.add(of_term[term.left]);
+      if (term.kind != Term::Negate) hash.add(of_term[term.right]);
     }
     of_term.push_back(hash.value());
   }
   Hash hash;
-  hash.absorb(work.grid);
+  hash.add(work.grid);
   for (const FieldUpdate& update : work.updates) {
-    hash.absorb(update.field);
-    hash.absorb(of_term[update.term]);
-    hash.absorb(update.begin);
-    hash.absorb(update.end);
+    hash.add(update.field);
+    hash.add(of_term[update.term]);
+    hash.add(update.begin);
+    hash.add(update.end);
   }
   return hash.digits();
 }

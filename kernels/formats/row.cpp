@@ -1,4 +1,4 @@
-#include "validation/replays/row.hpp"
+#include "kernels/formats/row.hpp"
 
 #include <cctype>
 #include <filesystem>
@@ -8,7 +8,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
-namespace wsesim::validation {
+namespace wsesim {
 namespace {
 
 std::int64_t whole_number(const Row& row, std::string_view column, std::string_view text,
@@ -38,6 +38,13 @@ const std::string& Row::text(std::string_view column) const {
 
 std::string Row::path(std::string_view column) const { return std::filesystem::path(folder) / text(column); }
 
+double Row::amount(std::string_view column) const {
+  const std::optional<double> value = parse_real(text(column));
+  if (!value || *value < 0)
+    refuse(column, fmt::format("{} is not a number from 0 up", excerpt(text(column))));
+  return *value;
+}
+
 std::int64_t Row::count(std::string_view column, Range<std::int64_t> range) const {
   return whole_number(*this, column, text(column), range);
 }
@@ -65,4 +72,4 @@ void Row::refuse(std::string_view column, std::string_view reason) const {
   throw InputError("{}: {}: {}", where(), column, reason);
 }
 
-}  // namespace wsesim::validation
+}  // namespace wsesim

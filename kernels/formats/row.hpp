@@ -1,4 +1,4 @@
-// One row of a table of measurements. Every failure is an InputError that names its file, line and column.
+// One row of a table with named columns. Every failure is an InputError that names its file, line and column.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 #include "sim/core/parameters.hpp"
 
-namespace wsesim::validation {
+namespace wsesim {
 
 // A name without its case, spaces and punctuation, so that "Measured cycles" is measured_cycles.
 std::string bare_name(std::string_view name);
@@ -22,7 +22,9 @@ struct Row {
 
   bool has(std::string_view column) const { return cells.contains(bare_name(column)); }
   const std::string& text(std::string_view column) const;
+  std::string text_or_empty(std::string_view column) const { return has(column) ? text(column) : ""; }
   std::string path(std::string_view column) const;
+  double amount(std::string_view column) const;  // A number from 0 up.
   std::int64_t count(std::string_view column, Range<std::int64_t> range) const;
   int integer(std::string_view column, Range<int> range) const {
     return static_cast<int>(count(column, {range.least, range.most}));
@@ -36,4 +38,4 @@ struct Row {
   [[noreturn]] void refuse(std::string_view column, std::string_view reason) const;
 };
 
-}  // namespace wsesim::validation
+}  // namespace wsesim

@@ -1,5 +1,8 @@
-// The cores and memory that this process may use.
+#include "sim/core/host.hpp"
+
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,8 +10,7 @@
 #include <fstream>
 #include <thread>
 
-#include "sim/run/statistics.hpp"
-#include "tools/sweep/workers.hpp"
+#include "sim/core/error.hpp"
 
 namespace wsesim {
 namespace {
@@ -37,7 +39,7 @@ int granted_cores() {
 
 std::int64_t granted_memory_bytes() {
   constexpr std::int64_t kMebibyte = 1 << 20;
-  std::int64_t bytes = physical_host_bytes();
+  std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
   lower_to(bytes, number_in_variable("SLURM_MEM_PER_NODE") * kMebibyte);
   lower_to(bytes,
            number_in_variable("SLURM_MEM_PER_CPU") * number_in_variable("SLURM_CPUS_ON_NODE") * kMebibyte);
@@ -52,6 +54,22 @@ std::int64_t granted_memory_bytes() {
     }
   }
   return bytes;
+}
+
+// A child counts, since an engine may run in one.
+std::int64_t peak_host_bytes() {
+  rusage own{};
+  rusage children{};
+  getrusage(RUSAGE_SELF, &own);
+  getrusage(RUSAGE_CHILDREN, &children);
+  return std::int64_t{std::max(own.ru_maxrss, children.ru_maxrss)} * 1024;
+}
+
+void require_host_memory(std::int64_t bytes, std::string_view purpose) {
+  const std::int64_t granted = granted_memory_bytes();
+  if (bytes <= granted) return;
+  throw EnvironmentError("{} needs at least {:.3g} GB of memory, and the host grants {:.3g} GB", purpose,
+                         static_cast<double>(bytes) / 1e9, static_cast<double>(granted) / 1e9);
 }
 
 }  // namespace wsesim
