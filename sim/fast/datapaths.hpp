@@ -27,8 +27,10 @@ struct Thread {
   Plane holder;
   Plane high;
   Plane medium;
-  Plane able;      // In this cycle; then narrowed to the lanes that take a step.
-  Plane way_out;   // Its output queue has room in this cycle.
+  Plane able;       // In this cycle; then narrowed to the lanes that take a step.
+  Plane way_out;    // Its output queue has room in this cycle.
+  Plane in_stages;  // Some stage holds a wavelet.
+  Plane in_all_stages;
   Plane finished;  // In the last cycle.
   Countdown steps;
   std::vector<QueueUse> inputs;
@@ -53,9 +55,15 @@ class Datapaths final : public RampListener {
  public:
   Datapaths(const Program& program, const ResultBuilder& result, TileArea area, Routers& routers);
 
-  // Steps 1 and 2 of the rule. Returns whether any datapath did more than pay a debt. Defined in
-  // datapaths_step.hpp.
-  bool decide(Cycle now, ActivityBins& busy);
+  // These four are defined in datapaths_step.hpp. Step 1 of the rule.
+  void begin_cycle(Cycle now);
+  // Step 2.
+  void decide(Cycle now, ActivityBins& busy, Plane& changed);
+  // After a cycle that changed nothing: how many more like it would end an operation.
+  std::int64_t steady_cycles();
+  // Accounts for the cycles since the last one that was stepped, which were all like it, and returns how
+  // many.
+  std::int64_t skip_to(Cycle now, ActivityBins& busy);
   // When software must run again if nothing moves.
   Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().cycle; }
 
@@ -77,8 +85,8 @@ class Datapaths final : public RampListener {
   Plane any_live() const;
   Plane find_able_threads();
   void give_way_to_urgent();
-  Plane choose_microthreads(const Plane& taken);
-  bool take_steps(Thread& thread);
+  Plane choose_microthreads(const Plane& taken, Plane& changed);
+  void take_steps(Thread& thread, Plane& changed);
 
   void record_stalls(Cycle now);
   void run_software(Cycle now, Plane due);
@@ -107,6 +115,7 @@ class Datapaths final : public RampListener {
   std::vector<Thread> threads_;
   std::uint32_t live_threads_ = 0;  // One bit for each thread that some lane uses.
   int urgent_operations_ = 0;       // Those of high or medium priority.
+  int busy_pes_ = 0;                // In the last cycle that was stepped.
   bool any_finished_ = false;
   bool keeps_timeline_ = false;
   bool change_costs_a_cycle_;

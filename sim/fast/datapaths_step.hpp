@@ -22,7 +22,7 @@ inline Plane Datapaths::find_able_threads() {
     for (const QueueUse& use : thread.outputs) has_room |= use.lanes & use.channel->output_queue.room();
     if (thread.forwarders > 0) {
       thread.way_out = has_room;
-      for (const Plane& stage : thread.stages) has_room |= thread.receives & ~stage;
+      has_room |= thread.receives & ~thread.in_all_stages;
     }
     thread.able = thread.stepping & has_input & has_room;
     lacks_room |= thread.live & ~(thread.stepping & has_room);
@@ -45,7 +45,7 @@ inline void Datapaths::give_way_to_urgent() {
 
 // Narrows `able` to the microthread that steps in each lane not `taken` by the main thread. Returns the lanes
 // that spend the cycle on a change instead.
-inline Plane Datapaths::choose_microthreads(const Plane& taken) {
+inline Plane Datapaths::choose_microthreads(const Plane& taken, Plane& changed) {
   const std::uint32_t microthreads = live_threads_ & kMicrothreads;
   Plane any_able;
   Plane holder_able;
@@ -66,29 +66,30 @@ inline Plane Datapaths::choose_microthreads(const Plane& taken) {
     const Plane chosen = thread.able & (thread.holder | (in_turn & ~given));
     given |= chosen;
     in_turn |= thread.holder;
+    changed |= chosen & ~thread.holder;
     thread.holder = chosen | (thread.holder & ~any_able);
     thread.able = chosen & ~changing;
   });
   return changing;
 }
 
-// Returns whether anything moved.
-inline bool Datapaths::take_steps(Thread& thread) {
+inline void Datapaths::take_steps(Thread& thread, Plane& changed) {
   const Plane steps = thread.able;
-  Plane moved = steps;
+  if (!(steps | thread.in_stages).any()) return;
   Plane emitted = steps;
-  Plane in_stages;
   if (thread.forwarders > 0) {
-    Plane stuck = ~thread.way_out;
-    for (auto stage = thread.stages.rbegin(); stage != thread.stages.rend(); ++stage) {
-      stuck &= *stage;
-      moved |= *stage & ~stuck;
-    }
     const Plane forwarding = thread.receives & thread.sends;
-    emitted = (steps & ~forwarding) | advance_stages(thread.stages, steps & forwarding, thread.way_out);
-    for (const Plane& stage : thread.stages) in_stages |= stage;
+    emitted =
+        (steps & ~forwarding) | advance_stages(thread.stages, steps & forwarding, thread.way_out, changed);
+    Plane in_some;
+    Plane in_all = ~Plane();
+    for (const Plane& stage : thread.stages) {
+      in_some |= stage;
+      in_all &= stage;
+    }
+    thread.in_stages = in_some;
+    thread.in_all_stages = in_all;
   }
-  if (!moved.any()) return false;
 
   for (const QueueUse& use : thread.inputs) {
     use.channel->consumed |= use.lanes & steps;
@@ -98,54 +99,67 @@ inline bool Datapaths::take_steps(Thread& thread) {
     use.channel->produced |= use.lanes & emitted;
     use.channel->is_awake = true;
   }
-  thread.stepping &= ~thread.steps.tick(steps);
-  thread.holder &= thread.stepping;
-  thread.finished = thread.live & ~thread.stepping & ~in_stages;
+  const Plane ended = thread.steps.tick(steps);
+  thread.stepping &= ~ended;
+  thread.holder &= ~ended;
+  thread.finished = thread.live & ~thread.stepping & ~thread.in_stages;
+  changed |= ended;
   thread.has_finished = thread.finished.any();
   any_finished_ |= thread.has_finished;
-  return true;
 }
 
-inline bool Datapaths::decide(Cycle now, ActivityBins& busy) {
+inline std::int64_t Datapaths::skip_to(Cycle now, ActivityBins& busy) {
   if (keeps_timeline_) record_stalls(now);
-  // While the tile was skipped, every PE went on as in the last cycle that it was stepped.
-  if (const std::int64_t skipped = now - counted_until_; skipped > 0) {
+  const std::int64_t skipped = now - counted_until_;
+  if (skipped > 0) {
     input_waits_.add(waits_for_input_, skipped);
     output_waits_.add(waits_for_output_, skipped);
-    busy.add(counted_until_ - first_start_, skipped, paying_.count());
+    busy.add(counted_until_ - first_start_, skipped, busy_pes_);
+    for_each_thread(threads_, live_threads_,
+                    [&](Thread& thread) { thread.steps.skip(thread.able, skipped); });
   }
   counted_until_ = now + 1;
-  now_ = now;
+  return skipped;
+}
 
+inline void Datapaths::begin_cycle(Cycle now) {
+  now_ = now;
   Plane triggered;
   for (const QueueUse& use : listening_) triggered |= use.lanes & use.channel->input_queue.ready();
   if (any_finished_ || next_alarm() == now || triggered.any()) run_software(now, triggered);
+}
 
+inline void Datapaths::decide(Cycle now, ActivityBins& busy, Plane& changed) {
   const Plane lacks_room = find_able_threads();
   if (urgent_operations_ > 0) give_way_to_urgent();
   Plane served = paying_;
   if (threads_[kMainThread].users > 0) served |= threads_[kMainThread].able;
-  bool moved = false;
   if ((live_threads_ & kMicrothreads) != 0) {
-    if (const Plane changing = choose_microthreads(served); changing.any()) {
-      changes_.tick(changing);
-      served |= changing;
-      moved = true;
-    }
+    const Plane changing = choose_microthreads(served, changed);
+    changes_.tick(changing);
+    served |= changing;
   }
   Plane live;
   for_each_thread(threads_, live_threads_, [&](Thread& thread) {
     live |= thread.live;
     served |= thread.able;
-    moved |= take_steps(thread);
+    take_steps(thread, changed);
   });
 
   waits_for_output_ = lacks_room & ~served;
   waits_for_input_ = live & ~lacks_room & ~served;
   output_waits_.tick(waits_for_output_);
   input_waits_.tick(waits_for_input_);
-  busy.add(now - first_start_, 1, served.count());
-  return moved;
+  busy_pes_ = served.count();
+  busy.add(now - first_start_, 1, busy_pes_);
+}
+
+inline std::int64_t Datapaths::steady_cycles() {
+  std::int64_t cycles = kForever;
+  for_each_thread(threads_, live_threads_, [&](Thread& thread) {
+    if (cycles > 1) cycles = std::min(cycles, thread.steps.least(thread.able));
+  });
+  return cycles;
 }
 
 }  // namespace wsesim::fast

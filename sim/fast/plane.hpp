@@ -73,6 +73,15 @@ class alignas(32) Plane {
 
   // The lanes along one side of a tile.
   static Plane edge(Direction side) { return Plane().of_neighbor(side, ~Plane()); }
+  // The sides of the tile on which it has a lane.
+  Directions sides_touched() const {
+    Directions sides;
+    if (!any()) return sides;
+    for (const Direction side : kLinkDirections) {
+      if ((*this & edge(side)).any()) sides |= side;
+    }
+    return sides;
+  }
 
  private:
   static_assert(std::endian::native == std::endian::little, "rows and words must number lanes alike");

@@ -11,16 +11,20 @@
 namespace wsesim::fast {
 
 // Moves elastic stages on by one cycle. `entering` joins the first stage, and `way_out` says where the last
-// may empty. Returns the lanes in which a wavelet leaves.
-inline Plane advance_stages(std::span<Plane> stages, const Plane& entering, const Plane& way_out) {
+// may empty. Returns the lanes in which a wavelet leaves, and adds to `changed` those whose stages now
+// differ.
+[[gnu::always_inline]] inline Plane advance_stages(std::span<Plane> stages, const Plane& entering,
+                                                   const Plane& way_out, Plane& changed) {
   if (stages.empty()) return entering;
   const Plane leaving = stages.back() & way_out;
   Plane stuck = ~way_out;
-  for (std::size_t stage = stages.size() - 1; stage > 0; --stage) {
-    stuck &= stages[stage];
-    stages[stage] = stages[stage - 1] | stuck;
+  for (std::size_t stage = stages.size(); stage-- > 0;) {
+    const Plane before = stages[stage];
+    stuck &= before;
+    const Plane after = (stage > 0 ? stages[stage - 1] : entering) | stuck;
+    stages[stage] = after;
+    changed |= before ^ after;
   }
-  stages[0] = entering | (stuck & stages[0]);
   return leaving;
 }
 
@@ -39,45 +43,40 @@ class PlaneBuffer {
   const Plane& room() const { return room_; }
   int held(int lane) const;
 
-  // Ends a cycle. Returns whether anything may have changed.
-  bool commit(const Plane& pushed, const Plane& popped) {
-    if ((pushed | popped).any()) {
-      cycles_to_settle_ = stages_;
-    } else if (cycles_to_settle_ == 0) {
-      return false;
-    } else {
-      --cycles_to_settle_;
-    }
+  // Ends a cycle. Returns the lanes whose state has changed, which a stream at full rate does not do.
+  [[gnu::always_inline]] Plane commit(const Plane& pushed, const Plane& popped) {
     // The presets' buffers get straight-line code.
     switch (shape_) {
-      case shape_of(0, 2): update<true>(0, 2, pushed, popped); break;
-      case shape_of(0, 3): update<true>(0, 3, pushed, popped); break;
-      case shape_of(0, 4): update<true>(0, 4, pushed, popped); break;
-      case shape_of(1, 2): update<true>(1, 2, pushed, popped); break;
-      case shape_of(1, 3): update<true>(1, 3, pushed, popped); break;
-      case shape_of(1, 4): update<true>(1, 4, pushed, popped); break;
-      default: update<false>(stages_, digits_, pushed, popped);
+      case shape_of(0, 2): return update<true>(0, 2, pushed, popped);
+      case shape_of(0, 3): return update<true>(0, 3, pushed, popped);
+      case shape_of(0, 4): return update<true>(0, 4, pushed, popped);
+      case shape_of(1, 2): return update<true>(1, 2, pushed, popped);
+      case shape_of(1, 3): return update<true>(1, 3, pushed, popped);
+      case shape_of(1, 4): return update<true>(1, 4, pushed, popped);
+      default: return update<false>(stages_, digits_, pushed, popped);
     }
-    return true;
   }
 
  private:
   static constexpr int kAnyShape = -1;
+  static constexpr int kCommonDigits = 4;
 
   // A count never passes its depth, so it equals it once it has all of the depth's digits.
-  template <bool DepthIsTopDigit>
+  template <bool IsCommon>
   Plane full(const Plane* count, int digits) const {
-    if (DepthIsTopDigit) return count[digits - 1];
+    if (IsCommon) return count[digits - 1];
     Plane short_of_depth;
     for (int digit = 0; digit < digits; ++digit) short_of_depth |= count[digits + digit] & ~count[digit];
     return ~short_of_depth;
   }
 
-  template <bool DepthIsTopDigit>
-  [[gnu::always_inline]] void update(int stages, int digits, const Plane pushed, const Plane popped) {
-    const std::span<Plane> pipeline(planes_.data(), stages);
-    Plane* const count = planes_.data() + stages;
-    Plane carry = advance_stages(pipeline, pushed, ~full<DepthIsTopDigit>(count, digits)) ^ popped;
+  template <bool IsCommon>
+  [[gnu::always_inline]] Plane update(int stages, int digits, const Plane pushed, const Plane popped) {
+    const std::span<Plane> pipeline(IsCommon ? common_.data() : any_.data(), stages);
+    Plane* const count = pipeline.data() + stages;
+    Plane changed;
+    Plane carry = advance_stages(pipeline, pushed, ~full<IsCommon>(count, digits), changed) ^ popped;
+    changed |= carry;
     Plane nonzero;
 #pragma GCC unroll 4
     for (int digit = 0; digit < digits; ++digit) {
@@ -86,19 +85,22 @@ class PlaneBuffer {
       nonzero |= before ^ carry;
       carry &= before ^ popped;
     }
-    Plane blocked = full<DepthIsTopDigit>(count, digits);
+    Plane blocked = full<IsCommon>(count, digits);
     for (const Plane& stage : pipeline) blocked &= stage;
     ready_ = nonzero;
     room_ = ~blocked;
+    return changed;
   }
 
-  std::vector<Plane> planes_;  // The stages, the digits of the count, and for kAnyShape those of the depth.
   std::int8_t stages_ = 0;
   std::int8_t digits_ = 0;
   std::int8_t shape_ = kAnyShape;
-  std::int8_t cycles_to_settle_ = 0;
+  // The stages and then the digits of the count. A common buffer has one depth, a power of two, and at most
+  // one stage. Any other keeps the digits of each lane's depth as well.
+  std::vector<Plane> any_;
   Plane ready_;
   Plane room_;
+  std::array<Plane, 1 + kCommonDigits> common_;
 };
 
 }  // namespace wsesim::fast

@@ -4,7 +4,9 @@
 // overflow is passed to the high digits every few cycles, before any lane could overflow twice.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "sim/fast/plane.hpp"
@@ -12,6 +14,7 @@
 namespace wsesim::fast {
 
 constexpr int kLowDigits = 4;
+constexpr std::int64_t kForever = std::numeric_limits<std::int64_t>::max();
 
 // Counts down, and tells which lanes reach zero.
 class Countdown {
@@ -39,6 +42,39 @@ class Countdown {
     // A lane that has just borrowed is 15 ticks from zero.
     if (++ticks_ % 8 == 0) repay();
     return lanes & ~above_zero;
+  }
+
+  // The least count among `lanes`, or 1 if it is too small for skipping to pay. kForever if there are none.
+  std::int64_t least(Plane lanes) {
+    if (!lanes.any()) return kForever;
+    if ((lanes & ~has_high_ & ~low_.back()).any()) return 1;
+    repay();
+    std::int64_t count = 0;
+    const auto narrow = [&](const Plane& digit) {
+      const Plane without = lanes & ~digit;
+      const bool all_have_it = !without.any();
+      count = 2 * count + (all_have_it ? 1 : 0);
+      if (!all_have_it) lanes = without;
+    };
+    std::ranges::for_each(high_.rbegin(), high_.rend(), narrow);
+    std::ranges::for_each(low_.rbegin(), low_.rend(), narrow);
+    return count;
+  }
+
+  // Many ticks at once, fewer than least(lanes) gave.
+  void skip(const Plane& lanes, std::uint64_t ticks) {
+    if (!lanes.any()) return;
+    Plane borrow;
+    const auto subtract = [&](Plane& digit) {
+      const Plane taken = (ticks & 1) != 0 ? lanes : Plane();
+      const Plane before = digit;
+      digit = before ^ taken ^ borrow;
+      borrow = (~before & (taken | borrow)) | (taken & borrow);
+      ticks >>= 1;
+    };
+    std::ranges::for_each(low_, subtract);
+    std::ranges::for_each(high_, subtract);
+    repay();
   }
 
  private:

@@ -34,6 +34,7 @@ struct Inlet {
   PlaneBuffer buffer;
   Plane selected;  // It is the input of the present route.
   Plane popped;
+  Plane edge;  // The lanes that the next tile feeds.
   Direction side = Ramp;
   const Plane* granted_here = &kNoLanes;  // The outputs that feed it, in this tile and the next.
   const Plane* granted_beyond = &kNoLanes;
@@ -44,7 +45,9 @@ struct Outlet {
   Plane routed;  // The present stretch goes this way.
   Plane taken;   // This output has taken the head, and another has not.
   Plane granted;
+  Plane granted_before;  // When it was last decided.
   Plane after_last_winner;
+  Plane edge;  // The lanes that feed the next tile.
   Direction side = Ramp;
   const Plane* room_here = &kNoLanes;  // The buffers that it feeds, in this tile and the next.
   const Plane* room_beyond = &kNoLanes;
@@ -78,11 +81,16 @@ struct Channel {
   PlaneBuffer output_queue;
   Plane consumed;  // By the datapath, in this cycle.
   Plane produced;
-  Plane heads;
+  Plane heads;  // Then narrowed to those that leave in this cycle.
   std::vector<RouterLane> lanes;
 
   Inlet* inlet(Direction side);
   Outlet* outlet(Direction side);
+  bool is_fed_from_beyond() const {
+    Plane granted;
+    for (const Inlet& inlet : inlets) granted |= *inlet.granted_beyond;
+    return granted.any();
+  }
 };
 
 // Is told when wavelets are about to go down a ramp to a live operation.
@@ -101,10 +109,16 @@ class Routers {
   // Once all tiles exist. A missing neighbour is null.
   void connect(const std::array<Routers*, kLinks>& neighbors);
 
-  // Steps 3 and 4 of the rule. Returns the sides whose tiles it affects. Defined in routers_step.hpp.
-  Directions decide(Cycle now);
-  // Applies the decisions of this tile and its neighbours. Returns whether anything may have changed.
-  bool commit(Cycle now, bool neighbors_acted);
+  // These four are defined in routers_step.hpp. Steps 3 and 4 of the rule. Returns the sides whose tiles are
+  // sent something else than in the cycle before.
+  Directions decide(Cycle now, Plane& changed);
+  // Applies the last decisions of this tile and its neighbours. Returns the sides whose tiles now find room
+  // in other lanes.
+  Directions commit(Cycle now, bool neighbors_acted, Plane& changed);
+  // After a cycle that changed nothing: how many more like it would end a stretch.
+  std::int64_t steady_cycles();
+  // Accounts for such cycles without stepping them.
+  void skip(std::int64_t cycles);
 
   Channel* channel(Color color) { return by_color_[index_of(color)]; }
   std::vector<Channel>& channels() { return channels_; }
@@ -134,8 +148,8 @@ class Routers {
   static void install(Channel& channel, int lane, const Routing* routing);
   static void select_input(Channel& channel, int lane);
 
-  bool request(Channel& channel, Cycle now);
-  Directions pop_heads(Channel& channel);
+  bool request(Channel& channel, Cycle now, Plane& across_edges);
+  static void pop_heads(Channel& channel, Plane& changed, Plane& across_edges);
 
   void plan(Channel& channel, const Plane& lanes, Cycle now);
   void plan_lane(Channel& channel, int lane, Cycle now);

@@ -60,8 +60,10 @@ void Routers::add_channel(const Program& program, Color color) {
   router_depths.fill(description.buffer_wavelets);
   for (const Direction side : kPortDirections) {
     const int latency = side == Ramp ? description.ramp_cycles : description.hop_cycles;
-    if (inputs.has(side)) channel.inlets.push_back({.buffer = {latency, router_depths}, .side = side});
-    if (outputs.has(side)) channel.outlets.push_back({.side = side});
+    const Plane edge = Plane::edge(side);
+    if (inputs.has(side))
+      channel.inlets.push_back({.buffer = {latency, router_depths}, .edge = edge, .side = side});
+    if (outputs.has(side)) channel.outlets.push_back({.edge = edge, .side = side});
   }
   if (outputs.has(Ramp)) channel.input_queue = {description.ramp_cycles, input_depths};
   if (inputs.has(Ramp)) channel.output_queue = {1, output_depths};

@@ -12,16 +12,24 @@ struct Tile {
 
   Routers routers;
   Datapaths datapaths;
-  bool datapaths_moved = false;
+  bool decisions_changed_it = false;  // In the last cycle that it was stepped.
 };
 
 // A cycle has two halves. All neighbours of a tile must decide before it commits, and commit before it
 // decides.
+//
+// A cycle that leaves a tile's planes as they were, countdowns aside, will repeat: nothing moves, or streams
+// pass at full rate. Such a tile is not stepped, and its decisions stand, until a countdown ends, an alarm
+// rings or a neighbour does something new.
 struct TileStepper {
+  struct Outcome {
+    Cycle wake;         // When the tile must next decide, unless a neighbour disturbs it.
+    Directions roused;  // The sides whose tiles must decide in the next cycle.
+  };
+
   // Returns the sides whose tiles must commit in this cycle and decide in the next.
   Directions (*decide)(Tile& tile, Cycle now, ActivityBins& busy);
-  // Returns the next cycle in which the tile must decide, unless a neighbour acts on it.
-  Cycle (*commit)(Tile& tile, Cycle now, bool neighbors_acted);
+  Outcome (*commit)(Tile& tile, Cycle now, bool neighbors_acted);
 };
 
 // The stepper for the widest vector instructions that this processor has.

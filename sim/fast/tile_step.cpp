@@ -8,13 +8,24 @@ namespace wsesim::fast {
 namespace {
 
 [[gnu::flatten]] inline Directions decide(Tile& tile, Cycle now, ActivityBins& busy) {
-  tile.datapaths_moved = tile.datapaths.decide(now, busy);
-  return tile.routers.decide(now);
+  if (const std::int64_t skipped = tile.datapaths.skip_to(now, busy); skipped > 0) tile.routers.skip(skipped);
+  tile.datapaths.begin_cycle(now);
+  Plane changed;
+  const Directions affected = tile.routers.decide(now, changed);
+  tile.datapaths.decide(now, busy, changed);
+  tile.decisions_changed_it = changed.any();
+  return affected;
 }
 
-[[gnu::flatten]] inline Cycle commit(Tile& tile, Cycle now, bool neighbors_acted) {
-  const bool changed = tile.routers.commit(now, neighbors_acted);
-  return changed || neighbors_acted || tile.datapaths_moved ? now + 1 : tile.datapaths.next_alarm();
+[[gnu::flatten]] inline TileStepper::Outcome commit(Tile& tile, Cycle now, bool neighbors_acted) {
+  Plane changed;
+  const Directions roused = tile.routers.commit(now, neighbors_acted, changed);
+  const Cycle alarm = tile.datapaths.next_alarm();
+  if (neighbors_acted || tile.decisions_changed_it || changed.any() || alarm == now + 1)
+    return {now + 1, roused};
+  std::int64_t steady = tile.routers.steady_cycles();
+  if (steady > 1) steady = std::min(steady, tile.datapaths.steady_cycles());
+  return {steady == kForever ? alarm : std::min(alarm, now + steady), roused};
 }
 
 #if defined(__x86_64__)
@@ -23,8 +34,8 @@ namespace {
   return decide(tile, now, busy);
 }
 
-[[gnu::flatten, gnu::target("avx2,bmi,popcnt")]] Cycle commit_avx2(Tile& tile, Cycle now,
-                                                                   bool neighbors_acted) {
+[[gnu::flatten, gnu::target("avx2,bmi,popcnt")]] TileStepper::Outcome commit_avx2(Tile& tile, Cycle now,
+                                                                                  bool neighbors_acted) {
   return commit(tile, now, neighbors_acted);
 }
 #endif

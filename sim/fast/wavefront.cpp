@@ -16,6 +16,7 @@ struct alignas(64) Row {
   std::atomic<Cycle> decided{Cycle{-1}};  // The last cycle for which it has.
   std::atomic<Cycle> committed{Cycle{-1}};
   std::atomic<bool> acted_on = false;  // Some tile of it is, in the cycle being decided.
+  std::atomic<bool> roused = false;    // Some tile of it is, for the next cycle.
   Cycle wake{};                        // The first cycle in which one of its tiles must decide.
 };
 
@@ -39,6 +40,7 @@ class Wavefront {
         epoch_(first),
         wake_(shape_.size(), first),
         acted_on_(shape_.size()),
+        roused_(shape_.size()),
         rows_(shape_.height) {
     for (Row& row : rows_) row.wake = first;
   }
@@ -101,6 +103,7 @@ class Wavefront {
         if (step < band.rows) {
           const int row = band.row(step);
           if (cycle > 0) wait_at_border(band, row, &Row::committed, now + -1);
+          if (rows_[row].roused.load(std::memory_order_relaxed)) rouse_row(row, now);
           if (rows_[row].wake == now) decide_row(row, now, band.busy);
           rows_[row].decided.store(now, std::memory_order_release);
         }
@@ -122,29 +125,47 @@ class Wavefront {
       if (wake_[index] != now) continue;
       try {
         if (const Directions affected = stepper_.decide(tiles_[index], now, busy); !affected.empty())
-          act_on(at, affected);
+          flag(at, affected, acted_on_, &Row::acted_on);
       } catch (...) {
         record_failure(now, index);
       }
     }
   }
 
-  void act_on(Coord from, Directions sides) {
+  void flag(Coord from, Directions sides, std::vector<std::atomic<bool>>& by_tile,
+            std::atomic<bool> Row::* by_row) {
     for (const Direction side : kLinkDirections) {
       const Coord next = neighbor(from, side);
       if (!sides.has(side) || !shape_.contains(next)) continue;
-      acted_on_[shape_.index(next)].store(true, std::memory_order_relaxed);
-      rows_[next.y].acted_on.store(true, std::memory_order_relaxed);
+      by_tile[shape_.index(next)].store(true, std::memory_order_relaxed);
+      (rows_[next.y].*by_row).store(true, std::memory_order_relaxed);
     }
+  }
+
+  static bool take(std::atomic<bool>& flag) {
+    const bool was_set = flag.load(std::memory_order_relaxed);
+    if (was_set) flag.store(false, std::memory_order_relaxed);
+    return was_set;
+  }
+
+  void rouse_row(int row, Cycle now) {
+    for (std::size_t index = shape_.index({0, row}); index < shape_.index({0, row + 1}); ++index) {
+      if (take(roused_[index])) wake_[index] = now;
+    }
+    rows_[row].wake = now;
+    rows_[row].roused.store(false, std::memory_order_relaxed);
   }
 
   void commit_row(int row, Cycle now) {
     if (now >= failed_in_.load(std::memory_order_relaxed)) return;
     Cycle wake = kNever;
-    for (std::size_t index = shape_.index({0, row}); index < shape_.index({0, row + 1}); ++index) {
-      const bool acted_on = acted_on_[index].load(std::memory_order_relaxed);
-      if (acted_on) acted_on_[index].store(false, std::memory_order_relaxed);
-      if (acted_on || wake_[index] == now) wake_[index] = stepper_.commit(tiles_[index], now, acted_on);
+    for (Coord at{0, row}; at.x < shape_.width; ++at.x) {
+      const std::size_t index = shape_.index(at);
+      if (const bool acted_on = take(acted_on_[index]); acted_on || wake_[index] == now) {
+        const TileStepper::Outcome outcome = stepper_.commit(tiles_[index], now, acted_on);
+        wake_[index] = outcome.wake;
+        if (!outcome.roused.empty()) flag(at, outcome.roused, roused_, &Row::roused);
+      }
       wake = std::min(wake, wake_[index]);
     }
     rows_[row].wake = wake;
@@ -163,6 +184,7 @@ class Wavefront {
   void choose_next_epoch() {
     epoch_ = kNever;
     if (failure_) return;
+    // A tile that rouses another has changed, and so wakes in the next cycle itself.
     for (const Row& row : rows_) epoch_ = std::min(epoch_, row.wake);
     if (epoch_ == kNever) return;
     report_progress();
@@ -186,6 +208,7 @@ class Wavefront {
   TileStepper stepper_ = best_stepper();
   std::vector<Cycle> wake_;  // By tile.
   std::vector<std::atomic<bool>> acted_on_;
+  std::vector<std::atomic<bool>> roused_;
   std::vector<Row> rows_;
   std::vector<Band> bands_;
 
