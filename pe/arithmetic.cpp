@@ -36,22 +36,28 @@ struct Cursor {
 std::byte* bytes(const void* pointer) { return static_cast<std::byte*>(const_cast<void*>(pointer)); }
 
 // Points at `element`, and shortens `count` to where the operand's stride ends.
-Cursor memory_cursor(const Place& place, int element, int& count) {
-  const std::ptrdiff_t size = bytes_of(place.type);
+Cursor nested_cursor(const Operand& operand, std::byte* data, int element, int& count) {
+  const std::ptrdiff_t size = bytes_of(operand.type);
   std::ptrdiff_t index = 0;
   int outer = element;
-  for (int loop = 0; loop + 1 < place.depth; ++loop) {
-    const int turn = outer % place.loops[loop].count;
-    if (loop == 0) count = std::min(count, place.loops[0].count - turn);
-    index += std::ptrdiff_t{turn} * place.loops[loop].stride;
-    outer /= place.loops[loop].count;
+  for (int loop = 0; loop + 1 < operand.depth; ++loop) {
+    const int turn = outer % operand.loops[loop].count;
+    if (loop == 0) count = std::min(count, operand.loops[0].count - turn);
+    index += std::ptrdiff_t{turn} * operand.loops[loop].stride;
+    outer /= operand.loops[loop].count;
   }
-  index += std::ptrdiff_t{outer} * place.loops[place.depth - 1].stride;
-  return {place.data + index * size, place.loops[0].stride * size, place.type};
+  index += std::ptrdiff_t{outer} * operand.loops[operand.depth - 1].stride;
+  return {data + index * size, operand.loops[0].stride * size, operand.type};
 }
 
-Cursor cursor(const Place& place, const Wire& wire, int first, int done, int& count) {
-  if (place.in_memory()) return memory_cursor(place, first + done, count);
+[[gnu::always_inline]] inline Cursor cursor(const Operation& op, Operation::Role role, const Wire& wire,
+                                            int first, int done, int& count) {
+  const Place& place = op.places[role];
+  if (place.is_nested) return nested_cursor(op.nested(role), place.data, first + done, count);
+  if (place.in_memory()) {
+    const std::ptrdiff_t step = place.stride * bytes_of(place.type);
+    return {place.data + (first + done) * step, step, place.type};
+  }
   if (!place.on_fabric()) return {bytes(&place.offset), 0, place.type};
   const std::ptrdiff_t step = place.is_packed ? 2 : 4;
   if (place.kind == Kind::Send) return {bytes(wire.out) + done * step, step, place.type};
@@ -72,25 +78,15 @@ T apply(T a, T b, T factor) {
 }
 
 template <Opcode Op, int StepA, int StepB>
-void unit_stride_f32(Cursor to, Cursor a, Cursor b, float factor, int count) {
+[[gnu::always_inline]] inline void unit_stride_f32(Cursor to, Cursor a, Cursor b, float factor, int count) {
   to.step = 4;
   a.step = StepA;
   b.step = StepB;
-  // The host's own prefetcher is too slow to start on vectors this short.
-  constexpr int kPrefetchBytes = 2048;
-  if (StepA != 0) prefetch(a.at, std::min(count * StepA, kPrefetchBytes));
-  if (StepB != 0) prefetch(b.at, std::min(count * StepB, kPrefetchBytes));
   for (int i = 0; i < count; ++i) to.put(i, apply<Op>(a.get<float>(i), b.get<float>(i), factor));
 }
 
 template <Opcode Op>
-void stretch(Cursor to, Cursor a, Cursor b, float factor, int count) {
-  if (to.type == Type::F32 && a.type == Type::F32 && b.type == Type::F32 && to.step == 4) {
-    if (a.step == 4 && b.step == 4) return unit_stride_f32<Op, 4, 4>(to, a, b, factor, count);
-    if (a.step == 4 && b.step == 0) return unit_stride_f32<Op, 4, 0>(to, a, b, factor, count);
-    if (a.step == 0 && b.step == 4) return unit_stride_f32<Op, 0, 4>(to, a, b, factor, count);
-    if (a.step == 0 && b.step == 0) return unit_stride_f32<Op, 0, 0>(to, a, b, factor, count);
-  }
+void any_stride(Cursor to, Cursor a, Cursor b, float factor, int count) {
   for (int i = 0; i < count; ++i) {
     switch (to.type) {
       case Type::F32: to.put(i, apply<Op>(a.real(i), b.real(i), factor)); break;
@@ -101,20 +97,63 @@ void stretch(Cursor to, Cursor a, Cursor b, float factor, int count) {
   }
 }
 
+template <Opcode Op>
+[[gnu::always_inline]] inline void stretch(Cursor to, Cursor a, Cursor b, float factor, int count) {
+  if (to.type == Type::F32 && a.type == Type::F32 && b.type == Type::F32 && to.step == 4) {
+    if (a.step == 4 && b.step == 4) return unit_stride_f32<Op, 4, 4>(to, a, b, factor, count);
+    if (a.step == 4 && b.step == 0) return unit_stride_f32<Op, 4, 0>(to, a, b, factor, count);
+    if (a.step == 0 && b.step == 4) return unit_stride_f32<Op, 0, 4>(to, a, b, factor, count);
+    if (Op == Opcode::Move && a.step == 0) return unit_stride_f32<Op, 0, 0>(to, a, b, factor, count);
+  }
+  const bool rewrites_one_value = Op == Opcode::Move && to.step == 0 && a.step == 0;
+  any_stride<Op>(to, a, b, factor, rewrites_one_value ? 1 : count);
+}
+
+[[gnu::always_inline]] inline void compute_stretches(const Operation& op, int first, int count,
+                                                     const Wire& wire) {
+  using enum Opcode;
+  for (int done = 0; done < count;) {
+    int length = count - done;
+    const Cursor to = cursor(op, Operation::Destination, wire, first, done, length);
+    const Cursor a = cursor(op, Operation::A, wire, first, done, length);
+    const Cursor b = cursor(op, Operation::B, wire, first, done, length);
+    switch (op.opcode) {
+      case Move: stretch<Move>(to, a, b, op.factor, length); break;
+      case Add: stretch<Add>(to, a, b, op.factor, length); break;
+      case Subtract: stretch<Subtract>(to, a, b, op.factor, length); break;
+      case Multiply: stretch<Multiply>(to, a, b, op.factor, length); break;
+      case Divide: stretch<Divide>(to, a, b, op.factor, length); break;
+      case Max: stretch<Max>(to, a, b, op.factor, length); break;
+      case MultiplyAdd: stretch<MultiplyAdd>(to, a, b, op.factor, length); break;
+    }
+    done += length;
+  }
+}
+
+#if defined(__x86_64__)
+// Without fused multiply-add, so that it rounds as the baseline does.
+[[gnu::target("avx2")]] void compute_avx2(const Operation& op, int first, int count, const Wire& wire) {
+  compute_stretches(op, first, count, wire);
+}
+#endif
+
 }  // namespace
 
 void compute(const Operation& op, int first, int count, const Wire& wire) {
-  using enum Opcode;
-  constexpr std::array kStretches{stretch<Move>,   stretch<Add>, stretch<Subtract>,   stretch<Multiply>,
-                                  stretch<Divide>, stretch<Max>, stretch<MultiplyAdd>};
-  for (int done = 0; done < count;) {
-    int length = count - done;
-    const Cursor to = cursor(op.destination, wire, first, done, length);
-    const Cursor a = cursor(op.a, wire, first, done, length);
-    const Cursor b = cursor(op.b, wire, first, done, length);
-    const bool rewrites_one_value = op.opcode == Move && to.step == 0 && a.step == 0;
-    kStretches[static_cast<int>(op.opcode)](to, a, b, op.factor, rewrites_one_value ? 1 : length);
-    done += length;
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2")) return compute_avx2(op, first, count, wire);
+#endif
+  compute_stretches(op, first, count, wire);
+}
+
+void prefetch_memory(const Operation& op, int first, int count) {
+  constexpr int kMostBytes = 2048;  // By then the host's own prefetcher has caught on.
+  const std::byte* fetched = nullptr;
+  for (const Place& place : op.places) {
+    if (place.data == nullptr || place.data == fetched || place.stride != 1 || place.is_nested) continue;
+    const std::int64_t size = bytes_of(place.type);
+    prefetch(place.data + first * size, std::min<std::int64_t>(count * size, kMostBytes));
+    fetched = place.data;
   }
 }
 

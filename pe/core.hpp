@@ -2,40 +2,14 @@
 // gets the datapath. An engine asks next() what the main thread wants, and reports finished transfers.
 #pragma once
 
-#include <atomic>
-#include <cmath>
 #include <memory>
-#include <span>
-#include <vector>
 
 #include "fabric/fabric.hpp"
+#include "pe/core_group.hpp"
 #include "pe/pe.hpp"
 #include "pe/sram.hpp"
-#include "pe/timeline.hpp"
-#include "pe/transfer.hpp"
 
 namespace wsesim {
-
-// Datapath time in thousandths of a cycle.
-using Debt = std::int64_t;
-constexpr Debt kDebtPerCycle = 1000;
-inline Debt debt_of(double cycles) { return static_cast<Debt>(std::floor(cycles * kDebtPerCycle + 0.5)); }
-
-// What all PEs of one run share.
-struct RunContext {
-  const Machine& machine;
-  bool numerics = true;
-  std::span<std::atomic<std::int64_t>> phase_cycles;  // Summed over the PEs.
-  Timeline* timeline = nullptr;
-};
-
-// What a PE did, for the energy estimate and the share of peak.
-struct Activity {
-  std::int64_t float_operations = 0;
-  std::int64_t scalar_instructions = 0;
-  std::int64_t sram_bytes = 0;  // Read and written.
-  friend bool operator==(const Activity&, const Activity&) = default;
-};
 
 // What the main thread asks of the engine.
 struct Request {
@@ -52,11 +26,10 @@ struct Request {
   ColorSet listens_to = 0;
 };
 
-class Core {
+// Tasks see it as a Pe, so it must not be moved once it has run. It fills two of the host's cache lines.
+class alignas(64) Core : private Pe {
  public:
-  Core(const RunContext& context, const PeImage& image, Coord at);
-  Core(const Core&) = delete;
-  Core& operator=(const Core&) = delete;
+  Core(CoreGroup& group, const PeImage& image, Coord at);
 
   // Runs tasks at the start of cycle `now`, when the main thread is free. `ready` holds the colours that have
   // a ready wavelet in their input queue; only those in triggers() matter.
@@ -64,32 +37,39 @@ class Core {
   // The transfer on `thread` finished in the cycle before `now`, and its values have been computed.
   void complete(int thread, Cycle now);
 
-  Coord at() const { return at_; }
-  const PeImage& image() const { return image_; }
+  Coord at() const { return sram_.at(); }
+  const PeImage& image() const { return sram_.image(); }
   ColorSet triggers() const { return triggers_; }
   // The live transfer on a thread, or null.
-  const Transfer* transfer(int thread) const {
-    return thread < std::ssize(live_) ? live_[thread].transfer.get() : nullptr;
-  }
-  bool has_live_transfers() const { return live_count_ > 0; }
+  const Transfer* transfer(int thread) const { return thread < threads_ ? live_[thread].transfer : nullptr; }
+  bool has_live_transfers() const { return live_threads_ != 0; }
   // Whether a task has begun or been activated, and has yet to end.
   bool is_unfinished(TaskId task) const;
   bool is_blocked(TaskId task) const;
 
   // Null unless the run keeps a timeline of this PE.
-  PeTimeline* timeline() const { return context_.timeline == nullptr ? nullptr : context_.timeline->of(at_); }
+  PeTimeline* timeline() const { return group_.timeline == nullptr ? nullptr : group_.timeline->of(at()); }
 
   // A wafer's PEs are far too many for the host's cache. An engine that is about to run many of them can
   // fetch them side by side: the cores themselves, then each one's tables, then what those point to.
-  void prefetch_tables() const;
-  void prefetch_work(int finished_thread) const;
+  void prefetch_live() const { prefetch(live_.get(), threads_); }
+  void prefetch_tables() const {
+    prefetch_live();
+    prefetch(tasks_.get(), task_count_);
+    prefetch(staged_);
+    sram_.prefetch_table();
+  }
+  void prefetch_frames() const {
+    for (int id = 0; id < task_count_; ++id) tasks_[id].task.prefetch_frame();
+  }
+  // What the main thread starts once its debt is paid, or null.
+  const Transfer* staged() const { return staged_; }
 
   Sram& sram() { return sram_; }
   Cycle finish() const { return finish_; }
   // Debts paid and steps taken; an engine adds the changes of microthread.
   std::int64_t served_cycles() const { return served_cycles_; }
   std::int64_t arithmetic_cycles() const { return std::min(served_cycles_, arithmetic_ / kDebtPerCycle); }
-  const Activity& activity() const { return activity_; }
   // Ends the last phase. Called once, after the run.
   void close();
 
@@ -114,8 +94,7 @@ class Core {
       End
     };
     Kind kind = Kind::None;
-    std::uint8_t id = 0;  // A task or a phase.
-    Reroute reroute;
+    std::uint8_t id = 0;  // A task, a phase or a colour.
   };
 
   struct TaskState {
@@ -129,7 +108,7 @@ class Core {
 
   // A live transfer, with enough of it to rule out most conflicts without looking at the rest.
   struct Live {
-    std::unique_ptr<Transfer> transfer;
+    Transfer* transfer = nullptr;
     std::uint32_t serial = 0;
     std::uint16_t arrays_read = 0;  // One bit for each array, modulo 16.
     std::uint16_t arrays_written = 0;
@@ -137,47 +116,46 @@ class Core {
 
   // Scheduling.
   Request advance(ColorSet ready);
-  std::optional<Request> take_effect();
+  void take_effect(Effect effect);
   bool choose_task(ColorSet ready);
   ColorSet listens_to() const;
   bool is_live(Pending pending) const;
-  TaskState& state_of(TaskId task);
-  void await(const Effect& effect);
+  TaskState& state_of(TaskId task) const;
+  void await(Effect effect);
   void signal(const Async& async);
   void enter_phase(int phase, Cycle when);
 
   // Operations.
-  bool issue(Operation& operation, Descriptors descriptors);
-  void stage(const Operation& operation, std::int64_t element_cycles);
+  bool issue(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors);
+  Transfer& stage(Operation&& operation, std::int64_t element_cycles);
   const Transfer* start_staged();
+  Live& live_entry(int thread);
   int free_microthread(const Transfer& transfer) const;
-  void check_queues(const Transfer& transfer) const;
+  [[noreturn]] void refuse_queue(Color color, bool is_input) const;
+  void check_not_owned(const Operation& operation) const;
   void check_not_owned(const Operand& operand, bool writes) const;
 
-  const RunContext& context_;
-  const PeImage& image_;
-  Coord at_;
-  Pe pe_{*this};
+  CoreGroup& group_;
   Sram sram_;
-  std::vector<Live> live_;  // By thread.
-  std::unique_ptr<Transfer> staged_;
-  std::vector<TaskState> tasks_;
-  Effect effect_;
-  TaskId running_ = kNoTask;
-  std::uint8_t live_count_ = 0;
-  std::int16_t phase_ = -1;
-  ColorSet triggers_ = 0;
-  ColorSet live_inputs_ = 0;
-  ColorSet live_outputs_ = 0;
-  std::uint32_t last_serial_ = 0;
-  std::uint32_t register_ = 0;  // Where a single received word lands.
+  std::unique_ptr<Live[]> live_;  // By thread.
+  std::unique_ptr<TaskState[]> tasks_;
+  Transfer* staged_ = nullptr;
+  const Routing* rerouting_ = nullptr;
   Debt debt_ = 0;
   Debt arithmetic_ = 0;
   std::int64_t served_cycles_ = 0;
-  Cycle now_{};
   Cycle finish_;
-  Cycle phase_start_{};
-  Activity activity_;
+  ColorSet triggers_ = 0;
+  ColorSet free_inputs_;  // Bound to a queue that no live operation uses.
+  ColorSet free_outputs_;
+  std::uint32_t last_serial_ = 0;
+  std::uint32_t register_ = 0;      // Where a single received word lands.
+  std::uint16_t live_threads_ = 0;  // One bit for each.
+  std::int16_t phase_ = -1;
+  Effect effect_;
+  TaskId running_ = kNoTask;
+  std::uint8_t threads_ = 0;  // In live_.
+  std::uint8_t task_count_;
 };
 
 }  // namespace wsesim

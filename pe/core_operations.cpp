@@ -5,110 +5,129 @@
 namespace wsesim {
 namespace {
 
-std::uint16_t array_bit(const Operand& operand) { return operand.in_memory() ? 1U << operand.array % 16 : 0; }
+using enum Operation::Role;
+
+std::uint16_t array_bit(const auto& operand) { return operand.in_memory() ? 1U << operand.array % 16 : 0; }
+
+// Empty for a number that is no colour.
+ColorSet set_of(Color color) { return index_of(color) < kMaxColors ? bit_of(color) : 0; }
 
 }  // namespace
 
 // Returns whether the operation has a fabric operand, and so is left to the engine.
-bool Core::issue(Operation& operation, Descriptors descriptors) {
+bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors) {
   int vectors = 0;
   int bytes_an_element = 0;
-  bool on_fabric = false;
-  for (Place* place : {&operation.destination, &operation.a, &operation.b}) {
-    if (place->in_memory()) {
-      sram_.locate(*place);
-      bytes_an_element += bytes_of(place->type);
+  const auto locate = [&](In operand) -> Sram::Location {
+    if (!operand.in_memory()) {
+      vectors += operand.on_fabric() ? 1 : 0;
+      return {};
     }
-    on_fabric = on_fabric || place->on_fabric();
-    vectors += place->in_memory() || place->on_fabric() ? 1 : 0;
-  }
-  operation.settle();
+    ++vectors;
+    bytes_an_element += bytes_of(operand.type);
+    return sram_.locate(operand);
+  };
+  const std::array<Sram::Location, 3> found{locate(to), locate(a), locate(b)};
+  Operation operation(opcode, to, a, b, factor);
+  operation.places[Destination].data = found[Destination].data;
+  operation.places[A].data = found[A].data;
+  operation.places[B].data = found[B].data;
 
-  const Costs& costs = context_.machine.costs;
-  const int loaded = descriptors == Descriptors::Load ? vectors : 0;
-  debt_ += debt_of(costs.vector_start_cycles + loaded * costs.descriptor_load_cycles);
-  activity_.sram_bytes += std::int64_t{operation.elements} * bytes_an_element;
-  if (is_float(operation.destination.type) && operation.opcode != Opcode::Move) {
-    activity_.float_operations +=
-        std::int64_t{operation.elements} * (operation.opcode == Opcode::MultiplyAdd ? 2 : 1);
-  }
+  const std::int64_t elements = operation.elements;
+  debt_ += group_.set_up[descriptors == Descriptors::Load ? vectors : 0];
+  group_.activity.sram_bytes += elements * bytes_an_element;
+  if (is_float(to.type) && opcode != Opcode::Move)
+    group_.activity.float_operations += elements * (opcode == Opcode::MultiplyAdd ? 2 : 1);
 
-  const std::int64_t cycles = element_cycles(operation, context_.machine);
-  if (on_fabric) {
-    stage(operation, cycles);
+  const std::int64_t cycles = element_cycles(operation, found[B].address - found[A].address, group_.machine);
+  if (to.on_fabric() || a.on_fabric() || b.on_fabric()) {
+    Transfer& transfer = stage(std::move(operation), cycles);
+    if (to.on_fabric()) transfer.output = to.color;
+    if (a.on_fabric() || b.on_fabric()) transfer.input = a.on_fabric() ? a.color : b.color;
+    transfer.advances_switch = to.advances_switch;
     return true;
   }
-  if (live_count_ > 0) {
-    check_not_owned(operation.destination, true);
-    check_not_owned(operation.a, false);
-    check_not_owned(operation.b, false);
-  }
+  if (live_threads_ != 0) check_not_owned(operation);
   if (PeTimeline* record = timeline()) {
-    const Cycle begin = now_ + debt_ / kDebtPerCycle;
+    const Cycle begin = group_.now + debt_ / kDebtPerCycle;
     record->memory_operation(begin, begin + cycles, running_, operation);
   }
   debt_ += cycles * kDebtPerCycle;
   arithmetic_ += cycles * kDebtPerCycle;
-  if (sram_.keeps(operation.destination.type)) compute(operation, 0, operation.elements);
+  if (sram_.keeps(to.type)) {
+    constexpr int kWorthPrefetching = 64;
+    if (elements >= kWorthPrefetching) prefetch_memory(operation, 0, operation.elements);
+    compute(operation, 0, operation.elements);
+  }
   return false;
 }
 
-void Core::stage(const Operation& operation, std::int64_t element_cycles) {
+Transfer& Core::stage(Operation&& operation, std::int64_t element_cycles) {
   await({Effect::Kind::Start});
-  staged_.reset(new Transfer{.operation = operation, .task = running_, .serial = ++last_serial_});
+  ++last_serial_;
+  staged_ = group_.transfers.make(std::move(operation));
   Transfer& transfer = *staged_;
-  if (operation.destination.on_fabric()) transfer.output = operation.destination.color;
-  if (operation.a.on_fabric()) transfer.input = operation.a.color;
-  if (operation.b.on_fabric()) transfer.input = operation.b.color;
-  transfer.wavelets = divide_up(operation.elements, transfer.elements_per_wavelet());
-  transfer.has_values = sram_.keeps(operation.destination.type);
+  const int elements = transfer.operation.elements;
+  transfer.task = running_;
+  transfer.wavelets = transfer.elements_per_wavelet() == 1 ? elements : elements - elements / 2;
+  transfer.has_values = sram_.keeps(transfer.operation.type());
 
   const std::int64_t beyond_steps = std::max<std::int64_t>(0, element_cycles - transfer.wavelets);
   debt_ += beyond_steps * kDebtPerCycle;
   arithmetic_ += (beyond_steps + transfer.wavelets) * kDebtPerCycle;
+  return transfer;
 }
 
 // Returns null for an empty transfer, which is complete at once.
 const Transfer* Core::start_staged() {
-  std::unique_ptr<Transfer> transfer = std::move(staged_);
+  Transfer* transfer = std::exchange(staged_, nullptr);
   if (transfer->wavelets == 0) {
-    if (transfer->advances_switch()) throw ProgramError("an empty send cannot advance a switch");
+    if (transfer->advances_switch) throw ProgramError("an empty send cannot advance a switch");
     if (transfer->async) signal(*transfer->async);
+    group_.transfers.take_back(transfer);
     return nullptr;
   }
-  check_queues(*transfer);
-  check_not_owned(transfer->operation.destination, true);
-  check_not_owned(transfer->operation.a, false);
-  check_not_owned(transfer->operation.b, false);
+  const ColorSet input = transfer->input ? set_of(*transfer->input) : 0;
+  const ColorSet output = transfer->output ? set_of(*transfer->output) : 0;
+  if (transfer->input && (input & free_inputs_) == 0) refuse_queue(*transfer->input, true);
+  if (transfer->output && (output & free_outputs_) == 0) refuse_queue(*transfer->output, false);
+  if (live_threads_ != 0) check_not_owned(transfer->operation);
   if (transfer->async) {
     for (const TaskId task : {transfer->async->activate, transfer->async->unblock}) {
       if (task != kNoTask) state_of(task);  // Refuses a foreign handle now, while the task can be named.
     }
-    transfer->thread = free_microthread(*transfer) + 1;
+    transfer->thread = static_cast<std::uint8_t>(free_microthread(*transfer) + 1);
   }
 
-  transfer->start = now_;
+  transfer->start = group_.now;
   if (PeTimeline* record = timeline()) record->begin_transfer(*transfer);
-
-  const int thread = transfer->thread;
-  if (thread >= std::ssize(live_)) live_.resize(thread + 1);
   served_cycles_ += transfer->wavelets;
-  ++live_count_;
-  if (transfer->input) live_inputs_ |= bit_of(*transfer->input);
-  if (transfer->output) live_outputs_ |= bit_of(*transfer->output);
-  const Operation& operation = transfer->operation;
-  Live& live = live_[thread];
-  live = {nullptr, transfer->serial,
-          static_cast<std::uint16_t>(array_bit(operation.a) | array_bit(operation.b)),
-          array_bit(operation.destination)};
-  live.transfer = std::move(transfer);
-  return live.transfer.get();
+  live_threads_ |= 1U << transfer->thread;
+  free_inputs_ &= ~input;
+  free_outputs_ &= ~output;
+  const auto& [to, a, b] = transfer->operation.places;
+  live_entry(transfer->thread) = {transfer, last_serial_,
+                                  static_cast<std::uint16_t>(array_bit(a) | array_bit(b)), array_bit(to)};
+  return transfer;
+}
+
+Core::Live& Core::live_entry(int thread) {
+  if (thread >= threads_) {
+    constexpr int kInALine = 4;
+    const int threads = divide_up(thread + 1, kInALine) * kInALine;
+    auto larger = std::make_unique<Live[]>(threads);
+    std::copy_n(live_.get(), threads_, larger.get());
+    live_ = std::move(larger);
+    threads_ = static_cast<std::uint8_t>(threads);
+  }
+  return live_[thread];
 }
 
 int Core::free_microthread(const Transfer& wanted) const {
-  const PeDescription& pe = context_.machine.pe;
+  const PeDescription& pe = group_.machine.pe;
   if (pe.microthread_follows_queue) {
-    const int id = wanted.output ? image_.outputs.queue(*wanted.output) : image_.inputs.queue(*wanted.input);
+    const int id =
+        wanted.output ? image().outputs.queue(*wanted.output) : image().inputs.queue(*wanted.input);
     if (id >= pe.microthreads) throw ProgramError("queue {} has no microthread of its number", id);
     if (transfer(id + 1) != nullptr) {
       throw ProgramError("microthread {} is in use: on this machine an operation takes that of its queue",
@@ -116,41 +135,45 @@ int Core::free_microthread(const Transfer& wanted) const {
     }
     return id;
   }
-  for (int id = 0; id < pe.microthreads; ++id) {
-    if (transfer(id + 1) == nullptr) return id;
-  }
-  throw ProgramError("all {} microthreads are in use", pe.microthreads);
+  const int id = std::countr_one(static_cast<unsigned>(live_threads_ >> 1));
+  if (id >= pe.microthreads) throw ProgramError("all {} microthreads are in use", pe.microthreads);
+  return id;
 }
 
-void Core::check_queues(const Transfer& wanted) const {
-  const auto unbound = [](const QueueBindings& queues, Color color) {
-    return index_of(color) >= kMaxColors || queues.queue(color) == QueueBindings::kUnbound;
-  };
-  if (wanted.input && unbound(image_.inputs, *wanted.input)) {
-    throw ProgramError("it receives colour {}, which has no route down the ramp here",
-                       index_of(*wanted.input));
+void Core::refuse_queue(Color color, bool is_input) const {
+  if ((set_of(color) & (is_input ? image().inputs : image().outputs).colors()) != 0) {
+    throw ProgramError("two live operations share the {} queue of colour {}", is_input ? "input" : "output",
+                       index_of(color));
   }
-  if (wanted.output && unbound(image_.outputs, *wanted.output)) {
-    throw ProgramError("it sends colour {}, which has no route from the ramp here", index_of(*wanted.output));
+  if (is_input)
+    throw ProgramError("it receives colour {}, which has no route down the ramp here", index_of(color));
+  throw ProgramError("it sends colour {}, which has no route from the ramp here", index_of(color));
+}
+
+void Core::check_not_owned(const Operation& operation) const {
+  unsigned read = 0;
+  unsigned written = 0;
+  for (const Live& live : std::span(live_.get(), threads_)) {
+    read |= live.arrays_read;
+    written |= live.arrays_written;
   }
-  if (wanted.input && (live_inputs_ & bit_of(*wanted.input)) != 0) {
-    throw ProgramError("two live operations share the input queue of colour {}", index_of(*wanted.input));
-  }
-  if (wanted.output && (live_outputs_ & bit_of(*wanted.output)) != 0) {
-    throw ProgramError("two live operations share the output queue of colour {}", index_of(*wanted.output));
+  for (const Operation::Role role : {Destination, A, B}) {
+    const bool writes = role == Destination;
+    if (((written | (writes ? read : 0)) & array_bit(operation.places[role])) != 0)
+      check_not_owned(operation.operand(role), writes);
   }
 }
 
 void Core::check_not_owned(const Operand& operand, bool writes) const {
-  if (live_count_ == 0 || !operand.in_memory()) return;
-  for (const Live& slot : live_) {
+  for (const Live& slot : std::span(live_.get(), threads_)) {
     if (((slot.arrays_written | (writes ? slot.arrays_read : 0)) & array_bit(operand)) == 0) continue;
-    const Transfer* live = slot.transfer.get();
+    const Transfer* live = slot.transfer;
     const Operation& owner = live->operation;
-    const bool touches_destination = overlap(operand, owner.destination);
-    if (touches_destination || (writes && (overlap(operand, owner.a) || overlap(operand, owner.b)))) {
+    const bool touches_destination = overlap(operand, owner.operand(Destination));
+    if (touches_destination ||
+        (writes && (overlap(operand, owner.operand(A)) || overlap(operand, owner.operand(B))))) {
       throw ProgramError("it {} '{}' while a live {} on colour {} is {} it. Join that operation first",
-                         writes ? "writes" : "reads", image_.arrays[operand.array].name,
+                         writes ? "writes" : "reads", image().arrays[operand.array].name,
                          name_of(owner.opcode), index_of(live->input ? *live->input : *live->output),
                          touches_destination ? "writing" : "reading");
     }

@@ -56,16 +56,30 @@ class QueueBindings {
  public:
   static constexpr int kUnbound = -1;
 
-  int queue(Color color) const { return stored_[index_of(color)] - 1; }
-  bool is_taken(int queue) const { return (taken_ >> queue & 1) != 0; }
+  ColorSet colors() const { return colors_; }
+  int queue(Color color) const {
+    if ((colors_ & bit_of(color)) == 0) return kUnbound;
+    int queue = 0;
+    for (std::size_t digit = 0; digit < digits_.size(); ++digit)
+      queue |= static_cast<int>(digits_[digit] >> index_of(color) & 1) << digit;
+    return queue;
+  }
+  bool is_taken(int queue) const {
+    ColorSet users = colors_;
+    for (std::size_t digit = 0; digit < digits_.size(); ++digit)
+      users &= (queue >> digit & 1) != 0 ? digits_[digit] : ~digits_[digit];
+    return users != 0;
+  }
   void bind(Color color, int queue) {
-    stored_[index_of(color)] = static_cast<std::uint8_t>(queue + 1);
-    taken_ |= 1U << queue;
+    colors_ |= bit_of(color);
+    for (std::size_t digit = 0; digit < digits_.size(); ++digit)
+      digits_[digit] |= (queue >> digit & 1) != 0 ? bit_of(color) : 0;
   }
 
  private:
-  std::array<std::uint8_t, kMaxColors> stored_{};
-  std::uint32_t taken_ = 0;
+  ColorSet colors_ = 0;
+  // For each binary digit of a queue's number, the colours whose queue has it.
+  std::array<ColorSet, std::bit_width(kMaxColors - 1U)> digits_{};
 };
 
 struct PeImage {

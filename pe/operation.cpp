@@ -1,7 +1,6 @@
 #include "pe/operation.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "sim/core/error.hpp"
@@ -10,34 +9,53 @@ namespace wsesim {
 namespace {
 
 using Kind = Operand::Kind;
+using enum Operation::Role;
 
-bool is_vector(const Operand& operand) { return operand.in_memory() || operand.on_fabric(); }
+bool is_vector(const auto& operand) { return operand.in_memory() || operand.on_fabric(); }
 
-float rounded_to(Type type, float value) {
-  return type == Type::F16 ? static_cast<float>(Half(value)) : value;
-}
+float rounded_to_half(float value) { return static_cast<float>(Half(value)); }
 
-void check_fabric_operands(const Operation& op) {
-  if (op.destination.kind == Kind::Receive || op.a.kind == Kind::Send || op.b.kind == Kind::Send) {
+void check_fabric_operands(const Operand& destination, const Operand& a, const Operand& b) {
+  if (destination.kind == Kind::Receive || a.kind == Kind::Send || b.kind == Kind::Send) {
     throw ProgramError("send() is a destination and receive() is a source");
   }
-  if (op.a.kind == Kind::Receive && op.b.kind == Kind::Receive) {
+  if (a.kind == Kind::Receive && b.kind == Kind::Receive) {
     throw ProgramError("an operation has at most one fabric input");
   }
-  const Place& input = op.a.on_fabric() ? op.a : op.b;
-  if (input.on_fabric() && op.destination.on_fabric() && input.is_packed != op.destination.is_packed) {
+  const Operand& input = a.on_fabric() ? a : b;
+  if (input.on_fabric() && destination.on_fabric() && input.is_packed != destination.is_packed) {
     throw ProgramError("an operation's fabric input and output must both be packed, or neither");
   }
-  for (const Place* place : {&op.destination, &input}) {
-    if (place->is_packed && bytes_of(place->type) != 2)
+  for (const Operand* operand : {&destination, &input}) {
+    if (operand->is_packed && bytes_of(operand->type) != 2)
       throw ProgramError("only 16-bit values can be packed");
   }
 }
 
+[[noreturn]] void refuse_operands(Opcode opcode, std::string_view reason) {
+  throw ProgramError("{} {}", name_of(opcode), reason);
+}
+
+[[noreturn]] void refuse_lengths(Opcode opcode, std::int64_t one, std::int64_t other) {
+  refuse_operands(opcode, fmt::format("has operands of {} and {} elements", one, other));
+}
+
+// Takes an operand's length into that of the operands before it.
+inline void match(Opcode opcode, const Operand& operand, Type result, std::int64_t& length) {
+  if (operand.kind == Kind::None) return;
+  if (is_float(operand.type) != is_float(result))
+    refuse_operands(opcode, "mixes integers with floating-point values");
+  if (!is_vector(operand)) return;
+  const std::int64_t size = operand.size();
+  if (operand.on_fabric() && size == kLikeOtherOperands) return;
+  if (length != kLikeOtherOperands && length != size) refuse_lengths(opcode, length, size);
+  length = size;
+}
+
 int simd_width(const Operation& op, const SimdWidths& simd) {
-  const bool narrow = bytes_of(op.destination.type) == 2;
-  const bool mixed = (is_vector(op.a) && op.a.type != op.destination.type) ||
-                     (is_vector(op.b) && op.b.type != op.destination.type);
+  const auto& [to, a, b] = op.places;
+  const bool narrow = bytes_of(to.type) == 2;
+  const bool mixed = (is_vector(a) && a.type != to.type) || (is_vector(b) && b.type != to.type);
   if (op.opcode == Opcode::Max) return narrow ? simd.f16_max : simd.f32_max;
   if (mixed && (narrow || op.opcode == Opcode::Move)) return simd.convert;
   if (narrow) return simd.f16;
@@ -45,9 +63,10 @@ int simd_width(const Operation& op, const SimdWidths& simd) {
   return multiplies && !mixed ? simd.f32_multiply : simd.f32;
 }
 
-bool sources_share_a_bank(const Operation& op, int bank_span) {
-  return op.opcode == Opcode::MultiplyAdd && op.a.in_memory() && op.b.in_memory() && op.a.type == op.b.type &&
-         op.a.loops[0].stride == op.b.loops[0].stride && (op.a.address - op.b.address) % bank_span == 0;
+bool sources_share_a_bank(const Operation& op, int source_gap_bytes, int bank_span) {
+  const auto& [to, a, b] = op.places;
+  return op.opcode == Opcode::MultiplyAdd && a.in_memory() && b.in_memory() && a.type == b.type &&
+         op.inner_stride(A) == op.inner_stride(B) && source_gap_bytes % bank_span == 0;
 }
 
 }  // namespace
@@ -58,62 +77,78 @@ std::string_view name_of(Opcode opcode) {
   return kNames[static_cast<int>(opcode)];
 }
 
-void Operation::settle() {
+inline void Operation::keep(Role role, const Operand& operand) {
+  const int stride = operand.loops[0].stride;
+  const bool is_nested = operand.depth > 1 || stride != static_cast<std::int8_t>(stride);
+  places[role] = Place{nullptr,      operand.offset, operand.array,     static_cast<std::int8_t>(stride),
+                       operand.kind, operand.type,   operand.is_packed, is_nested};
+  if (!is_nested) [[likely]]
+    return;
+  if (!nested_) nested_ = std::make_unique<std::array<Operand, 3>>();
+  (*nested_)[role] = operand;
+}
+
+Operation::Operation(Opcode opcode, const Operand& destination, const Operand& a, const Operand& b,
+                     float factor)
+    : factor(factor), opcode(opcode) {
   if (!is_vector(destination)) throw ProgramError("the destination must be memory or a send");
   std::int64_t length = kLikeOtherOperands;
-  for (const Place* place : {&destination, &a, &b}) {
-    if (place->kind == Kind::None) continue;
-    if (is_float(place->type) != is_float(destination.type)) {
-      throw ProgramError("{} mixes integers with floating-point values", name_of(opcode));
-    }
-    if (!is_vector(*place) || (place->on_fabric() && place->size() == kLikeOtherOperands)) continue;
-    if (length != kLikeOtherOperands && length != place->size()) {
-      throw ProgramError("{} has operands of {} and {} elements", name_of(opcode), length, place->size());
-    }
-    length = place->size();
-  }
-  if (length < 0 || length > std::numeric_limits<int>::max()) {
-    throw ProgramError("{} needs a length from 0 to 2^31 - 1", name_of(opcode));
-  }
+  match(opcode, destination, destination.type, length);
+  match(opcode, a, destination.type, length);
+  match(opcode, b, destination.type, length);
+  if (length < 0 || length > std::numeric_limits<int>::max())
+    refuse_operands(opcode, "needs a length from 0 to 2^31 - 1");
   elements = static_cast<int>(length);
-  if (destination.on_fabric() || a.on_fabric() || b.on_fabric()) check_fabric_operands(*this);
+  if (destination.on_fabric() || a.on_fabric() || b.on_fabric()) check_fabric_operands(destination, a, b);
+  if (!is_float(destination.type) && (opcode == Opcode::Divide || opcode == Opcode::MultiplyAdd))
+    refuse_operands(opcode, "needs floating-point operands");
 
-  if (!is_float(destination.type)) {
-    if (opcode == Opcode::Divide || opcode == Opcode::MultiplyAdd) {
-      throw ProgramError("{} needs floating-point operands", name_of(opcode));
-    }
-    return;
-  }
-  const Type met = is_vector(b) ? b.type : is_vector(a) ? a.type : destination.type;
-  if (met == Type::F32) return;
-  factor = rounded_to(met, factor);
-  for (Place* source : {&a, &b}) {
-    if (source->kind != Kind::Constant) continue;
-    source->offset = std::bit_cast<std::int32_t>(rounded_to(met, std::bit_cast<float>(source->offset)));
+  keep(Destination, destination);
+  keep(A, a);
+  keep(B, b);
+  // A constant is rounded to the type of the vector that it meets.
+  if ((is_vector(b) ? b.type : is_vector(a) ? a.type : destination.type) == Type::F16) round_constants();
+}
+
+void Operation::round_constants() {
+  factor = rounded_to_half(factor);
+  for (Place& place : places) {
+    if (place.kind == Kind::Constant)
+      place.offset = std::bit_cast<std::int32_t>(rounded_to_half(std::bit_cast<float>(place.offset)));
   }
 }
 
-std::int64_t element_cycles(const Operation& op, const Machine& machine) {
+Operand Operation::operand(Role role) const {
+  const Place& place = places[role];
+  if (!place.in_memory()) return {};
+  if (place.is_nested) return nested(role);
+  return Buffer{place.array, place.type}.strided(place.offset, elements, place.stride);
+}
+
+std::int64_t element_cycles(const Operation& op, int source_gap_bytes, const Machine& machine) {
   const PeDescription& pe = machine.pe;
+  const auto& [to, a, b] = op.places;
   const int bank_span = 2 * pe.banks;
   const double elements = op.elements;
-  const int bytes_read =
-      (op.a.in_memory() ? bytes_of(op.a.type) : 0) + (op.b.in_memory() ? bytes_of(op.b.type) : 0);
+  const int bytes_read = (a.in_memory() ? bytes_of(a.type) : 0) + (b.in_memory() ? bytes_of(b.type) : 0);
 
   double cycles =
       std::max(elements / simd_width(op, pe.simd), elements * bytes_read / pe.read_bytes_per_cycle);
-  for (const Place* place : {&op.destination, &op.a, &op.b}) {
-    const int stride = std::abs(place->loops[0].stride);
-    if (!place->in_memory() || stride <= 1) continue;
-    cycles = std::max(cycles, elements * std::gcd(stride * bytes_of(place->type), bank_span) / bank_span);
+#pragma GCC unroll 3
+  for (const Operation::Role role : {Destination, A, B}) {
+    const int stride = std::abs(op.inner_stride(role));
+    if (stride <= 1 || !op.places[role].in_memory()) continue;
+    cycles =
+        std::max(cycles, elements * std::gcd(stride * bytes_of(op.places[role].type), bank_span) / bank_span);
   }
-  if (sources_share_a_bank(op, bank_span)) cycles *= pe.bank_conflict_factor;
+  if (sources_share_a_bank(op, source_gap_bytes, bank_span)) cycles *= pe.bank_conflict_factor;
 
-  const Place& to = op.destination;
-  const bool accumulates = to.in_memory() && to.loops[0].stride == 0 && op.opcode != Opcode::Move;
+  const bool accumulates = to.in_memory() && op.inner_stride(Destination) == 0 && op.opcode != Opcode::Move;
   if (accumulates && is_float(to.type)) cycles = std::max(cycles, elements * machine.costs.float_cycles);
   if (op.opcode == Opcode::Divide) cycles = std::max(cycles, elements * machine.costs.divide_cycles);
-  return static_cast<std::int64_t>(std::ceil(cycles - 1e-9));  // 10 * 1.1 is 11, not a little more.
+  const auto whole = static_cast<std::int64_t>(cycles);
+  return cycles - 1e-9 > static_cast<double>(whole) ? whole + 1
+                                                    : whole;  // 10 * 1.1 is 11, not a little more.
 }
 
 }  // namespace wsesim

@@ -1,8 +1,10 @@
 // A vector operation, its arithmetic and its price.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "pe/operand.hpp"
@@ -14,23 +16,48 @@ enum class Opcode : std::uint8_t { Move, Add, Subtract, Multiply, Divide, Max, M
 
 std::string_view name_of(Opcode opcode);
 
-// An operand, and where its first element lies.
-struct Place : Operand {
-  int address = 0;            // In SRAM.
-  std::byte* data = nullptr;  // On the host; null if the run keeps no values of this type.
+// An operand as an operation keeps it. A wafer has millions of live operations, so its size counts.
+struct Place {
+  std::byte* data = nullptr;  // Its first element on the host; null if the run keeps no values of this type.
+  std::int32_t offset = 0;    // As in Operand.
+  std::uint16_t array = 0;
+  std::int8_t stride = 0;  // Unless it is nested.
+  Operand::Kind kind : 3 = Operand::Kind::None;
+  Type type : 2 = Type::F32;
+  bool is_packed : 1 = false;
+  bool is_nested : 1 = false;  // It has several loops or a long stride, which the operation keeps apart.
+
+  bool in_memory() const { return kind == Operand::Kind::Memory; }
+  bool on_fabric() const { return kind == Operand::Kind::Receive || kind == Operand::Kind::Send; }
 };
 
 // destination = a (op) b, or a + b * factor, element by element and in order.
-struct Operation {
-  Opcode opcode = Opcode::Move;
-  float factor = 0;
-  int elements = 0;
-  Place destination;
-  Place a;
-  Place b;
+class Operation {
+ public:
+  enum Role : std::uint8_t { Destination, A, B };
 
   // Checks the operands against each other, works out `elements`, and rounds the constants.
-  void settle();
+  Operation(Opcode opcode, const Operand& destination, const Operand& a, const Operand& b, float factor = 0);
+
+  // Of an operand in memory.
+  Operand operand(Role role) const;
+  const Operand& nested(Role role) const { return (*nested_)[role]; }
+  int inner_stride(Role role) const {
+    return places[role].is_nested ? nested(role).loops[0].stride : places[role].stride;
+  }
+  Type type() const { return places[Destination].type; }
+
+ private:
+  void keep(Role role, const Operand& operand);
+  void round_constants();
+
+  std::unique_ptr<std::array<Operand, 3>> nested_;
+
+ public:
+  std::array<Place, 3> places;  // By role.
+  int elements = 0;
+  float factor = 0;
+  Opcode opcode = Opcode::Move;
 };
 
 // Wavelet payloads for a stretch of an operation. Both point at the wavelet of its first element.
@@ -43,7 +70,10 @@ struct Wire {
 // Computes `count` elements from `first` on. The only place where a PE's arithmetic is rounded.
 void compute(const Operation& operation, int first, int count, const Wire& wire = {});
 
-// Datapath cycles for the elements, without set-up.
-std::int64_t element_cycles(const Operation& operation, const Machine& machine);
+// Asks the host to bring the memory of those elements into its cache.
+void prefetch_memory(const Operation& operation, int first, int count);
+
+// Datapath cycles for the elements, without set-up. In SRAM, b starts `source_gap_bytes` after a.
+std::int64_t element_cycles(const Operation& operation, int source_gap_bytes, const Machine& machine);
 
 }  // namespace wsesim

@@ -17,43 +17,47 @@ Awaited<Pending> Issue::async(Async how) const {
   if (on_fabric_ == nullptr)
     throw ProgramError("only an operation with a fabric operand can be asynchronous");
   on_fabric_->staged_->async = how;
-  on_fabric_->debt_ += debt_of(on_fabric_->context_.machine.costs.async_start_cycles);
+  on_fabric_->debt_ += on_fabric_->group_.async_start;
   return {{}, &on_fabric_->last_serial_};
 }
 
-Coord Pe::at() const { return core_.at_; }
-Mesh Pe::mesh() const { return core_.context_.machine.mesh; }
+Core& Pe::core() { return static_cast<Core&>(*this); }
+const Core& Pe::core() const { return static_cast<const Core&>(*this); }
+
+Coord Pe::at() const { return core().at(); }
+Mesh Pe::mesh() const { return core().group_.machine.mesh; }
 
 Issue Pe::apply(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors) {
-  Operation operation{opcode, factor, 0, {to}, {a}, {b}};
-  return Issue(core_.issue(operation, descriptors) ? &core_ : nullptr);
+  return Issue(core().issue(opcode, to, a, b, factor, descriptors) ? &core() : nullptr);
 }
 
 Issue Pe::send_control(Color color, Control control, Descriptors descriptors) {
   const Issue issue = move(send(color, 1, Type::U32), integer_constant(0), descriptors);
-  core_.staged_->control = control;
-  core_.staged_->has_values = false;
+  core().staged_->control = control;
+  core().staged_->has_values = false;
   return issue;
 }
 
 const void* Pe::receive_into_register(Color color, Type type, bool with_set_up) {
-  if (with_set_up) core_.debt_ += debt_of(core_.context_.machine.costs.vector_start_cycles);
-  core_.register_ = 0;
-  const Place word{Buffer{.id = Core::kRegisterArray, .type = type}.slice(0, 1), 0,
-                   reinterpret_cast<std::byte*>(&core_.register_)};
-  core_.stage({Opcode::Move, 0, 1, word, {receive(color, 1, type)}}, 1);
-  return &core_.register_;
+  Core& self = core();
+  if (with_set_up) self.debt_ += self.group_.set_up[0];
+  self.register_ = 0;
+  Operation operation(Opcode::Move, Buffer{Core::kRegisterArray, type}.slice(0, 1), receive(color, 1, type),
+                      {});
+  operation.places[Operation::Destination].data = reinterpret_cast<std::byte*>(&self.register_);
+  self.stage(std::move(operation), 1).input = color;
+  return &self.register_;
 }
 
 void Pe::work(const Work& work, std::int64_t times) {
-  const Costs& c = core_.context_.machine.costs;
+  const Costs& c = core().group_.machine.costs;
   const double arithmetic = work.floats * c.float_cycles + work.divides * c.divide_cycles;
   const double cycles = cycles_of(work, c);
   if (times < 0 || arithmetic < 0 || cycles < arithmetic) throw ProgramError("work cannot be negative");
-  core_.debt_ += times * debt_of(cycles);
-  core_.arithmetic_ += times * debt_of(arithmetic);
+  core().debt_ += times * debt_of(cycles);
+  core().arithmetic_ += times * debt_of(arithmetic);
 
-  Activity& activity = core_.activity_;
+  Activity& activity = core().group_.activity;
   activity.float_operations += times * (work.floats + work.divides);
   activity.sram_bytes += times * 4 * (work.loads + work.stores);
   activity.scalar_instructions +=
@@ -63,58 +67,58 @@ void Pe::work(const Work& work, std::int64_t times) {
 
 void Pe::spin(std::int64_t cycles) {
   if (cycles < 0) throw ProgramError("work cannot be negative");
-  core_.debt_ += cycles * kDebtPerCycle;
+  core().debt_ += cycles * kDebtPerCycle;
 }
 
 std::byte* Pe::element(Buffer buffer, int index, bool writes) {
-  Place place{buffer.slice(index, 1)};
-  core_.sram_.locate(place);
-  core_.check_not_owned(place, writes);
-  return place.data;
+  std::byte* found = core().sram_.element(buffer, index);
+  if (core().has_live_transfers()) core().check_not_owned(buffer.slice(index, 1), writes);
+  return found;
 }
 
 void Pe::release(Buffer buffer) {
-  core_.check_not_owned(buffer, true);
-  core_.sram_.release(buffer);
+  core().check_not_owned(buffer, true);
+  core().sram_.release(buffer);
 }
 
 Awaited<> Pe::join(Pending first, Pending second) {
-  core_.state_of(core_.running_).joined = {first, second};
-  core_.await({Core::Effect::Kind::Join});
+  core().state_of(core().running_).joined = {first, second};
+  core().await({Core::Effect::Kind::Join});
   return {};
 }
 
 Awaited<> Pe::activate(TaskId task) {
-  core_.await({Core::Effect::Kind::Activate, static_cast<std::uint8_t>(task)});
+  core().await({Core::Effect::Kind::Activate, static_cast<std::uint8_t>(task)});
   return {};
 }
 
 Awaited<> Pe::block(TaskId task) {
-  core_.await({Core::Effect::Kind::Block, static_cast<std::uint8_t>(task)});
+  core().await({Core::Effect::Kind::Block, static_cast<std::uint8_t>(task)});
   return {};
 }
 
 Awaited<> Pe::unblock(TaskId task) {
-  core_.await({Core::Effect::Kind::Unblock, static_cast<std::uint8_t>(task)});
+  core().await({Core::Effect::Kind::Unblock, static_cast<std::uint8_t>(task)});
   return {};
 }
 
 Awaited<> Pe::reroute(const Reroute& reroute) {
   if (reroute.routing == nullptr || reroute.at != at())
     throw ProgramError("a PE can reroute only its own router");
-  core_.debt_ += debt_of(core_.context_.machine.costs.reroute_cycles);
-  core_.await({Core::Effect::Kind::Reroute, 0, reroute});
+  core().debt_ += debt_of(core().group_.machine.costs.reroute_cycles);
+  core().await({Core::Effect::Kind::Reroute, static_cast<std::uint8_t>(reroute.color)});
+  core().rerouting_ = reroute.routing;
   return {};
 }
 
 Awaited<Cycle> Pe::read_timer() {
-  core_.debt_ += debt_of(core_.context_.machine.costs.timer_cycles);
-  core_.await({Core::Effect::Kind::Timer});
-  return {{}, &core_.now_};
+  core().debt_ += debt_of(core().group_.machine.costs.timer_cycles);
+  core().await({Core::Effect::Kind::Timer});
+  return {{}, &core().group_.now};
 }
 
 Awaited<> Pe::enter(PhaseId phase) {
-  core_.await({Core::Effect::Kind::Phase, static_cast<std::uint8_t>(phase)});
+  core().await({Core::Effect::Kind::Phase, static_cast<std::uint8_t>(phase)});
   return {};
 }
 

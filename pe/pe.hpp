@@ -72,7 +72,6 @@ class [[nodiscard]] Issue {
 
 class Pe {
  public:
-  explicit Pe(Core& core) : core_(core) {}
   Pe(const Pe&) = delete;
   Pe& operator=(const Pe&) = delete;
 
@@ -140,11 +139,15 @@ class Pe {
   // From here on this PE's cycles count towards `phase`. It is free.
   Awaited<> enter(PhaseId phase);
 
+ protected:
+  Pe() = default;
+  Pe(Pe&&) = default;
+
  private:
+  Core& core();
+  const Core& core() const;
   const void* receive_into_register(Color color, Type type, bool with_set_up);
   std::byte* element(Buffer buffer, int index, bool writes);
-
-  Core& core_;
 };
 
 }  // namespace wsesim

@@ -36,51 +36,46 @@ std::size_t size_in_bytes(Buffer buffer) {
 
 }  // namespace
 
-Sram::Slot& Sram::slot(int id, Type type) {
-  if (slots_.empty()) {
-    slots_.reserve(image_->arrays.size());
-    for (const ArrayImage& array : image_->arrays) slots_.push_back({nullptr, array.buffer});
+void Sram::make_slots_for(int id, Type type) {
+  if (!slots_) {
+    slots_ = std::make_unique<Slot[]>(image_->arrays.size());
+    for (const ArrayImage& array : image_->arrays) {
+      const Buffer& buffer = array.buffer;
+      slots_[arrays_++] = Slot{nullptr, static_cast<std::uint32_t>(buffer.size), buffer.type, buffer.address};
+    }
   }
-  if (id >= std::ssize(slots_) || slots_[id].buffer.type != type) {
-    throw ProgramError("an array handle is not one of this PE's");
-  }
-  return slots_[id];
+  if (id >= arrays_ || slots_[id].type != type) throw ProgramError("an array handle is not one of this PE's");
 }
 
-void Sram::fill(Slot& slot) {
-  slot.data = std::make_unique<std::byte[]>(size_in_bytes(slot.buffer));
-  const Contents& contents = image_->arrays[slot.buffer.id].contents;
-  if (contents.fill) (*contents.fill)(at_, {slot.data.get(), size_in_bytes(slot.buffer)});
+void Sram::fill(int id) {
+  const ArrayImage& array = image_->arrays[id];
+  const std::size_t size = size_in_bytes(array.buffer);
+  slots_[id].data = std::make_unique<std::byte[]>(size);
+  if (array.contents.fill) (*array.contents.fill)(at(), {slots_[id].data.get(), size});
 }
 
-void Sram::locate(Place& place) {
-  Slot& found = slot(place.array, place.type);
-  const auto name = [&] { return image_->arrays[place.array].name; };
-  for (int loop = 0; loop < place.depth; ++loop) {
-    if (place.loops[loop].count < 0) throw ProgramError("an operand in '{}' has a negative length", name());
+bool Sram::check_reach(const Operand& operand, const Slot& slot) const {
+  const auto name = [&] { return image_->arrays[operand.array].name; };
+  for (int loop = 0; loop < operand.depth; ++loop) {
+    if (operand.loops[loop].count < 0) throw ProgramError("an operand in '{}' has a negative length", name());
   }
-  if (place.size() == 0) return;
-  const Reach reach = reach_of(place);
-  if (reach.first < 0 || reach.last >= found.buffer.size) {
+  if (operand.size() == 0) return false;
+  const Reach reach = reach_of(operand);
+  if (!slot.has(reach.first) || !slot.has(reach.last)) {
     throw ProgramError("element {} is outside the array '{}' of {} elements",
-                       reach.first < 0 ? reach.first : reach.last, name(), found.buffer.size);
+                       reach.first < 0 ? reach.first : reach.last, name(), std::uint32_t{slot.size});
   }
-  const int byte = place.offset * bytes_of(place.type);
-  place.address = found.buffer.address + byte;
-  if (!keeps(place.type)) return;
-  if (!found.data) fill(found);
-  place.data = found.data.get() + byte;
+  return true;
 }
 
 void Sram::release(Buffer buffer) {
-  if (buffer.id < slots_.size()) slots_[buffer.id].data.reset();
+  if (buffer.id < arrays_) slots_[buffer.id].data.reset();
 }
 
-std::span<const std::byte> Sram::bytes(Buffer buffer) {
+std::span<std::byte> Sram::bytes(Buffer buffer) {
   if (!keeps(buffer.type)) return {};
   Slot& found = slot(buffer.id, buffer.type);
-  if (!found.data) fill(found);
-  return {found.data.get(), size_in_bytes(found.buffer)};
+  return {location(found, buffer.id, 0).data, std::size_t{found.size} * bytes_of(found.type)};
 }
 
 bool overlap(const Operand& a, const Operand& b) {

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "pe/image.hpp"
 #include "pe/operation.hpp"
@@ -12,38 +11,82 @@ namespace wsesim {
 
 class Sram {
  public:
-  Sram(const PeImage& image, Coord at, bool numerics) : image_(&image), at_(at), numerics_(numerics) {}
+  // Of an operand's first element.
+  struct Location {
+    std::byte* data = nullptr;  // On the host; null if the run keeps no values of its type.
+    int address = 0;            // In SRAM.
+  };
 
+  Sram(const PeImage& image, Coord at, bool numerics)
+      : image_(&image),
+        x_(static_cast<std::uint16_t>(at.x)),
+        y_(static_cast<std::uint16_t>(at.y)),
+        numerics_(numerics) {}
+
+  const PeImage& image() const { return *image_; }
+  Coord at() const { return {x_, y_}; }
   bool keeps(Type type) const { return numerics_ || !is_float(type); }
 
-  // Checks that a memory operand lies within its array, and fills in where.
-  void locate(Place& place);
+  // These check that the operand or element lies within its array.
+  [[gnu::always_inline]] Location locate(const Operand& operand) {
+    Slot& found = slot(operand.array, operand.type);
+    const auto [count, stride] = operand.loops[0];
+    const std::int64_t last = operand.offset + (std::int64_t{count} - 1) * stride;
+    const bool plainly_fits = operand.depth == 1 && count > 0 && found.has(operand.offset) && found.has(last);
+    if (!plainly_fits && !check_reach(operand, found)) return {};
+    return location(found, operand.array, operand.offset);
+  }
+  std::byte* element(Buffer buffer, int index) {
+    Slot& found = slot(buffer.id, buffer.type);
+    if (!found.has(index)) check_reach(buffer.slice(index, 1), found);
+    return location(found, buffer.id, index).data;
+  }
   // The array reads as its initial contents from now on.
   void release(Buffer buffer);
 
   // The whole array; empty if the run keeps no values of its type.
-  std::span<const std::byte> bytes(Buffer buffer);
+  std::span<std::byte> bytes(Buffer buffer);
   template <class T>
   std::span<const T> values(Buffer buffer) {
     const std::span<const std::byte> raw = bytes(buffer);
     return {reinterpret_cast<const T*>(raw.data()), raw.size() / sizeof(T)};
   }
 
-  void prefetch_table() const { prefetch(slots_.data(), slots_.size()); }
+  void prefetch_table() const { prefetch(slots_.get(), arrays_); }
 
  private:
   struct Slot {
     std::unique_ptr<std::byte[]> data;
-    Buffer buffer;
+    std::uint32_t size : 30;  // Enough for an array that ends within an int's address space.
+    Type type : 2;
+    int address;
+
+    bool has(std::int64_t element) const { return static_cast<std::uint64_t>(element) < size; }
   };
 
-  Slot& slot(int id, Type type);
-  void fill(Slot& slot);
+  Slot& slot(int id, Type type) {
+    if (id >= arrays_ || slots_[id].type != type) [[unlikely]]
+      make_slots_for(id, type);
+    return slots_[id];
+  }
+  Location location(Slot& slot, int id, int element) {
+    const int byte = element * bytes_of(slot.type);
+    if (!keeps(slot.type)) return {nullptr, slot.address + byte};
+    if (!slot.data) [[unlikely]]
+      fill(id);
+    return {slot.data.get() + byte, slot.address + byte};
+  }
+  void make_slots_for(int id, Type type);
+  // Returns whether the operand has any element.
+  bool check_reach(const Operand& operand, const Slot& slot) const;
+  void fill(int id);
 
   const PeImage* image_;
-  Coord at_;
+  std::unique_ptr<Slot[]> slots_;  // By array, from the first touch of any.
+  std::uint16_t arrays_ = 0;
+  std::uint16_t x_;
+  std::uint16_t y_;
   bool numerics_;
-  std::vector<Slot> slots_;
 };
 
 // Whether two memory operands have an element in common.

@@ -21,37 +21,39 @@ struct Async {
 };
 
 struct Transfer {
-  Operation operation;
+  [[no_unique_address]] Operation operation;  // Lets the next members fill its padding.
+  bool has_values = true;  // If not, its wavelets carry no payload and compute() must not be called.
+  bool advances_switch = false;
+  std::uint8_t thread = kMainThread;
+  int wavelets = 0;
+  std::optional<Control> control;  // If set, its one wavelet is a control wavelet.
   std::optional<Color> input;
   std::optional<Color> output;
-  std::optional<Control> control;  // If set, its one wavelet is a control wavelet.
   std::optional<Async> async;
-  int wavelets = 0;
-  int thread = kMainThread;
-  TaskId task = kNoTask;   // The task that started it.
-  bool has_values = true;  // If not, its wavelets carry no payload and compute() must not be called.
-  std::uint32_t serial = 0;
+  TaskId task = kNoTask;  // The task that started it.
   Cycle start{};
-
-  bool advances_switch() const { return operation.destination.advances_switch; }
 
   // Whether every wavelet that it sends is the same.
   bool repeats_one_word() const {
-    const auto is_fixed = [](const Operand& source) {
-      return !source.on_fabric() &&
-             (!source.in_memory() || (source.depth == 1 && source.loops[0].stride == 0));
+    const auto is_fixed = [](const Place& source) {
+      return !source.on_fabric() && (!source.in_memory() || (!source.is_nested && source.stride == 0));
     };
-    return is_fixed(operation.a) && is_fixed(operation.b) && !operation.destination.is_packed;
+    const auto& [to, a, b] = operation.places;
+    return is_fixed(a) && is_fixed(b) && !to.is_packed;
   }
 
   int elements_per_wavelet() const {
-    return operation.destination.is_packed || operation.a.is_packed || operation.b.is_packed ? 2 : 1;
+    const auto& [to, a, b] = operation.places;
+    return to.is_packed || a.is_packed || b.is_packed ? 2 : 1;
   }
 
   // Computes `count` wavelets from `first` on. Output words must be zero beforehand.
   void compute(int first, int count, const Wire& wire) const {
     const int each = elements_per_wavelet();
     wsesim::compute(operation, first * each, std::min(count * each, operation.elements - first * each), wire);
+  }
+  void prefetch_memory(int first, int count) const {
+    wsesim::prefetch_memory(operation, first * elements_per_wavelet(), count * elements_per_wavelet());
   }
 };
 

@@ -70,17 +70,18 @@ void Program::check_sram() const {
 void Program::check() const {
   check_sram();
   check_routes(fabric_);
+  const std::vector<Color> colors = fabric_.colors();
   for (std::size_t pe = 0; pe < images_.size(); ++pe) {
     const Coord at = mesh().coord(pe);
-    for (int index = 0; index < kMaxColors; ++index) {
-      const Color color = color_number(index);
-      if ((images_[pe].inputs.queue(color) != QueueBindings::kUnbound &&
-           !fabric_.outputs(at, color).has(Ramp)) ||
-          (images_[pe].outputs.queue(color) != QueueBindings::kUnbound &&
-           !fabric_.inputs(at, color).has(Ramp))) {
-        throw ProgramError("PE {}: colour {} is bound to a queue, but has no route over the ramp that way",
-                           at, index);
-      }
+    ColorSet unrouted_inputs = images_[pe].inputs.colors();
+    ColorSet unrouted_outputs = images_[pe].outputs.colors();
+    for (const Color color : colors) {
+      if (fabric_.outputs(at, color).has(Ramp)) unrouted_inputs &= ~bit_of(color);
+      if (fabric_.inputs(at, color).has(Ramp)) unrouted_outputs &= ~bit_of(color);
+    }
+    if (const ColorSet unrouted = unrouted_inputs | unrouted_outputs; unrouted != 0) {
+      throw ProgramError("PE {}: colour {} is bound to a queue, but has no route over the ramp that way", at,
+                         std::countr_zero(unrouted));
     }
   }
 }

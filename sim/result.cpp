@@ -1,7 +1,5 @@
 #include "sim/result.hpp"
 
-#include <algorithm>
-
 namespace wsesim {
 
 std::int64_t Result::wavelet_hops() const {
@@ -20,48 +18,6 @@ std::vector<float> Result::floats(Coord pe, Buffer buffer) const {
   std::vector<float> widened;
   for (const Half value : values(pe, Array<Half>{buffer})) widened.push_back(static_cast<float>(value));
   return widened;
-}
-
-ResultBuilder::ResultBuilder(const Program& program, bool numerics, Timeline* timeline)
-    : phase_cycles_(program.phases().size()), context_{program.machine(), numerics, phase_cycles_, timeline} {
-  program.check();
-  const Mesh mesh = result_.mesh = program.mesh();
-  result_.first_start = kNever;
-  for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
-    const PeImage& image = program.image(mesh.coord(pe));
-    if (!image.tasks.empty()) result_.first_start = std::min(result_.first_start, image.start);
-  }
-  if (result_.first_start == kNever) result_.first_start = Cycle{0};
-}
-
-void ResultBuilder::add(Core& core, PeCounters counted) {
-  if (result_.pes.empty()) {
-    result_.pes.reserve(result_.mesh.size());
-    result_.memory.reserve(result_.mesh.size());
-  }
-  core.close();
-  counted.busy_cycles += core.served_cycles();
-  counted.arithmetic_cycles = core.arithmetic_cycles();
-  counted.finish = core.finish();
-  if (!core.image().tasks.empty()) {
-    ++pes_with_tasks_;
-    result_.cycles = std::max(result_.cycles, counted.finish - result_.first_start);
-  }
-  result_.activity.float_operations += core.activity().float_operations;
-  result_.activity.scalar_instructions += core.activity().scalar_instructions;
-  result_.activity.sram_bytes += core.activity().sram_bytes;
-  result_.pes.push_back(counted);
-  result_.memory.push_back(std::move(core.sram()));
-}
-
-Result ResultBuilder::finish(ActivityBins busy) {
-  for (const std::atomic<std::int64_t>& cycles : phase_cycles_) {
-    result_.phase_cycles.push_back(static_cast<double>(cycles) /
-                                   static_cast<double>(std::max<std::size_t>(1, pes_with_tasks_)));
-  }
-  busy.cut_at(result_.cycles);
-  result_.busy = std::move(busy);
-  return std::move(result_);
 }
 
 }  // namespace wsesim

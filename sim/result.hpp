@@ -7,7 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "pe/core.hpp"
+#include "pe/activity.hpp"
+#include "pe/sram.hpp"
+#include "pe/timeline.hpp"
 #include "sim/activity_bins.hpp"
 #include "sim/program.hpp"
 
@@ -62,26 +64,5 @@ struct Result {
 };
 
 using Engine = Result (*)(const Program&, const EngineOptions&);
-
-// Builds a Result as every engine must.
-class ResultBuilder {
- public:
-  explicit ResultBuilder(const Program& program, bool numerics, Timeline* timeline = nullptr);
-
-  // For the cores of this run. The builder must outlive them.
-  const RunContext& context() const { return context_; }
-  Cycle first_start() const { return result_.first_start; }
-
-  // Takes the core's memory and figures, in the order of PE numbers. `counted` holds what only the engine
-  // knows: the waits, the links, and in `busy_cycles` the changes of microthread.
-  void add(Core& core, PeCounters counted);
-  Result finish(ActivityBins busy);
-
- private:
-  std::vector<std::atomic<std::int64_t>> phase_cycles_;
-  RunContext context_;
-  Result result_;
-  std::size_t pes_with_tasks_ = 0;
-};
 
 }  // namespace wsesim

@@ -2,12 +2,11 @@
 // debt is paid, or a wavelet arrives for a data task.
 #pragma once
 
-#include <optional>
 #include <queue>
 
 #include "sim/activity_bins.hpp"
 #include "sim/fast/routers.hpp"
-#include "sim/result.hpp"
+#include "sim/result_builder.hpp"
 
 namespace wsesim::fast {
 
@@ -15,7 +14,6 @@ namespace wsesim::fast {
 struct QueueUse {
   Plane lanes;
   Channel* channel = nullptr;
-  int users = 0;
 };
 
 // The main thread, or one microthread, of every PE.
@@ -40,15 +38,14 @@ struct Thread {
   int forwarders = 0;
   bool has_finished = false;
 
-  // An operation that receives: how many of its inputs it has been given, and its message if it forwards
-  // values.
+  // An operation that receives, and how many of its inputs it has been given.
   struct Reception {
     const Transfer* transfer = nullptr;  // Null if it has no values.
-    MessageRef forwarded;
     int given = 0;
     int wanted = 0;
   };
   std::vector<Reception> receptions;  // By lane, once there is one.
+  std::vector<MessageRef> forwarded;  // Likewise: the messages of those that forward values.
 };
 
 class Datapaths final : public RampListener {
@@ -65,21 +62,24 @@ class Datapaths final : public RampListener {
   // many.
   std::int64_t skip_to(Cycle now, ActivityBins& busy);
   // When software must run again if nothing moves.
-  Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().cycle; }
+  Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().cycle(); }
 
   // Drops the inputs of operations that a failed run leaves live.
   void abandon_messages();
 
-  Core& core(int lane) { return *cores_[lane]; }
+  Core& core(int lane) { return cores_[lane]; }
+  const CoreGroup& group() const { return group_; }
   int finished_pes() const { return idle_.count() - (idle_ & any_live()).count(); }
   // The waits, and the changes of microthread as `busy_cycles`.
   PeCounters counters(int lane) const;
 
  private:
   struct Alarm {
-    Cycle cycle;
-    int lane;
-    bool operator<(const Alarm& other) const { return cycle > other.cycle; }
+    std::int64_t key;
+    Alarm(Cycle cycle, int lane) : key(count_of(cycle) * kLanes + lane) {}
+    Cycle cycle() const { return Cycle{key / kLanes}; }
+    int lane() const { return static_cast<int>(key % kLanes); }
+    bool operator<(const Alarm& other) const { return key > other.key; }
   };
 
   Plane any_live() const;
@@ -96,14 +96,17 @@ class Datapaths final : public RampListener {
   void pay(int lane, std::int64_t cycles, Cycle now);
   void start(int lane, const Transfer& transfer);
   Thread& occupy(int thread_id, int lane, std::int64_t steps);
-  void complete(int thread_id, int lane, Cycle now);
+  void complete_finished(int thread_id, Cycle now);
+
+  // Defined in datapaths_inputs.cpp.
+  void begin_reception(Thread& thread, int lane, const Transfer& transfer, MessageRef forwarded);
+  void end_receptions(Thread& thread, Channel& channel, const Plane& lanes);
+  void take_inputs(Channel& channel, const LaneList& lanes, bool have_finished);
   void take_inputs(Channel& channel, int lane, bool has_finished);
-  void prefetch_inputs(const Thread& thread);
-  void prefetch_software(const Plane& lanes, int finished_thread);
-  void prefetch_receiver(int thread, int lane) const override {
-    prefetch(&threads_[thread].receptions[lane]);
+  void feed_forwarder(Channel& channel, int lane) override { take_inputs(channel, lane, false); }
+  void empty_inboxes(Channel& channel, const Plane& lanes) override {
+    take_inputs(channel, LaneList(lanes), false);
   }
-  void on_inbox(Channel& channel, int lane) override { take_inputs(channel, lane, false); }
 
   Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.
   Plane idle_;    // The main thread has nothing to do.
@@ -121,10 +124,10 @@ class Datapaths final : public RampListener {
   bool change_costs_a_cycle_;
   Cycle first_start_;
   Cycle counted_until_;
-  Cycle now_{};
   std::priority_queue<Alarm> alarms_;
   std::vector<QueueUse> listening_;  // Idle, with a data task for the colour.
-  std::vector<std::optional<Core>> cores_;
+  CoreGroup group_;
+  std::vector<Core> cores_;  // By lane. Those beyond the mesh have no tasks.
   int forward_stages_;
   Routers& routers_;
 };

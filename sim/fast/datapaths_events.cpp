@@ -1,7 +1,6 @@
 // The datapaths' scalar code: running tasks, and starting and completing their operations.
 #include <algorithm>
 
-#include "sim/diagnosis.hpp"
 #include "sim/fast/datapaths.hpp"
 
 namespace wsesim::fast {
@@ -11,13 +10,11 @@ void add_use(std::vector<QueueUse>& uses, Channel* channel, int lane) {
   auto use = std::ranges::find(uses, channel, &QueueUse::channel);
   if (use == uses.end()) use = uses.insert(use, {.channel = channel});
   use->lanes.set(lane);
-  ++use->users;
 }
 
-void remove_use(std::vector<QueueUse>& uses, const Channel* channel, int lane) {
-  const auto use = std::ranges::find(uses, channel, &QueueUse::channel);
-  use->lanes.clear(lane);
-  if (--use->users == 0) uses.erase(use);
+void remove_uses(std::vector<QueueUse>& uses, const Plane& lanes) {
+  for (QueueUse& use : uses) use.lanes &= ~lanes;
+  std::erase_if(uses, [](const QueueUse& use) { return !use.lanes.any(); });
 }
 
 bool is_urgent(const Transfer& transfer) {
@@ -31,12 +28,17 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
       change_costs_a_cycle_(program.machine().pe.microthread_change_cycles > 0),
       first_start_(result.first_start()),
       counted_until_(first_start_),
-      cores_(kLanes),
+      group_(result.context()),
       forward_stages_(program.machine().pe.forward_cycles - 1),
       routers_(routers) {
+  static const PeImage kNoImage;
+  cores_.reserve(kLanes);
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const Coord at = area.at(lane);
+    cores_.emplace_back(group_, area.mesh.contains(at) ? program.image(at) : kNoImage, at);
+  }
   area.for_each_pe([&](int lane, Coord at) {
     const PeImage& image = program.image(at);
-    cores_[lane].emplace(result.context(), image, at);
     if (core(lane).timeline() != nullptr) keeps_timeline_ = true;
     if (image.tasks.empty()) {
       idle_.set(lane);
@@ -44,14 +46,6 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
       alarms_.push({image.start, lane});
     }
   });
-}
-
-void Datapaths::abandon_messages() {
-  for (Thread& thread : threads_) {
-    for (Thread::Reception& reception : thread.receptions) {
-      if (reception.forwarded) reception.forwarded->abandon();
-    }
-  }
 }
 
 Plane Datapaths::any_live() const {
@@ -76,49 +70,57 @@ void Datapaths::record_stalls(Cycle now) {
   });
 }
 
-void Datapaths::prefetch_software(const Plane& lanes, int finished_thread) {
-  lanes.for_each_lane([&](int lane) { prefetch(&cores_[lane]); });
-  lanes.for_each_lane([&](int lane) { core(lane).prefetch_tables(); });
-  lanes.for_each_lane([&](int lane) { core(lane).prefetch_work(finished_thread); });
-}
-
-void Datapaths::prefetch_inputs(const Thread& thread) {
-  for (const QueueUse& use : thread.inputs) {
-    const Plane lanes = thread.finished & use.lanes;
-    const auto for_each_inbox = [&](auto visit) {
-      lanes.for_each_lane([&](int lane) {
-        if (const RunLists::List& inbox = use.channel->lanes[lane].inbox; !inbox.empty())
-          visit(routers_.runs()[inbox.first]);
-      });
-    };
-    lanes.for_each_lane([&](int lane) {
-      prefetch(&use.channel->lanes[lane]);
-      prefetch(&thread.receptions[lane]);
-    });
-    for_each_inbox([](const Run& run) { prefetch(&run); });
-    for_each_inbox([](const Run& run) { prefetch(run.message.get()); });
-  }
-}
-
 void Datapaths::run_software(Cycle now, Plane due) {
   for (int id = 0; any_finished_ && id < std::ssize(threads_); ++id) {
     Thread& thread = threads_[id];
     if (!std::exchange(thread.has_finished, false)) continue;
     due |= id == kMainThread ? thread.finished : thread.finished & idle_;
-    for (Plane* plane : {&thread.live, &thread.receives, &thread.sends, &thread.high, &thread.medium}) {
-      *plane &= ~thread.finished;
-    }
-    prefetch_software(thread.finished, id);
-    prefetch_inputs(thread);
-    thread.finished.for_each_lane([&](int lane) { complete(id, lane, now); });
+    complete_finished(id, now);
   }
   any_finished_ = false;
-  for (; next_alarm() == now; alarms_.pop()) due.set(alarms_.top().lane);
+  for (; next_alarm() == now; alarms_.pop()) due.set(alarms_.top().lane());
   paying_ &= ~due;
   idle_ &= ~due;
   for (QueueUse& use : listening_) use.lanes &= ~due;
-  prefetch_software(due, kMainThread);
-  due.for_each_lane([&](int lane) { run_tasks(lane, now); });
+
+  // Each round of prefetching needs the one before it, and overlaps the cache misses of all lanes.
+  const LaneList lanes(due);
+  for (const int lane : lanes) prefetch(&core(lane));
+  for (const int lane : lanes) core(lane).prefetch_tables();
+  for (const int lane : lanes) core(lane).prefetch_frames();
+  const auto prefetch_send = [&](int lane) {
+    const Transfer* next = core(lane).staged();
+    if (next == nullptr) return;
+    for (const std::optional<Color>& color : {next->input, next->output}) {
+      if (const Channel* channel =
+              color && index_of(*color) < kMaxColors ? routers_.channel(*color) : nullptr)
+        prefetch(&channel->lanes[lane]);
+    }
+    if (next->has_values && !next->input) next->prefetch_memory(0, next->wavelets);
+  };
+  lanes.pipeline(prefetch_send, [&](int lane) { run_tasks(lane, now); });
+}
+
+void Datapaths::complete_finished(int thread_id, Cycle now) {
+  Thread& thread = threads_[thread_id];
+  const LaneList lanes(thread.finished);
+  for (const int lane : lanes) prefetch(&core(lane));
+  for (const QueueUse& use : thread.inputs) end_receptions(thread, *use.channel, thread.finished & use.lanes);
+  for (const int lane : lanes) core(lane).prefetch_live();
+  for (const int lane : lanes) prefetch(core(lane).transfer(thread_id));
+  for (const int lane : lanes) {
+    const bool was_a_debt = core(lane).transfer(thread_id) == nullptr;
+    if (!was_a_debt) core(lane).complete(thread_id, now);
+  }
+
+  if (urgent_operations_ > 0) urgent_operations_ -= (thread.finished & (thread.high | thread.medium)).count();
+  if (thread.forwarders > 0) thread.forwarders -= (thread.finished & thread.receives & thread.sends).count();
+  thread.users -= static_cast<int>(lanes.end() - lanes.begin());
+  if (thread.users == 0) live_threads_ &= ~(1U << thread_id);
+  for (Plane* plane : {&thread.live, &thread.receives, &thread.sends, &thread.high, &thread.medium})
+    *plane &= ~thread.finished;
+  remove_uses(thread.inputs, thread.finished);
+  remove_uses(thread.outputs, thread.finished);
 }
 
 void Datapaths::run_tasks(int lane, Cycle now) {
@@ -184,14 +186,9 @@ void Datapaths::start(int lane, const Transfer& transfer) {
   }
   MessageRef message = transfer.output && transfer.has_values ? Message::of(transfer) : MessageRef();
   if (transfer.input) {
-    Channel* input = routers_.channel(*transfer.input);
     thread.receives.set(lane);
-    add_use(thread.inputs, input, lane);
-    thread.receptions.resize(kLanes);
-    thread.receptions[lane] = {transfer.has_values ? &transfer : nullptr, message, 0, transfer.wavelets};
-    input->lanes[lane].receiving_thread = static_cast<std::int8_t>(transfer.thread);
-    input->lanes[lane].forwards = static_cast<bool>(message);
-    if (message) take_inputs(*input, lane, false);
+    add_use(thread.inputs, routers_.channel(*transfer.input), lane);
+    begin_reception(thread, lane, transfer, message.share());
   }
   if (!transfer.output) return;
 
@@ -204,48 +201,7 @@ void Datapaths::start(int lane, const Transfer& transfer) {
   }
   routers_.send(*output, lane,
                 {std::move(message), 0, transfer.wavelets, transfer.control.value_or(Control{}),
-                 transfer.control.has_value(), transfer.advances_switch()});
-}
-
-// Gives the inbox to the operation that receives the colour. An operation owns its destination, so it may be
-// computed early, but until it has finished it can use only values that already exist.
-void Datapaths::take_inputs(Channel& channel, int lane, bool has_finished) {
-  RouterLane& router = channel.lanes[lane];
-  Thread::Reception& reception = threads_[router.receiving_thread].receptions[lane];
-  const Transfer* transfer = reception.transfer;
-  while (reception.given < reception.wanted && !router.inbox.empty()) {
-    const Run& next = routers_.runs()[router.inbox.first];
-    const int count = std::min(next.count, reception.wanted - reception.given);
-    if (transfer != nullptr && !next.message) refuse_missing_values(now_, core(lane).at(), channel.color);
-    const bool computes = transfer != nullptr && !router.forwards;
-    if (computes && !has_finished && !next.message->has(next.first + count)) return;
-
-    Run run = routers_.runs().take(router.inbox, count);
-    if (computes) transfer->compute(reception.given, count, run.message->read(run.first, count));
-    if (router.forwards) reception.forwarded->feed(std::move(run));
-    reception.given += count;
-  }
-}
-
-void Datapaths::complete(int thread_id, int lane, Cycle now) {
-  Thread& thread = threads_[thread_id];
-  if (--thread.users == 0) live_threads_ &= ~(1U << thread_id);
-  const Transfer* transfer = core(lane).transfer(thread_id);
-  if (transfer == nullptr) return;  // It was a debt.
-
-  if (is_urgent(*transfer)) --urgent_operations_;
-  if (transfer->output) remove_use(thread.outputs, routers_.channel(*transfer->output), lane);
-  if (transfer->input) {
-    Channel& input = *routers_.channel(*transfer->input);
-    remove_use(thread.inputs, &input, lane);
-    if (transfer->output && forward_stages_ > 0) --thread.forwarders;
-    take_inputs(input, lane, true);
-    if (const MessageRef forwarded = std::move(thread.receptions[lane].forwarded))
-      forwarded->compute_up_to(transfer->wavelets);
-    input.lanes[lane].receiving_thread = -1;
-    input.lanes[lane].forwards = false;
-  }
-  core(lane).complete(thread_id, now);
+                 transfer.control.has_value(), transfer.advances_switch});
 }
 
 }  // namespace wsesim::fast

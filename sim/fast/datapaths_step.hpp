@@ -123,7 +123,7 @@ inline std::int64_t Datapaths::skip_to(Cycle now, ActivityBins& busy) {
 }
 
 inline void Datapaths::begin_cycle(Cycle now) {
-  now_ = now;
+  group_.now = now;
   Plane triggered;
   for (const QueueUse& use : listening_) triggered |= use.lanes & use.channel->input_queue.ready();
   if (any_finished_ || next_alarm() == now || triggered.any()) run_software(now, triggered);

@@ -6,10 +6,10 @@ MessageRef Message::of(const Transfer& transfer) {
   const bool repeats = transfer.repeats_one_word();
   const std::size_t words = repeats ? 1 : transfer.wavelets;
   auto* message = new (::operator new(sizeof(Message) + words * sizeof(std::uint32_t))) Message;
-  MessageRef reference(message);
+  MessageRef reference(message, MessageRef::kFullWeight);
   message->repeats_ = repeats;
   // A 16-bit value may leave half of its word unwritten.
-  if (bytes_of(transfer.operation.destination.type) == 2) std::fill_n(message->words(), words, 0);
+  if (bytes_of(transfer.operation.type()) == 2) std::fill_n(message->words(), words, 0);
   if (transfer.input) {
     message->inputs_ = std::make_unique<Inputs>();
     message->inputs_->transfer = &transfer;
@@ -54,7 +54,7 @@ Message::Demand Message::compute_or_demand(int wavelets) {
   for (int done = computed_.load(std::memory_order_relaxed); done < wavelets;) {
     Run& run = inputs_->runs[inputs_->next];
     const int count = std::min(run.count, wavelets - done);
-    if (!run.message->has(run.first + count)) return {run.message, run.first + count};
+    if (!run.message->has(run.first + count)) return {run.message.share(), run.first + count};
     Wire wire = run.message->wire_at(run.first);
     wire.out = words() + done;
     inputs_->transfer->compute(done, count, wire);

@@ -16,18 +16,24 @@ namespace wsesim::fast {
 
 class Message;
 
-// A counted reference to a message. It is half the size of a shared_ptr, and routers hold millions.
+// A counted reference to a message. It has a weight, of which it can give a part away without touching the
+// count, so a multicast passes a router without an atomic operation or a cache miss.
 class MessageRef {
  public:
+  static constexpr int kFullWeight = 1 << 16;
+
   MessageRef() = default;
-  explicit MessageRef(Message* adopted) : message_(adopted) {}
-  MessageRef(const MessageRef& other);
-  MessageRef(MessageRef&& other) noexcept : message_(std::exchange(other.message_, nullptr)) {}
-  MessageRef& operator=(MessageRef other) noexcept {
+  MessageRef(Message* message, int weight) : message_(message), weight_(weight) {}
+  MessageRef(MessageRef&& other) noexcept
+      : message_(std::exchange(other.message_, nullptr)), weight_(other.weight_) {}
+  MessageRef& operator=(MessageRef&& other) noexcept {
     std::swap(message_, other.message_);
+    std::swap(weight_, other.weight_);
     return *this;
   }
   ~MessageRef();
+
+  MessageRef share();
 
   explicit operator bool() const { return message_ != nullptr; }
   Message* get() const { return message_; }
@@ -35,11 +41,12 @@ class MessageRef {
 
  private:
   Message* message_ = nullptr;
+  int weight_ = 0;
 };
 
 // Consecutive wavelets of one send.
 struct Run {
-  MessageRef message;  // Null if the wavelets have no values.
+  [[no_unique_address]] MessageRef message;  // Null if the wavelets have no values.
   int first = 0;
   int count = 0;
   Control control;
@@ -49,7 +56,7 @@ struct Run {
 
   // Removes the first `wavelets` and returns them.
   Run split_front(int wavelets) {
-    Run front{wavelets == count ? std::move(message) : MessageRef(message), first, wavelets};
+    Run front{wavelets == count ? std::move(message) : message.share(), first, wavelets};
     first += wavelets;
     count -= wavelets;
     return front;
@@ -74,6 +81,11 @@ class Message {
   }
   void compute_up_to(int wavelets);
   bool has(int wavelets) const { return computed_.load(std::memory_order_acquire) >= wavelets; }
+  void prefetch_words(int first, int count) const {
+    constexpr int kMostWords = 512;
+    prefetch(reinterpret_cast<const std::uint32_t*>(this + 1) + first,
+             repeats_ ? 0 : std::min(count, kMostWords));
+  }
 
  private:
   friend class MessageRef;
@@ -96,18 +108,26 @@ class Message {
   Demand compute_or_demand(int wavelets);
 
   std::unique_ptr<Inputs> inputs_;
-  std::atomic<int> references_ = 1;
+  std::atomic<std::int64_t> weight_ = MessageRef::kFullWeight;  // Of all references together.
   std::atomic<int> computed_ = 0;
   bool repeats_ = false;  // All wavelets are the same, and one is stored.
 };
 
-inline MessageRef::MessageRef(const MessageRef& other) : message_(other.message_) {
-  if (message_ != nullptr) message_->references_.fetch_add(1, std::memory_order_relaxed);
+inline MessageRef MessageRef::share() {
+  if (message_ == nullptr) return {};
+  if (weight_ == 1) {
+    message_->weight_.fetch_add(kFullWeight, std::memory_order_relaxed);
+    weight_ += kFullWeight;
+  }
+  --weight_;
+  return {message_, 1};
 }
 
 inline MessageRef::~MessageRef() {
-  if (message_ != nullptr && message_->references_.fetch_sub(1, std::memory_order_acq_rel) == 1)
-    Message::destroy(message_);
+  if (message_ == nullptr) return;
+  const bool is_last = message_->weight_.load(std::memory_order_acquire) == weight_ ||
+                       message_->weight_.fetch_sub(weight_, std::memory_order_acq_rel) == weight_;
+  if (is_last) Message::destroy(message_);
 }
 
 // First-in, first-out lists of runs, whose nodes one tile's routers share.
@@ -124,12 +144,13 @@ class RunLists {
   // References last until the next append().
   Run& operator[](Node node) { return nodes_[node].run; }
 
+  Node after(Node node) const { return nodes_[node].next; }
+
   // Inlined so that the run is built in place: copying it from the stack would wait for every earlier store.
   [[gnu::always_inline]] void append(List& list, Run&& run) {
     if (free_ == kEnd) grow();
     const Node node = std::exchange(free_, nodes_[free_].next);
-    nodes_[node].run = std::move(run);
-    nodes_[node].next = kEnd;
+    new (&nodes_[node]) Entry{std::move(run)};  // A free node holds no reference.
     (list.empty() ? list.first : nodes_[list.last].next) = node;
     list.last = node;
   }
@@ -161,7 +182,7 @@ class RunLists {
 
  private:
   struct Entry {
-    Run run;
+    [[no_unique_address]] Run run;
     Node next = kEnd;
   };
   void grow();

@@ -1,6 +1,7 @@
 // A plane holds one bit for each PE of a 16 x 16 tile. A PE's place in it is its lane: 16 * y + x.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -15,7 +16,7 @@ class alignas(32) Plane {
  public:
   Plane() : rows_{} {}
   // Spelled out so that a copy is one vector move, where GCC would copy a struct in halves.
-  Plane(const Plane& other) : rows_(other.rows_) {}
+  Plane(const Plane& other) noexcept : rows_(other.rows_) {}
   Plane& operator=(const Plane& other) {
     rows_ = other.rows_;
     return *this;
@@ -94,6 +95,31 @@ class alignas(32) Plane {
   const Word* words() const { return reinterpret_cast<const Word*>(&rows_); }
 
   Rows rows_;
+};
+
+// The lanes of a plane, for going over them several times.
+class LaneList {
+ public:
+  explicit LaneList(const Plane& plane) {
+    int count = 0;
+    plane.for_each_lane([&](int lane) { lanes_[count++] = static_cast<std::uint8_t>(lane); });
+    count_ = count;
+  }
+
+  const std::uint8_t* begin() const { return lanes_.data(); }
+  const std::uint8_t* end() const { return lanes_.data() + count_; }
+
+  // Calls `prepare` one lane ahead of `visit`.
+  void pipeline(auto&& prepare, auto&& visit) const {
+    for (int i = 0; i <= count_; ++i) {
+      if (i < count_) prepare(lanes_[i]);
+      if (i > 0) visit(lanes_[i - 1]);
+    }
+  }
+
+ private:
+  std::array<std::uint8_t, kLanes> lanes_;
+  int count_;
 };
 
 // Stands for the plane of a buffer or an output that does not exist.

@@ -83,6 +83,8 @@ struct Channel {
   Plane produced;
   Plane heads;  // Then narrowed to those that leave in this cycle.
   std::vector<RouterLane> lanes;
+  int runs_piled_up = 0;
+  Plane piled_up;
 
   Inlet* inlet(Direction side);
   Outlet* outlet(Direction side);
@@ -96,8 +98,10 @@ struct Channel {
 // Is told when wavelets are about to go down a ramp to a live operation.
 class RampListener {
  public:
-  virtual void on_inbox(Channel& channel, int lane) = 0;
-  virtual void prefetch_receiver(int thread, int lane) const = 0;
+  // One that forwards values must have them at once, since others may ask for its results.
+  virtual void feed_forwarder(Channel& channel, int lane) = 0;
+  // Others are told once several runs have piled up, so that their messages are read while in cache.
+  virtual void empty_inboxes(Channel& channel, const Plane& lanes) = 0;
 
  protected:
   ~RampListener() = default;

@@ -35,18 +35,19 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
     for (std::vector<Handover>& collected : handovers_) collected.clear();
   }
   channel.planned |= lanes;
-  lanes.for_each_lane([&](int lane) {
+  const LaneList listed(lanes);
+  for (const int lane : listed) {
     prefetch(&channel.lanes[lane]);
     prefetch(&link_wavelets_[lane]);
-  });
-  lanes.for_each_lane([&](int lane) {
-    const RouterLane& router = channel.lanes[lane];
-    prefetch(&runs_[router.arriving.first]);
-    if (!router.inbox.empty()) prefetch(&runs_[router.inbox.last]);
-    if (router.receiving_thread >= 0) listener_.prefetch_receiver(router.receiving_thread, lane);
-  });
-  lanes.for_each_lane([&](int lane) { prefetch(runs_[channel.lanes[lane].arriving.first].message.get()); });
-  lanes.for_each_lane([&](int lane) { plan_lane(channel, lane, now); });
+  }
+  for (const int lane : listed) prefetch(&runs_[channel.lanes[lane].arriving.first]);
+  for (const int lane : listed) plan_lane(channel, lane, now);
+
+  constexpr int kRunsWorthABatch = 32;
+  if (channel.runs_piled_up >= kRunsWorthABatch) {
+    channel.runs_piled_up = 0;
+    listener_.empty_inboxes(channel, std::exchange(channel.piled_up, {}));
+  }
 }
 
 void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
@@ -64,34 +65,31 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   const bool ends_send = stretch == first.count;
   Directions unannounced =
       std::exchange(router.within_send, !ends_send) ? Directions() : route.outputs.without(Ramp);
-  Run run;
+  const auto [first_wavelet, count, is_control] = std::tuple(first.first, first.count, first.is_control);
+  const Control control = is_control ? router.routing->passed_on(first.control) : Control{};
+  MessageRef message = ends_send ? std::move(first.message) : first.split_front(stretch).message;
   if (ends_send) {
-    run = std::move(first);
-    runs_.pop_front(router.arriving);
-    router.command = run.advances_switch ? Command::Advance : run.control.first();
+    router.command = first.advances_switch ? Command::Advance : first.control.first();
     if (router.command != Command::Nothing) channel.ends_with_command.set(lane);
-  } else {
-    run = first;
-    first.split_front(stretch);
+    runs_.pop_front(router.arriving);
   }
 
-  // The last taker gets this router's reference, so that passing straight through counts nothing.
-  const auto reference = [&] {
-    return unannounced.empty() ? std::move(run.message) : MessageRef(run.message);
-  };
+  // The last taker gets this router's reference.
+  const auto reference = [&] { return unannounced.empty() ? std::move(message) : message.share(); };
   if (delivers) {
-    // Many short runs for one receive are best taken now, while their messages are in cache.
-    const bool take_now = router.forwards || (router.receiving_thread >= 0 && !router.inbox.empty());
-    runs_.append(router.inbox, {reference(), run.first, stretch});
-    if (take_now) listener_.on_inbox(channel, lane);
+    if (router.receiving_thread >= 0 && !router.inbox.empty()) {
+      channel.piled_up.set(lane);
+      ++channel.runs_piled_up;
+    }
+    runs_.append(router.inbox, {reference(), first_wavelet, stretch});
+    if (router.forwards) listener_.feed_forwarder(channel, lane);
   }
-  const Control control = run.is_control ? router.routing->passed_on(run.control) : Control{};
   for (const Outlet& outlet : channel.outlets) {
     if (!unannounced.has(outlet.side)) continue;
     unannounced = unannounced.without(outlet.side);
-    link_wavelets_[lane][index_of(outlet.side)] += run.count;
+    link_wavelets_[lane][index_of(outlet.side)] += count;
     announce(channel, lane, outlet.side,
-             {reference(), run.first, run.count, control, run.is_control, false, opposite(outlet.side)});
+             {reference(), first_wavelet, count, control, is_control, false, opposite(outlet.side)});
   }
 }
 
@@ -122,6 +120,9 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
       static_cast<int>(kTile.index({(next.x + kTileSide) % kTileSide, (next.y + kTileSide) % kTileSide}));
   if (kTile.contains(next)) {
     runs_.append(channel.lanes[next_lane].arriving, std::move(run));
+    // Most runs go straight on, within a few cycles.
+    prefetch(&link_wavelets_[next_lane]);
+    prefetch(&channel.lanes[(2 * next_lane - lane) & (kLanes - 1)]);
   } else {
     handovers_[index_of(side)].push_back({std::move(run), channel.color, next_lane});
     handover_sides_ |= side;

@@ -40,6 +40,7 @@ void TileGrid::hand_over(ResultBuilder& result) const {
       result.add(datapaths.core(lane_of(at)), datapaths.counters(lane_of(at)));
     }
   }
+  for (const std::unique_ptr<Tile>& tile : tiles_) result.add(tile->datapaths.group());
 }
 
 Route TileGrid::route(Coord at, Color color) const {

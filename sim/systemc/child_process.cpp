@@ -100,9 +100,7 @@ Result receive_result(Pipe& pipe, const Program& program, bool numerics) {
     const Coord at = result.mesh.coord(pe);
     Sram& sram = result.memory.emplace_back(program.image(at), at, numerics);
     for (const ArrayImage& array : program.image(at).arrays) {
-      Place whole{array.buffer};
-      sram.locate(whole);
-      pipe.read(whole.data, pipe.get<std::size_t>());
+      pipe.read(sram.bytes(array.buffer).data(), pipe.get<std::size_t>());
     }
   }
   return result;

@@ -55,7 +55,7 @@ class LiveOperation {
 
     Wavelet wavelet{
         .color = *transfer_->output, .control = transfer_->control, .ends_send = !has_steps_left()};
-    wavelet.advances_switch = wavelet.ends_send && transfer_->advances_switch();
+    wavelet.advances_switch = wavelet.ends_send && transfer_->advances_switch;
     if (transfer_->has_values) wavelet.word = computed;
     if (stages_.empty()) {
       output_->put(wavelet, now);

@@ -17,9 +17,9 @@ namespace {
 std::string name_at(std::string_view kind, Coord at) { return fmt::format("{}_{}_{}", kind, at.x, at.y); }
 
 struct Node {
-  Node(const Program& program, const RunContext& context, Coord at)
+  Node(const Program& program, CoreGroup& group, Coord at)
       : router(name_at("router", at).c_str(), program.fabric(), at),
-        pe(name_at("pe", at).c_str(), context, program.image(at), at) {}
+        pe(name_at("pe", at).c_str(), group, program.image(at), at) {}
 
   Router router;
   ProcessingElement pe;
@@ -29,9 +29,9 @@ struct Node {
 
 class Bench : public Standstill {
  public:
-  Bench(const Program& program, const RunContext& context) : mesh_(program.mesh()) {
+  Bench(const Program& program, const RunContext& context) : group_(context), mesh_(program.mesh()) {
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
-      nodes_.push_back(std::make_unique<Node>(program, context, mesh_.coord(pe)));
+      nodes_.push_back(std::make_unique<Node>(program, group_, mesh_.coord(pe)));
     }
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) connect(mesh_.coord(pe));
   }
@@ -62,6 +62,7 @@ class Bench : public Standstill {
         counted.link_wavelets[index_of(link)] = node->router.sent(link);
       builder.add(node->pe.core(), counted);
     }
+    builder.add(group_);
   }
 
   void trace(sc_core::sc_trace_file* file, const Window& window) const {
@@ -113,6 +114,7 @@ class Bench : public Standstill {
     }
   }
 
+  CoreGroup group_;
   Mesh mesh_;
   sc_core::sc_clock clock_{"clock", clock_period()};
   std::vector<std::unique_ptr<Node>> nodes_;

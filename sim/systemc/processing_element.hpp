@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "sim/result.hpp"
+#include "sim/result_builder.hpp"
 #include "sim/systemc/live_operation.hpp"
 #include "sim/systemc/router.hpp"
 
@@ -24,14 +24,13 @@ class ProcessingElement : public ClockedModule {
   };
 
   SC_HAS_PROCESS(ProcessingElement);
-  ProcessingElement(const sc_core::sc_module_name& name, const RunContext& context, const PeImage& image,
-                    Coord at)
-      : ClockedModule(name), description_(context.machine.pe), core_(context, image, at) {
+  ProcessingElement(const sc_core::sc_module_name& name, CoreGroup& group, const PeImage& image, Coord at)
+      : ClockedModule(name), description_(group.machine.pe), core_(group, image, at) {
     for (int index = 0; index < kMaxColors; ++index) {
       const Color color = color_number(index);
       if (const int queue = image.inputs.queue(color); queue != QueueBindings::kUnbound) {
         input_queues_.try_emplace(color, description_.input_queue_wavelets[queue],
-                                  context.machine.fabric.ramp_cycles);
+                                  group.machine.fabric.ramp_cycles);
       }
       if (const int queue = image.outputs.queue(color); queue != QueueBindings::kUnbound) {
         output_queues_.try_emplace(color, description_.output_queue_wavelets[queue], 1);

@@ -18,7 +18,8 @@ struct Bench {
   // The debt that a task runs up before its first effect.
   std::int64_t first_debt(Task (*body)(Pe&)) {
     image.tasks = {{.name = "task", .factory = body, .starts_active = true}};
-    return Core(context, image, {}).next(Cycle{0}, 0).cycles;
+    CoreGroup group(context);
+    return Core(group, image, {}).next(Cycle{0}, 0).cycles;
   }
 };
 
@@ -51,7 +52,8 @@ TEST_CASE_FIXTURE(Bench, "high-priority tasks go first, and then the one defined
     };
     image.tasks.push_back({name, note, *name < 'a' ? Priority::High : Priority::Low, true});
   }
-  CHECK(Core(context, image, {}).next(Cycle{0}, 0).kind == Request::Kind::Idle);
+  CoreGroup group(context);
+  CHECK(Core(group, image, {}).next(Cycle{0}, 0).kind == Request::Kind::Idle);
   CHECK(order == "BDac");
 }
 

@@ -1,5 +1,7 @@
 #include "pe/operation.hpp"
 
+#include <numeric>
+
 #include "pe/sram.hpp"
 #include "sim/core/error.hpp"
 #include "tests/support/errors.hpp"
@@ -12,22 +14,29 @@ constexpr Color kColor{0};
 
 Buffer of_type(Type type, int size = 64) { return {.type = type, .size = size}; }
 
-Operation settled(Opcode opcode, Place to, Place a, Place b = {}, float factor = 0) {
-  Operation operation{opcode, factor, 0, to, a, b};
-  operation.settle();
+// An operand, and its values on the host if it is in memory.
+struct Located {
+  Operand operand;
+  void* data = nullptr;
+};
+
+Operation settled(Opcode opcode, Located to, Located a, Located b = {}, float factor = 0) {
+  Operation operation(opcode, to.operand, a.operand, b.operand, factor);
+  const std::array data{to.data, a.data, b.data};
+  for (std::size_t role = 0; role < data.size(); ++role)
+    operation.places[role].data = static_cast<std::byte*>(data[role]);
   return operation;
 }
 
-// 64 elements, whose second source starts `b_address` bytes after the first.
-std::int64_t price(Opcode opcode, Operand to, Operand a, Operand b = {}, int b_address = 4) {
-  return element_cycles(settled(opcode, {to}, {a}, {b, b_address}), Machine{});
+// 64 elements, whose second source starts `source_gap_bytes` after the first.
+std::int64_t price(Opcode opcode, Operand to, Operand a, Operand b = {}, int source_gap_bytes = 4) {
+  return element_cycles(Operation(opcode, to, a, b), source_gap_bytes, Machine{});
 }
 
 template <class T>
-Place in(std::vector<T>& values, std::initializer_list<Loop> loops = {}) {
+Located in(std::vector<T>& values, std::initializer_list<Loop> loops = {}) {
   const Buffer buffer = of_type(type_of<T>(), static_cast<int>(values.size()));
-  return {loops.size() == 0 ? Operand(buffer) : buffer.nested(0, loops), 0,
-          reinterpret_cast<std::byte*>(values.data())};
+  return {loops.size() == 0 ? Operand(buffer) : buffer.nested(0, loops), values.data()};
 }
 
 void run(const Operation& operation, const Wire& wire = {}) {
@@ -102,6 +111,16 @@ TEST_CASE("four nested loops are walked innermost first, from any element on") {
   compute(reverse_bits, 5, 11);
   compute(reverse_bits, 0, 5);
   CHECK((to == std::vector<float>{0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15}));
+}
+
+TEST_CASE("a stride too long for a place's own field is walked and priced like any other") {
+  std::vector<float> from(601);
+  std::iota(from.begin(), from.end(), 0.0F);
+  std::vector<float> to(3);
+  run(settled(Move, in(to), in(from, {{3, 300}})));
+  CHECK((to == std::vector<float>{0, 300, 600}));
+  CHECK(price(Move, kHalves, kHalves.strided(0, 64, 257)) == 16);
+  CHECK(price(Move, kHalves, kHalves.strided(0, 64, 256)) == 64);
 }
 
 TEST_CASE("packed values share a wavelet, the first in its lower half") {

@@ -27,12 +27,10 @@ std::vector<int> surroundings(const Plan& plan, int axis, int position) {
 
 // The cycles that the datapath needs for the elements alone, with no bank conflict.
 std::int64_t least_cycles(const Instruction& instruction, const Machine& machine) {
-  Operation op{instruction.opcode, 0, 0, {instruction.to}, {instruction.a}, {instruction.b}};
-  op.b.address = 1;
-  op.settle();
-  const bool on_fabric = op.destination.on_fabric() || op.a.on_fabric() || op.b.on_fabric();
-  const int wavelets = on_fabric ? divide_up(op.elements * bytes_of(op.destination.type), 4) : 0;
-  return std::max<std::int64_t>(wavelets, element_cycles(op, machine));
+  const Operation op(instruction.opcode, instruction.to, instruction.a, instruction.b);
+  const bool on_fabric = std::ranges::any_of(op.places, &Place::on_fabric);
+  const int wavelets = on_fabric ? divide_up(op.elements * bytes_of(op.type()), 4) : 0;
+  return std::max<std::int64_t>(wavelets, element_cycles(op, 1, machine));
 }
 
 }  // namespace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+namespace wsesim {
+
+// What PEs did, for the energy estimate and the share of peak.
+struct Activity {
+  std::int64_t float_operations = 0;
+  std::int64_t scalar_instructions = 0;
+  std::int64_t sram_bytes = 0;  // Read and written.
+  friend bool operator==(const Activity&, const Activity&) = default;
+};
+
+}  // namespace wsesim

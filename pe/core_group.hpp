@@ -1,0 +1,64 @@
+// What the cores of a run share. Cores that one thread steps together form a group, which keeps their sums
+// and their transfers, so that each core stays small and no two threads write to one place.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "pe/activity.hpp"
+#include "pe/timeline.hpp"
+#include "pe/transfer.hpp"
+
+namespace wsesim {
+
+// Datapath time in thousandths of a cycle.
+using Debt = std::int64_t;
+constexpr Debt kDebtPerCycle = 1000;
+inline Debt debt_of(double cycles) { return static_cast<Debt>(std::floor(cycles * kDebtPerCycle + 0.5)); }
+
+struct RunContext {
+  const Machine& machine;
+  bool numerics = true;
+  std::size_t phases = 0;
+  Timeline* timeline = nullptr;
+};
+
+// Keeps transfers side by side, and reuses the one that ended last, which is still in the host's cache.
+class TransferPool {
+ public:
+  Transfer* make(Operation&& operation) {
+    if (spare_.empty()) return &all_.emplace_back(Transfer{std::move(operation)});
+    Transfer* transfer = spare_.back();
+    spare_.pop_back();
+    std::destroy_at(transfer);
+    return new (transfer) Transfer{std::move(operation)};
+  }
+  void take_back(Transfer* transfer) { spare_.push_back(transfer); }
+
+ private:
+  std::deque<Transfer> all_;
+  std::vector<Transfer*> spare_;
+};
+
+struct CoreGroup : RunContext {
+  explicit CoreGroup(const RunContext& context) : RunContext(context), phase_cycles(context.phases) {
+    const Costs& costs = machine.costs;
+    for (std::size_t loads = 0; loads < set_up.size(); ++loads)
+      set_up[loads] =
+          debt_of(costs.vector_start_cycles + static_cast<double>(loads) * costs.descriptor_load_cycles);
+  }
+
+  std::array<Debt, 4> set_up{};  // Of a vector operation, by the descriptors that it loads.
+  Debt async_start = debt_of(machine.costs.async_start_cycles);
+  Debt task_switch = debt_of(machine.costs.task_switch_cycles);
+
+  Cycle now{};
+  Activity activity;
+  std::vector<std::int64_t> phase_cycles;  // Complete once every core is closed.
+  TransferPool transfers;
+};
+
+}  // namespace wsesim

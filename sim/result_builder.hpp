@@ -1,0 +1,30 @@
+// Builds a Result as every engine must.
+#pragma once
+
+#include "pe/core.hpp"
+#include "sim/result.hpp"
+
+namespace wsesim {
+
+class ResultBuilder {
+ public:
+  explicit ResultBuilder(const Program& program, bool numerics, Timeline* timeline = nullptr);
+
+  const RunContext& context() const { return context_; }
+  Cycle first_start() const { return result_.first_start; }
+
+  // Takes the core's memory and figures, in the order of PE numbers. `counted` holds what only the engine
+  // knows: the waits, the links, and in `busy_cycles` the changes of microthread.
+  void add(Core& core, PeCounters counted);
+  // Once all of its cores have been added.
+  void add(const CoreGroup& group);
+  Result finish(ActivityBins busy);
+
+ private:
+  std::vector<std::int64_t> phase_cycles_;
+  RunContext context_;
+  Result result_;
+  std::size_t pes_with_tasks_ = 0;
+};
+
+}  // namespace wsesim
