@@ -1,8 +1,8 @@
-# The command and the Python package are tested as users meet them, from Python.
+# The command, the manual and the Python package are tested as users meet them, from Python.
 find_program(WSESIM_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(suite cli python)
+foreach(suite cli docs python)
   add_test(NAME tools_${suite}
-           COMMAND ${WSESIM_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+           COMMAND ${WSESIM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
   set_tests_properties(tools_${suite} PROPERTIES ENVIRONMENT
                        "WSESIM=$<TARGET_FILE:wsesim>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/python")
 endforeach()

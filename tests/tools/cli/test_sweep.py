@@ -101,10 +101,3 @@ def test_a_refused_submission_is_reported(wsesim):
     done = wsesim("sweep", write_sweep(2), "-o", "out", "--scheduler", "pbs", "--submit", code=1,
                   env={**os.environ, "PATH": os.getcwd()})
     assert "no such queue" in done.stderr and "did not take the job" in done.stderr
-
-
-def test_the_example_sweeps_load(wsesim):
-    examples = list((wsesim.root / "configs/sweeps").glob("*.yaml"))
-    assert len(examples) >= 3
-    for example in examples:
-        assert " ok" in wsesim("sweep", example, "-o", example.stem, "--check").stdout
