@@ -30,6 +30,7 @@ def shrink(config):
         kernel["graph"]["generate"].update(vertices=VERTICES, entries=4 * VERTICES)
     if "grid" in kernel:
         kernel["grid"] = list(map(min, kernel["grid"], MOST_GRID))
+        kernel["steps"] = min(kernel.get("steps", 1), 2)
         machine["mesh"] = kernel["grid"][:2]
 
 
