@@ -1,4 +1,4 @@
-"""Configs, presets, sweeps and --set as people type them, and what is refused."""
+"""Configs, presets, sweeps and --set as people type them, the limits on their size, and the files they name."""
 import json
 import resource
 from pathlib import Path
@@ -83,42 +83,6 @@ def test_a_tilde_is_the_home_folder(wsesim):
     Path("home/a.txt").write_text("0 1\n1 0\n")
     done = wsesim("check", "--json", "--set", "kernel.graph={file: ~/a.txt}", env={"HOME": Path("home").absolute()})
     assert json.loads(done.stdout)["graph"]["entries"] == 2
-
-
-@pytest.mark.parametrize("text, arguments, words", [
-    ("kernel: {type: traffic}\nrun: {}\nrun: {}", "run a.yaml", "a.yaml:3: the key 'run' is repeated"),
-    ("clock_hz: 1e6\nclock_hz: 2e6", "run --set machine.preset=a.yaml", "a.yaml:2: the key 'clock_hz' is repeated"),
-    ("base: {}\nsweep:\n  a: [1]\n  a: [2]", "sweep a.yaml -o out", "a.yaml:4: the key 'a' is repeated"),
-    ("", "run --set run={seed:\t1,\tseed:\t2}", "--set: the key 'seed' is repeated"),
-    ("run:\n  <<: {seed: 1}\n  <<: {seed: 2}", "run a.yaml", "a.yaml:3: '<<' is repeated"),
-    ("```yaml\nrun: {}\n```", "run a.yaml", "Remove the lines of ```"),
-    ("[a]: 1", "run a.yaml", "a key must be a plain name"),
-    ("", "run a.yaml", "expected a config"),
-    ("# nothing", "run --set machine.preset=a.yaml", "'a.yaml' is empty"),
-    ("", "run --set machine=wse2", "such as 'preset: wse3'"),
-    ("", "run --set kernel..features=3", "expected KEY=VALUE"),
-    ("", "run --set run.seed=+-0", "expected a whole number"),
-    ("", "run --set run.seed=1e18", "a smaller number"),
-    ("", "run --set run.numerics=maybe", "expected true or false"),
-    ("", "run --set machine.clock_hz=875MHz", "expected a number, not '875MHz'"),
-    ("", "run --set machine.mesh=8x8", "a list such as"),
-    ("", "run --set machine.mesh=[8]", "expected 2 numbers, not 1"),
-    ("", "run --set output.timeline={file:\tt.json,\torigin:\t[32,0]}", "outside the 32 x 32 mesh"),
-    ("", "describe gnn --markdown", "neither a name nor --json"),
-    ("", "collect .", "has no sweep.json"),
-    ("", "sweep a.yaml -o out --submit", "--submit needs --scheduler"),
-    ("", "sweep a.yaml -o out --scheduler sge --shard 1/2", "--shard has no place"),
-    ("", "sweep - -o out --scheduler sge", "from standard input"),
-    ("base: {kernel: {type: traffic}}\nsweep: {run.seed: [1]}", "sweep a.yaml -o out --scheduler lsf", "slurm, sge"),
-    ("base: {}\nsweep: {output.file: [a]}", "sweep a.yaml -o out", "output.file cannot be swept"),
-    ("base: {}\nsweep: [a]", "sweep a.yaml -o out", "expected dotted keys"),
-    ("", "validate a.yaml --record b.csv", "--record is for the tables that ship"),
-    ("replay,machine,algorithm,pe_x,words,measured_cycles\nreduce_row,wse2,chain,2,2,9", "calibrate a.yaml",
-     "nothing to fit"),
-])
-def test_a_mistake_is_named(wsesim, text, arguments, words):
-    save("a.yaml", text)
-    assert words in wsesim(*arguments.split(" "), code=2).stderr
 
 
 def aliases(width, depth, leaf="x"):

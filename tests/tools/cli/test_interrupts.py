@@ -71,7 +71,8 @@ def test_a_waveform_in_progress_goes_with_the_systemc_process(wsesim, interrupt)
 
 def test_a_sweep_stops_its_workers_and_keeps_its_finished_points(wsesim, interrupt):
     def write_sweep(wavelets):
-        Path("s.yaml").write_text(f"base: {ENDLESS}\nsweep: {{run.engine: [fast, systemc], kernel.wavelets: {wavelets}}}")
+        swept = {"run.engine": ["fast", "systemc"], "kernel.wavelets": wavelets}
+        Path("s.yaml").write_text(f"base: {ENDLESS}\nsweep: {swept}")
 
     write_sweep([5])
     wsesim("sweep", "s.yaml", "-o", "out")

@@ -32,7 +32,8 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_paths_exist(page):
-    paths = re.findall(r"`((?:cmake|configs|fabric|kernels|pe|sim|tests|tools|validation)/[\w./-]*)[` ]", prose_of(page))
+    folders = "cmake|configs|examples|fabric|kernels|pe|sim|tests|tools|validation"
+    paths = re.findall(rf"`((?:{folders})/[\w./-]*)[` ]", prose_of(page))
     assert [path for path in paths if "NAME" not in path and not (ROOT / path).exists()] == []
 
 
