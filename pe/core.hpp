@@ -34,6 +34,9 @@ class alignas(64) Core : private Pe {
   // Runs tasks at the start of cycle `now`, when the main thread is free. `ready` holds the colours that have
   // a ready wavelet in their input queue; only those in triggers() matter.
   Request next(Cycle now, ColorSet ready);
+  // After Pay: if nothing can come between the debt and a blocking operation that follows it, starts that as
+  // of `paid`, and returns it. The engine then asks again when it completes. This only saves a call.
+  const Transfer* start_once_paid(Cycle paid);
   // The transfer on `thread` finished in the cycle before `now`, and its values have been computed.
   void complete(int thread, Cycle now);
 
@@ -55,15 +58,14 @@ class alignas(64) Core : private Pe {
   void prefetch_live() const { prefetch(live_.get(), threads_); }
   void prefetch_tables() const {
     prefetch_live();
-    prefetch(tasks_.get(), task_count_);
     prefetch(staged_);
-    sram_.prefetch_table();
+    if (resumes_next_) prefetch(tasks_.get(), task_count_);
   }
-  void prefetch_frames() const {
+  void prefetch_task() const {
+    if (!resumes_next_) return;
+    sram_.prefetch_table();
     for (int id = 0; id < task_count_; ++id) tasks_[id].task.prefetch_frame();
   }
-  // What the main thread starts once its debt is paid, or null.
-  const Transfer* staged() const { return staged_; }
 
   Sram& sram() { return sram_; }
   Cycle finish() const { return finish_; }
@@ -128,7 +130,7 @@ class alignas(64) Core : private Pe {
   // Operations.
   bool issue(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors);
   Transfer& stage(Operation&& operation, std::int64_t element_cycles);
-  const Transfer* start_staged();
+  const Transfer* start_staged(Cycle now);
   Live& live_entry(int thread);
   int free_microthread(const Transfer& transfer) const;
   [[noreturn]] void refuse_queue(Color color, bool is_input) const;
@@ -156,6 +158,7 @@ class alignas(64) Core : private Pe {
   TaskId running_ = kNoTask;
   std::uint8_t threads_ = 0;  // In live_.
   std::uint8_t task_count_;
+  bool resumes_next_ = true;  // Unless next() will only start a blocking operation.
 };
 
 }  // namespace wsesim

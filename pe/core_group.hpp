@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <deque>
 #include <vector>
 
 #include "pe/activity.hpp"
@@ -30,7 +29,10 @@ struct RunContext {
 class TransferPool {
  public:
   Transfer* make(Operation&& operation) {
-    if (spare_.empty()) return &all_.emplace_back(Transfer{std::move(operation)});
+    if (spare_.empty()) {
+      if (blocks_.empty() || blocks_.back().size() == kBlock) blocks_.emplace_back().reserve(kBlock);
+      return &blocks_.back().emplace_back(Transfer{std::move(operation)});
+    }
     Transfer* transfer = spare_.back();
     spare_.pop_back();
     std::destroy_at(transfer);
@@ -39,7 +41,9 @@ class TransferPool {
   void take_back(Transfer* transfer) { spare_.push_back(transfer); }
 
  private:
-  std::deque<Transfer> all_;
+  static constexpr std::size_t kBlock = 64;
+
+  std::vector<std::vector<Transfer>> blocks_;
   std::vector<Transfer*> spare_;
 };
 

@@ -9,8 +9,9 @@ using enum Operation::Role;
 
 std::uint16_t array_bit(const auto& operand) { return operand.in_memory() ? 1U << operand.array % 16 : 0; }
 
-// Empty for a number that is no colour.
-ColorSet set_of(Color color) { return index_of(color) < kMaxColors ? bit_of(color) : 0; }
+bool is_free(std::optional<Color> color, ColorSet free) {
+  return !color || (index_of(*color) < kMaxColors && (free & bit_of(*color)) != 0);
+}
 
 }  // namespace
 
@@ -78,8 +79,19 @@ Transfer& Core::stage(Operation&& operation, std::int64_t element_cycles) {
   return transfer;
 }
 
+const Transfer* Core::start_once_paid(Cycle paid) {
+  if (staged_ == nullptr || staged_->async || staged_->wavelets == 0 || live_threads_ != 0 ||
+      timeline() != nullptr)
+    return nullptr;
+  // A broken rule is reported in its own cycle.
+  if (!is_free(staged_->input, free_inputs_) || !is_free(staged_->output, free_outputs_)) return nullptr;
+  effect_ = {};
+  resumes_next_ = true;
+  return start_staged(paid);
+}
+
 // Returns null for an empty transfer, which is complete at once.
-const Transfer* Core::start_staged() {
+const Transfer* Core::start_staged(Cycle now) {
   Transfer* transfer = std::exchange(staged_, nullptr);
   if (transfer->wavelets == 0) {
     if (transfer->advances_switch) throw ProgramError("an empty send cannot advance a switch");
@@ -87,10 +99,8 @@ const Transfer* Core::start_staged() {
     group_.transfers.take_back(transfer);
     return nullptr;
   }
-  const ColorSet input = transfer->input ? set_of(*transfer->input) : 0;
-  const ColorSet output = transfer->output ? set_of(*transfer->output) : 0;
-  if (transfer->input && (input & free_inputs_) == 0) refuse_queue(*transfer->input, true);
-  if (transfer->output && (output & free_outputs_) == 0) refuse_queue(*transfer->output, false);
+  if (!is_free(transfer->input, free_inputs_)) refuse_queue(*transfer->input, true);
+  if (!is_free(transfer->output, free_outputs_)) refuse_queue(*transfer->output, false);
   if (live_threads_ != 0) check_not_owned(transfer->operation);
   if (transfer->async) {
     for (const TaskId task : {transfer->async->activate, transfer->async->unblock}) {
@@ -99,12 +109,12 @@ const Transfer* Core::start_staged() {
     transfer->thread = static_cast<std::uint8_t>(free_microthread(*transfer) + 1);
   }
 
-  transfer->start = group_.now;
+  transfer->start = now;
   if (PeTimeline* record = timeline()) record->begin_transfer(*transfer);
   served_cycles_ += transfer->wavelets;
   live_threads_ |= 1U << transfer->thread;
-  free_inputs_ &= ~input;
-  free_outputs_ &= ~output;
+  if (transfer->input) free_inputs_ &= ~bit_of(*transfer->input);
+  if (transfer->output) free_outputs_ &= ~bit_of(*transfer->output);
   const auto& [to, a, b] = transfer->operation.places;
   live_entry(transfer->thread) = {transfer, last_serial_,
                                   static_cast<std::uint16_t>(array_bit(a) | array_bit(b)), array_bit(to)};
@@ -113,8 +123,7 @@ const Transfer* Core::start_staged() {
 
 Core::Live& Core::live_entry(int thread) {
   if (thread >= threads_) {
-    constexpr int kInALine = 4;
-    const int threads = divide_up(thread + 1, kInALine) * kInALine;
+    const int threads = thread + 1;
     auto larger = std::make_unique<Live[]>(threads);
     std::copy_n(live_.get(), threads_, larger.get());
     live_ = std::move(larger);
@@ -141,7 +150,7 @@ int Core::free_microthread(const Transfer& wanted) const {
 }
 
 void Core::refuse_queue(Color color, bool is_input) const {
-  if ((set_of(color) & (is_input ? image().inputs : image().outputs).colors()) != 0) {
+  if (is_free(color, (is_input ? image().inputs : image().outputs).colors())) {
     throw ProgramError("two live operations share the {} queue of colour {}", is_input ? "input" : "output",
                        index_of(color));
   }

@@ -41,11 +41,13 @@ Request Core::advance(ColorSet ready) {
     if (const std::int64_t cycles = debt_ / kDebtPerCycle; cycles > 0) {
       debt_ -= cycles * kDebtPerCycle;
       served_cycles_ += cycles;
+      resumes_next_ = staged_ == nullptr || staged_->async;
       return {.kind = Request::Kind::Pay, .cycles = cycles};
     }
+    resumes_next_ = true;
     const Effect effect = std::exchange(effect_, {});
     if (effect.kind == Effect::Kind::Start) {
-      if (const Transfer* started = start_staged())
+      if (const Transfer* started = start_staged(group_.now))
         return {.kind = Request::Kind::Start, .transfer = started};
     } else if (effect.kind == Effect::Kind::Reroute) {
       return {.kind = Request::Kind::Reroute, .reroute = {at(), Color{effect.id}, rerouting_}};

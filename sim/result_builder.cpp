@@ -4,6 +4,14 @@
 
 namespace wsesim {
 
+PeOutcome::PeOutcome(Core& core, const PeCounters& counted)
+    : counters(counted), memory(std::move(core.sram())) {
+  core.close();
+  counters.busy_cycles += core.served_cycles();
+  counters.arithmetic_cycles = core.arithmetic_cycles();
+  counters.finish = core.finish();
+}
+
 ResultBuilder::ResultBuilder(const Program& program, bool numerics, Timeline* timeline)
     : phase_cycles_(program.phases().size()),
       context_{program.machine(), numerics, phase_cycles_.size(), timeline} {
@@ -17,21 +25,17 @@ ResultBuilder::ResultBuilder(const Program& program, bool numerics, Timeline* ti
   if (result_.first_start == kNever) result_.first_start = Cycle{0};
 }
 
-void ResultBuilder::add(Core& core, PeCounters counted) {
+void ResultBuilder::add(PeOutcome&& pe) {
   if (result_.pes.empty()) {
     result_.pes.reserve(result_.mesh.size());
     result_.memory.reserve(result_.mesh.size());
   }
-  core.close();
-  counted.busy_cycles += core.served_cycles();
-  counted.arithmetic_cycles = core.arithmetic_cycles();
-  counted.finish = core.finish();
-  if (!core.image().tasks.empty()) {
+  if (!pe.memory.image().tasks.empty()) {
     ++pes_with_tasks_;
-    result_.cycles = std::max(result_.cycles, counted.finish - result_.first_start);
+    result_.cycles = std::max(result_.cycles, pe.counters.finish - result_.first_start);
   }
-  result_.pes.push_back(counted);
-  result_.memory.push_back(std::move(core.sram()));
+  result_.pes.push_back(pe.counters);
+  result_.memory.push_back(std::move(pe.memory));
 }
 
 void ResultBuilder::add(const CoreGroup& group) {

@@ -6,6 +6,16 @@
 
 namespace wsesim {
 
+// What is kept of a PE when its run has ended.
+struct PeOutcome {
+  // Takes the core's memory and figures. `counted` holds what only the engine knows: the waits, the links,
+  // and in `busy_cycles` the changes of microthread.
+  PeOutcome(Core& core, const PeCounters& counted);
+
+  PeCounters counters;
+  Sram memory;
+};
+
 class ResultBuilder {
  public:
   explicit ResultBuilder(const Program& program, bool numerics, Timeline* timeline = nullptr);
@@ -13,10 +23,9 @@ class ResultBuilder {
   const RunContext& context() const { return context_; }
   Cycle first_start() const { return result_.first_start; }
 
-  // Takes the core's memory and figures, in the order of PE numbers. `counted` holds what only the engine
-  // knows: the waits, the links, and in `busy_cycles` the changes of microthread.
-  void add(Core& core, PeCounters counted);
-  // Once all of its cores have been added.
+  // In the order of PE numbers.
+  void add(PeOutcome&& pe);
+  // Once the outcomes of all its cores have been taken.
   void add(const CoreGroup& group);
   Result finish(ActivityBins busy);
 

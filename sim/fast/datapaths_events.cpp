@@ -80,6 +80,7 @@ void Datapaths::run_software(Cycle now, Plane due) {
   any_finished_ = false;
   for (; next_alarm() == now; alarms_.pop()) due.set(alarms_.top().lane());
   paying_ &= ~due;
+  due &= ~threads_[kMainThread].live;  // These were started early, and now begin to step.
   idle_ &= ~due;
   for (QueueUse& use : listening_) use.lanes &= ~due;
 
@@ -87,18 +88,8 @@ void Datapaths::run_software(Cycle now, Plane due) {
   const LaneList lanes(due);
   for (const int lane : lanes) prefetch(&core(lane));
   for (const int lane : lanes) core(lane).prefetch_tables();
-  for (const int lane : lanes) core(lane).prefetch_frames();
-  const auto prefetch_send = [&](int lane) {
-    const Transfer* next = core(lane).staged();
-    if (next == nullptr) return;
-    for (const std::optional<Color>& color : {next->input, next->output}) {
-      if (const Channel* channel =
-              color && index_of(*color) < kMaxColors ? routers_.channel(*color) : nullptr)
-        prefetch(&channel->lanes[lane]);
-    }
-    if (next->has_values && !next->input) next->prefetch_memory(0, next->wavelets);
-  };
-  lanes.pipeline(prefetch_send, [&](int lane) { run_tasks(lane, now); });
+  for (const int lane : lanes) core(lane).prefetch_task();
+  for (const int lane : lanes) run_tasks(lane, now);
 }
 
 void Datapaths::complete_finished(int thread_id, Cycle now) {
@@ -149,10 +140,9 @@ ColorSet Datapaths::ready_triggers(int lane) {
 
 void Datapaths::listen(int lane, ColorSet colors) {
   idle_.set(lane);
-  for (; colors != 0; colors &= colors - 1) {
-    if (Channel* channel = routers_.channel(color_number(std::countr_zero(colors))))
-      add_use(listening_, channel, lane);
-  }
+  for_each_color(colors, [&](Color color) {
+    if (Channel* channel = routers_.channel(color)) add_use(listening_, channel, lane);
+  });
 }
 
 void Datapaths::pay(int lane, std::int64_t cycles, Cycle now) {
@@ -164,6 +154,8 @@ void Datapaths::pay(int lane, std::int64_t cycles, Cycle now) {
   } else {
     paying_.set(lane);
     alarms_.push({now + cycles, lane});
+    // A second visit a few cycles later would find the PE out of the host's cache.
+    if (const Transfer* next = core(lane).start_once_paid(now + cycles)) start(lane, *next);
   }
 }
 

@@ -93,11 +93,11 @@ inline void Datapaths::take_steps(Thread& thread, Plane& changed) {
 
   for (const QueueUse& use : thread.inputs) {
     use.channel->consumed |= use.lanes & steps;
-    use.channel->is_awake = true;
+    routers_.wake(use.channel->color);
   }
   for (const QueueUse& use : thread.outputs) {
     use.channel->produced |= use.lanes & emitted;
-    use.channel->is_awake = true;
+    routers_.wake(use.channel->color);
   }
   const Plane ended = thread.steps.tick(steps);
   thread.stepping &= ~ended;
@@ -131,6 +131,7 @@ inline void Datapaths::begin_cycle(Cycle now) {
 
 inline void Datapaths::decide(Cycle now, ActivityBins& busy, Plane& changed) {
   const Plane lacks_room = find_able_threads();
+  threads_[kMainThread].able &= ~paying_;
   if (urgent_operations_ > 0) give_way_to_urgent();
   Plane served = paying_;
   if (threads_[kMainThread].users > 0) served |= threads_[kMainThread].able;

@@ -21,10 +21,10 @@ int thread_count(Mesh shape, int asked) {
 Result run_fast(const Program& program, const EngineOptions& options) {
   ResultBuilder builder(program, options.numerics, options.timeline);
   const int threads = fast::thread_count(fast::TileGrid::shape_for(program.mesh()), options.threads);
-  const fast::TileGrid tiles(program, builder, threads);
+  fast::TileGrid tiles(program, builder, threads);
   ActivityBins busy = fast::step_to_standstill(tiles, options, builder.first_start(), threads);
   check_finished(program, tiles);
-  tiles.hand_over(builder);
+  std::move(tiles).hand_over(builder);
   Result result = builder.finish(std::move(busy));
   if (result.cycles > options.max_cycles) refuse_endless_run(options.max_cycles);
   return result;

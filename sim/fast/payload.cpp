@@ -14,6 +14,8 @@ MessageRef Message::of(const Transfer& transfer) {
     message->inputs_ = std::make_unique<Inputs>();
     message->inputs_->transfer = &transfer;
   } else {
+    transfer.prefetch_memory(0, static_cast<int>(words));
+    message->prefetch_words(0, static_cast<int>(words));
     transfer.compute(0, static_cast<int>(words), {.out = message->words()});
     message->computed_.store(transfer.wavelets, std::memory_order_relaxed);
   }

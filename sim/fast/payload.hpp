@@ -150,6 +150,7 @@ class RunLists {
   [[gnu::always_inline]] void append(List& list, Run&& run) {
     if (free_ == kEnd) grow();
     const Node node = std::exchange(free_, nodes_[free_].next);
+    if (free_ != kEnd) prefetch(&nodes_[free_]);
     new (&nodes_[node]) Entry{std::move(run)};  // A free node holds no reference.
     (list.empty() ? list.first : nodes_[list.last].next) = node;
     list.last = node;

@@ -73,7 +73,7 @@ class alignas(32) Plane {
   }
 
   // The lanes along one side of a tile.
-  static Plane edge(Direction side) { return Plane().of_neighbor(side, ~Plane()); }
+  static const Plane& edge(Direction side);
   // The sides of the tile on which it has a lane.
   Directions sides_touched() const {
     Directions sides;
@@ -96,6 +96,13 @@ class alignas(32) Plane {
 
   Rows rows_;
 };
+
+inline const std::array<Plane, kPorts> kEdges = [] {
+  std::array<Plane, kPorts> edges;
+  for (const Direction side : kLinkDirections) edges[index_of(side)] = Plane().of_neighbor(side, ~Plane());
+  return edges;
+}();
+inline const Plane& Plane::edge(Direction side) { return kEdges[index_of(side)]; }
 
 // The lanes of a plane, for going over them several times.
 class LaneList {

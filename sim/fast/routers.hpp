@@ -9,6 +9,7 @@
 #include <array>
 #include <vector>
 
+#include "sim/fast/arbiter.hpp"
 #include "sim/fast/payload.hpp"
 #include "sim/fast/plane_buffer.hpp"
 #include "sim/fast/plane_counters.hpp"
@@ -31,34 +32,35 @@ struct TileArea {
 
 // One input of the routers, for one colour.
 struct Inlet {
-  PlaneBuffer buffer;
-  Plane selected;  // It is the input of the present route.
-  Plane popped;
-  Plane edge;  // The lanes that the next tile feeds.
   Direction side = Ramp;
   const Plane* granted_here = &kNoLanes;  // The outputs that feed it, in this tile and the next.
   const Plane* granted_beyond = &kNoLanes;
+  Plane selected;  // It is the input of the present route.
+  Plane popped;
+  PlaneBuffer buffer;
 };
 
-// One colour's claim on an output of the routers, or on the ramp up.
+// One colour's claim on an output of the routers.
 struct Outlet {
+  Direction side = Ramp;
+  const Plane* room_here = &kNoLanes;  // The buffers that it feeds, in this tile and the next.
+  const Plane* room_beyond = &kNoLanes;
   Plane routed;  // The present stretch goes this way.
   Plane taken;   // This output has taken the head, and another has not.
   Plane granted;
   Plane granted_before;  // When it was last decided.
-  Plane after_last_winner;
-  Plane edge;  // The lanes that feed the next tile.
-  Direction side = Ramp;
-  const Plane* room_here = &kNoLanes;  // The buffers that it feeds, in this tile and the next.
-  const Plane* room_beyond = &kNoLanes;
 };
 
 // One colour at one router.
 struct RouterLane {
+  static constexpr int kPassedBits = 24;
+
   const Routing* routing = nullptr;
   RunLists::List arriving;  // At any input, and not yet planned.
   RunLists::List inbox;     // Passed down the ramp, and not yet claimed by an operation.
-  std::uint32_t filter_count = 0;
+  // Wavelets that have gone to each of these links, and are not yet in the tile's table of links.
+  std::uint32_t passed : kPassedBits = 0;
+  Directions passed_to;
   std::uint8_t position = 0;
   Command command = Command::Nothing;  // For the switch, when the present stretch ends.
   bool within_send = false;            // A filter has cut the first run, and the rest is to come.
@@ -69,22 +71,22 @@ struct RouterLane {
 // One colour in a tile.
 struct Channel {
   Color color{};
-  bool has_heads = false;
-  bool is_awake = false;        // If not, it has no head and no wavelet on the move, and is skipped.
+  int runs_piled_up = 0;
   std::vector<Inlet> inlets;    // The ramp, if it is one, comes last.
   std::vector<Outlet> outlets;  // Likewise.
+  const Plane* room_at_ramp = &kNoLanes;
+  Plane heads;  // Then narrowed to those that leave in this cycle.
   Plane planned;
   Plane ends_with_command;
-  Countdown stretch;
-  Outlet ramp_up;
-  PlaneBuffer input_queue;
-  PlaneBuffer output_queue;
+  Plane granted_ramp_up;
   Plane consumed;  // By the datapath, in this cycle.
   Plane produced;
-  Plane heads;  // Then narrowed to those that leave in this cycle.
-  std::vector<RouterLane> lanes;
-  int runs_piled_up = 0;
+  Countdown stretch;
+  PlaneBuffer input_queue;
+  PlaneBuffer output_queue;
   Plane piled_up;
+  std::vector<RouterLane> lanes;
+  std::vector<std::uint32_t> filter_counts;  // By lane, once there is a filter.
 
   Inlet* inlet(Direction side);
   Outlet* outlet(Direction side);
@@ -127,7 +129,9 @@ class Routers {
   Channel* channel(Color color) { return by_color_[index_of(color)]; }
   std::vector<Channel>& channels() { return channels_; }
   RunLists& runs() { return runs_; }
-  const std::array<std::int64_t, kLinks>& link_wavelets(int lane) const { return link_wavelets_[lane]; }
+  std::array<std::int64_t, kLinks> link_wavelets(int lane) const;
+  // For a colour whose queues the datapath has used.
+  void wake(Color color) { awake_ |= bit_of(color); }
 
   // Announces wavelets that the PE is about to put in its output queue.
   void send(Channel& channel, int lane, Run run) {
@@ -136,10 +140,6 @@ class Routers {
   void reroute(int lane, const Reroute& reroute, Cycle now);
 
  private:
-  // An output that several colours of one router may want at once.
-  struct Contest {
-    std::vector<Outlet*> outlets;  // By ascending colour.
-  };
   // A run for a router in the next tile, which collects it as it commits.
   struct Handover {
     Run run;
@@ -148,29 +148,36 @@ class Routers {
   };
 
   void add_channel(const Program& program, Color color);
-  void find_contests(const Fabric& fabric);
+  void add_arbiters(const Fabric& fabric);
   static void install(Channel& channel, int lane, const Routing* routing);
   static void select_input(Channel& channel, int lane);
 
   bool request(Channel& channel, Cycle now, Plane& across_edges);
+  static Plane commit(Channel& channel, Plane& across_edges);
   static void pop_heads(Channel& channel, Plane& changed, Plane& across_edges);
 
   void plan(Channel& channel, const Plane& lanes, Cycle now);
   void plan_lane(Channel& channel, int lane, Cycle now);
   bool filter_stretch(Channel& channel, int lane, int& stretch, Cycle now);
+  void count_passing(RouterLane& router, int lane, Directions links, int wavelets);
   void announce(Channel& channel, int lane, Direction side, Run&& run);
   static void execute_commands(Channel& channel, const Plane& lanes);
-  void collect_handovers(Cycle now);
+  void collect(std::vector<Handover>& handovers);
 
-  std::vector<Channel> channels_;
-  std::vector<Contest> contests_;
-  std::array<Routers*, kLinks> neighbors_{};
-  Cycle handovers_cycle_ = kNever;
+  // A colour that is not awake has no head and no wavelet on the move, and is skipped.
+  ColorSet awake_ = 0;
+  ColorSet with_heads_ = 0;
+  ColorSet colors_ = 0;
   Directions handover_sides_;
-  std::array<std::vector<Handover>, kLinks> handovers_;
+  Cycle handovers_cycle_ = kNever;
+  std::vector<Arbiter> arbiters_;
+  std::array<Routers*, kLinks> neighbors_{};
   std::array<Channel*, kMaxColors> by_color_{};
+  std::vector<Channel> channels_;
+  std::array<std::vector<Handover>, kLinks> handovers_;
   RunLists runs_;
-  std::vector<std::array<std::int64_t, kLinks>> link_wavelets_{kLanes};
+  std::vector<std::array<std::int64_t, kLinks>>
+      link_wavelets_;  // By lane, once a router's own count will not do.
   TileArea area_;
   RampListener& listener_;
 };

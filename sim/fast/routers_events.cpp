@@ -4,11 +4,22 @@
 
 namespace wsesim::fast {
 
+namespace {
+
+void add_to_links(std::array<std::int64_t, kLinks>& counts, Directions links, std::int64_t wavelets) {
+  for (const Direction side : kLinkDirections) counts[index_of(side)] += links.has(side) ? wavelets : 0;
+}
+
+}  // namespace
+
 void Routers::install(Channel& channel, int lane, const Routing* routing) {
   RouterLane& router = channel.lanes[lane];
   router.routing = routing;
   router.position = static_cast<std::uint8_t>(routing->start);
-  router.filter_count = routing->filter.start;
+  if (routing->filter.kind == Filter::Kind::Counter) {
+    channel.filter_counts.resize(kLanes);
+    channel.filter_counts[lane] = routing->filter.start;
+  }
   select_input(channel, lane);
 }
 
@@ -27,7 +38,7 @@ void Routers::reroute(int lane, const Reroute& reroute, Cycle now) {
     refuse_undrained_reroute(now, reroute.at, reroute.color);
   }
   install(changed, lane, reroute.routing);
-  changed.is_awake = true;
+  wake(reroute.color);
 }
 
 void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
@@ -36,10 +47,7 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
   }
   channel.planned |= lanes;
   const LaneList listed(lanes);
-  for (const int lane : listed) {
-    prefetch(&channel.lanes[lane]);
-    prefetch(&link_wavelets_[lane]);
-  }
+  for (const int lane : listed) prefetch(&channel.lanes[lane]);
   for (const int lane : listed) prefetch(&runs_[channel.lanes[lane].arriving.first]);
   for (const int lane : listed) plan_lane(channel, lane, now);
 
@@ -74,6 +82,7 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
     runs_.pop_front(router.arriving);
   }
 
+  if (!unannounced.empty()) count_passing(router, lane, unannounced, count);
   // The last taker gets this router's reference.
   const auto reference = [&] { return unannounced.empty() ? std::move(message) : message.share(); };
   if (delivers) {
@@ -87,22 +96,35 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   for (const Outlet& outlet : channel.outlets) {
     if (!unannounced.has(outlet.side)) continue;
     unannounced = unannounced.without(outlet.side);
-    link_wavelets_[lane][index_of(outlet.side)] += count;
     announce(channel, lane, outlet.side,
              {reference(), first_wavelet, count, control, is_control, false, opposite(outlet.side)});
   }
 }
 
+void Routers::count_passing(RouterLane& router, int lane, Directions links, int wavelets) {
+  if (router.passed == 0) router.passed_to = links;
+  const std::int64_t sum = std::int64_t{router.passed} + wavelets;
+  if (router.passed_to == links && sum >> RouterLane::kPassedBits == 0) {
+    router.passed = static_cast<std::uint32_t>(sum);
+    return;
+  }
+  link_wavelets_.resize(kLanes);
+  add_to_links(link_wavelets_[lane], router.passed_to, router.passed);
+  add_to_links(link_wavelets_[lane], links, wavelets);
+  router.passed = 0;
+}
+
 // Shortens the stretch to wavelets that the filter treats alike, and returns whether they go down the ramp.
 bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now) {
-  RouterLane& router = channel.lanes[lane];
+  const RouterLane& router = channel.lanes[lane];
   const Filter& filter = router.routing->filter;
   const Run& run = runs_[router.arriving.first];
   if (filter.kind == Filter::Kind::Counter && (!run.is_control || filter.counts_control)) {
-    const bool passes = router.filter_count < filter.passes;
+    std::uint32_t& counted = channel.filter_counts[lane];
+    const bool passes = counted < filter.passes;
     const std::uint32_t boundary = passes ? std::min(filter.passes, filter.period) : filter.period;
-    stretch = static_cast<int>(std::min<std::uint32_t>(stretch, boundary - router.filter_count));
-    router.filter_count = (router.filter_count + stretch) % filter.period;
+    stretch = static_cast<int>(std::min<std::uint32_t>(stretch, boundary - counted));
+    counted = (counted + stretch) % filter.period;
     return passes && !run.is_control;
   }
   if (filter.kind == Filter::Kind::Range && !run.is_control) {
@@ -121,7 +143,6 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
   if (kTile.contains(next)) {
     runs_.append(channel.lanes[next_lane].arriving, std::move(run));
     // Most runs go straight on, within a few cycles.
-    prefetch(&link_wavelets_[next_lane]);
     prefetch(&channel.lanes[(2 * next_lane - lane) & (kLanes - 1)]);
   } else {
     handovers_[index_of(side)].push_back({std::move(run), channel.color, next_lane});
@@ -129,14 +150,17 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
   }
 }
 
-void Routers::collect_handovers(Cycle now) {
-  for (const Direction side : kLinkDirections) {
-    Routers* from = neighbors_[index_of(side)];
-    if (from == nullptr || from->handovers_cycle_ != now) continue;
-    for (Handover& handover : from->handovers_[index_of(opposite(side))]) {
-      runs_.append(channel(handover.color)->lanes[handover.lane].arriving, std::move(handover.run));
-    }
-  }
+void Routers::collect(std::vector<Handover>& handovers) {
+  for (const Handover& handover : handovers) prefetch(&channel(handover.color)->lanes[handover.lane]);
+  for (Handover& handover : handovers)
+    runs_.append(channel(handover.color)->lanes[handover.lane].arriving, std::move(handover.run));
+}
+
+std::array<std::int64_t, kLinks> Routers::link_wavelets(int lane) const {
+  auto wavelets = link_wavelets_.empty() ? std::array<std::int64_t, kLinks>{} : link_wavelets_[lane];
+  for (const Channel& channel : channels_)
+    add_to_links(wavelets, channel.lanes[lane].passed_to, channel.lanes[lane].passed);
+  return wavelets;
 }
 
 void Routers::execute_commands(Channel& channel, const Plane& lanes) {

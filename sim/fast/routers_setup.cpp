@@ -32,7 +32,7 @@ Routers::Routers(const Program& program, TileArea area, RampListener& listener)
   for (const Color color : program.fabric().colors()) add_channel(program, color);
   channels_.shrink_to_fit();
   for (Channel& channel : channels_) by_color_[index_of(channel.color)] = &channel;
-  find_contests(program.fabric());
+  add_arbiters(program.fabric());
 }
 
 void Routers::add_channel(const Program& program, Color color) {
@@ -56,14 +56,13 @@ void Routers::add_channel(const Program& program, Color color) {
 
   Channel& channel = channels_.emplace_back();
   channel.color = color;
+  colors_ |= bit_of(color);
   PlaneBuffer::Depths router_depths;
   router_depths.fill(description.buffer_wavelets);
   for (const Direction side : kPortDirections) {
     const int latency = side == Ramp ? description.ramp_cycles : description.hop_cycles;
-    const Plane edge = Plane::edge(side);
-    if (inputs.has(side))
-      channel.inlets.push_back({.buffer = {latency, router_depths}, .edge = edge, .side = side});
-    if (outputs.has(side)) channel.outlets.push_back({.edge = edge, .side = side});
+    if (inputs.has(side)) channel.inlets.push_back({.side = side, .buffer = {latency, router_depths}});
+    if (outputs.has(side)) channel.outlets.push_back({.side = side});
   }
   if (outputs.has(Ramp)) channel.input_queue = {description.ramp_cycles, input_depths};
   if (inputs.has(Ramp)) channel.output_queue = {1, output_depths};
@@ -75,28 +74,32 @@ void Routers::add_channel(const Program& program, Color color) {
 }
 
 // An output needs arbitration only if some router has two colours on it.
-void Routers::find_contests(const Fabric& fabric) {
-  const auto consider = [&](auto outlet_of, auto uses) {
-    Contest contest;
+void Routers::add_arbiters(const Fabric& fabric) {
+  const auto consider = [&](auto claim_of, auto uses) {
+    Arbiter arbiter;
     Plane once;
     Plane twice;
     for (Channel& channel : channels_) {
-      Outlet* outlet = outlet_of(channel);
-      if (outlet == nullptr) continue;
+      Plane* claim = claim_of(channel);
+      if (claim == nullptr) continue;
       Plane users;
       area_.for_each_pe([&](int lane, Coord at) { users.assign(lane, uses(at, channel.color)); });
       twice |= once & users;
       once |= users;
-      contest.outlets.push_back(outlet);
+      arbiter.add(channel.color, *claim);
     }
-    if (twice.any()) contests_.push_back(std::move(contest));
+    if (twice.any()) arbiters_.push_back(std::move(arbiter));
   };
   for (const Direction side : kPortDirections) {
-    consider([&](Channel& channel) { return channel.outlet(side); },
-             [&](Coord at, Color color) { return fabric.outputs(at, color).has(side); });
+    consider(
+        [&](Channel& channel) {
+          return channel.outlet(side) != nullptr ? &channel.outlet(side)->granted : nullptr;
+        },
+        [&](Coord at, Color color) { return fabric.outputs(at, color).has(side); });
   }
-  consider([](Channel& channel) { return channel.output_queue.exists() ? &channel.ramp_up : nullptr; },
-           [&](Coord at, Color color) { return fabric.inputs(at, color).has(Ramp); });
+  consider(
+      [](Channel& channel) { return channel.output_queue.exists() ? &channel.granted_ramp_up : nullptr; },
+      [&](Coord at, Color color) { return fabric.inputs(at, color).has(Ramp); });
 }
 
 void Routers::connect(const std::array<Routers*, kLinks>& neighbors) {
@@ -108,7 +111,7 @@ void Routers::connect(const std::array<Routers*, kLinks>& neighbors) {
     };
     for (Inlet& inlet : channel.inlets) {
       const bool is_link = inlet.side != Ramp;
-      inlet.granted_here = is_link ? grants_of(&channel, opposite(inlet.side)) : &channel.ramp_up.granted;
+      inlet.granted_here = is_link ? grants_of(&channel, opposite(inlet.side)) : &channel.granted_ramp_up;
       if (is_link) inlet.granted_beyond = grants_of(beyond(inlet.side), opposite(inlet.side));
     }
     for (Outlet& outlet : channel.outlets) {
@@ -116,7 +119,7 @@ void Routers::connect(const std::array<Routers*, kLinks>& neighbors) {
       outlet.room_here = is_link ? room_of(&channel, opposite(outlet.side)) : &channel.input_queue.room();
       if (is_link) outlet.room_beyond = room_of(beyond(outlet.side), opposite(outlet.side));
     }
-    channel.ramp_up.room_here = room_of(&channel, Ramp);
+    channel.room_at_ramp = room_of(&channel, Ramp);
   }
 }
 

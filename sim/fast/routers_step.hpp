@@ -6,44 +6,24 @@
 
 namespace wsesim::fast {
 
-// Narrows each lane's requests, held in `granted`, to the lowest colour above the last winner, or else the
-// lowest.
-inline void grant_round_robin(const std::vector<Outlet*>& outlets, Plane& changed) {
-  Plane any_request;
-  Plane any_after_winner;
-  for (const Outlet* outlet : outlets) {
-    any_request |= outlet->granted;
-    any_after_winner |= outlet->granted & outlet->after_last_winner;
-  }
-  Plane given;
-  for (Outlet* outlet : outlets) {
-    const Plane wins = outlet->granted & (outlet->after_last_winner | ~any_after_winner) & ~given;
-    outlet->granted = wins;
-    const Plane after_winner = given | (outlet->after_last_winner & ~any_request);
-    changed |= after_winner ^ outlet->after_last_winner;
-    outlet->after_last_winner = after_winner;
-    given |= wins;
-  }
-}
-
-// Puts the colour's requests into its outlets, where they stand as grants unless a contest narrows them.
+// Puts the colour's requests into its outlets, where they stand as grants unless an arbiter narrows them.
+// Returns whether it has any head.
 inline bool Routers::request(Channel& channel, Cycle now, Plane& across_edges) {
   channel.consumed = channel.produced = Plane();
-  channel.ramp_up.granted = channel.output_queue.ready() & *channel.ramp_up.room_here;
+  channel.granted_ramp_up = channel.output_queue.ready() & *channel.room_at_ramp;
 
   Plane heads;
   for (const Inlet& inlet : channel.inlets) heads |= inlet.buffer.ready() & inlet.selected;
   channel.heads = heads;
-  const bool had_heads = std::exchange(channel.has_heads, heads.any());
-  if (!channel.has_heads) {
-    if (had_heads) {
+  if (!heads.any()) {
+    if ((with_heads_ & bit_of(channel.color)) != 0) {
       for (Outlet& outlet : channel.outlets) {
-        across_edges |= outlet.granted & outlet.edge;
+        across_edges |= outlet.granted & Plane::edge(outlet.side);
         outlet.granted = outlet.granted_before = Plane();
       }
       for (Inlet& inlet : channel.inlets) inlet.popped = Plane();
     }
-    return channel.output_queue.ready().any();
+    return false;
   }
   if (const Plane unplanned = heads & ~channel.planned; unplanned.any()) plan(channel, unplanned, now);
   for (Outlet& outlet : channel.outlets) {
@@ -61,7 +41,7 @@ inline void Routers::pop_heads(Channel& channel, Plane& changed, Plane& across_e
     const Plane granted = outlet.granted;
     const Plane taken = (outlet.taken | granted) & ~leaving;
     changed |= taken ^ outlet.taken;
-    across_edges |= (granted ^ outlet.granted_before) & outlet.edge;
+    across_edges |= (granted ^ outlet.granted_before) & Plane::edge(outlet.side);
     outlet.taken = taken;
     outlet.granted_before = granted;
   }
@@ -76,55 +56,70 @@ inline void Routers::pop_heads(Channel& channel, Plane& changed, Plane& across_e
 }
 
 inline Directions Routers::decide(Cycle now, Plane& changed) {
-  bool any_request = false;
   Plane across_edges;
-  for (Channel& channel : channels_) {
-    if (channel.is_awake) any_request |= request(channel, now, across_edges);
-  }
-  if (any_request) {
-    for (const Contest& contest : contests_) grant_round_robin(contest.outlets, changed);
-    for (Channel& channel : channels_) {
-      if (channel.has_heads) pop_heads(channel, changed, across_edges);
-    }
-  }
+  ColorSet with_heads = 0;
+  for_each_color(awake_, [&](Color color) {
+    if (request(*channel(color), now, across_edges)) with_heads |= bit_of(color);
+  });
+  with_heads_ = with_heads;
+  for (Arbiter& arbiter : arbiters_) arbiter.grant(awake_, changed);
+  for_each_color(with_heads, [&](Color color) { pop_heads(*channel(color), changed, across_edges); });
   return across_edges.sides_touched() | std::exchange(handover_sides_, {});
 }
 
-inline Directions Routers::commit(Cycle now, bool neighbors_acted, Plane& changed) {
-  if (neighbors_acted) collect_handovers(now);
-  Plane across_edges;
-  for (Channel& channel : channels_) {
-    if (!channel.is_awake && !(neighbors_acted && channel.is_fed_from_beyond())) continue;
-    Plane in_channel;
-    for (Inlet& inlet : channel.inlets) {
-      const Plane had_room = inlet.buffer.room();
-      in_channel |= inlet.buffer.commit(inlet.granted_here->of_neighbor(inlet.side, *inlet.granted_beyond),
-                                        inlet.popped);
-      across_edges |= (had_room ^ inlet.buffer.room()) & inlet.edge;
-    }
-    if (channel.input_queue.exists())
-      in_channel |= channel.input_queue.commit(channel.outlets.back().granted, channel.consumed);
-    if (channel.output_queue.exists())
-      in_channel |= channel.output_queue.commit(channel.produced, channel.ramp_up.granted);
-    // A colour that has lost the ramp to another changes nothing, yet must ask again.
-    channel.is_awake = channel.has_heads || (in_channel | channel.output_queue.ready()).any();
-    changed |= in_channel;
+// Returns the lanes in which a buffer has changed.
+inline Plane Routers::commit(Channel& channel, Plane& across_edges) {
+  Plane changed;
+  for (Inlet& inlet : channel.inlets) {
+    const Plane had_room = inlet.buffer.room();
+    changed |=
+        inlet.buffer.commit(inlet.granted_here->of_neighbor(inlet.side, *inlet.granted_beyond), inlet.popped);
+    across_edges |= (had_room ^ inlet.buffer.room()) & Plane::edge(inlet.side);
   }
+  if (channel.input_queue.exists())
+    changed |= channel.input_queue.commit(channel.outlets.back().granted, channel.consumed);
+  if (channel.output_queue.exists())
+    changed |= channel.output_queue.commit(channel.produced, channel.granted_ramp_up);
+  return changed;
+}
+
+inline Directions Routers::commit(Cycle now, bool neighbors_acted, Plane& changed) {
+  if (neighbors_acted) {
+    ColorSet nearby = 0;
+    for (const Direction side : kLinkDirections) {
+      Routers* next = neighbors_[index_of(side)];
+      if (next == nullptr) continue;
+      nearby |= next->with_heads_;
+      if (next->handovers_cycle_ == now) collect(next->handovers_[index_of(opposite(side))]);
+    }
+    for_each_color(nearby & colors_ & ~awake_, [&](Color color) {
+      if (channel(color)->is_fed_from_beyond()) wake(color);
+    });
+  }
+  Plane across_edges;
+  ColorSet awake = with_heads_;
+  for_each_color(awake_, [&](Color color) {
+    const Plane in_channel = commit(*channel(color), across_edges);
+    changed |= in_channel;
+    // A colour that has lost the ramp to another changes nothing, yet must ask again.
+    if ((awake & bit_of(color)) == 0 && (in_channel | channel(color)->output_queue.ready()).any())
+      awake |= bit_of(color);
+  });
+  awake_ = awake;
   return across_edges.sides_touched();
 }
 
 inline std::int64_t Routers::steady_cycles() {
   std::int64_t cycles = kForever;
-  for (Channel& channel : channels_) {
-    if (channel.has_heads && cycles > 1) cycles = std::min(cycles, channel.stretch.least(channel.heads));
-  }
+  for_each_color(with_heads_, [&](Color color) {
+    if (cycles > 1) cycles = std::min(cycles, channel(color)->stretch.least(channel(color)->heads));
+  });
   return cycles;
 }
 
 inline void Routers::skip(std::int64_t cycles) {
-  for (Channel& channel : channels_) {
-    if (channel.has_heads) channel.stretch.skip(channel.heads, cycles);
-  }
+  for_each_color(with_heads_,
+                 [&](Color color) { channel(color)->stretch.skip(channel(color)->heads, cycles); });
 }
 
 }  // namespace wsesim::fast

@@ -22,9 +22,9 @@ TileGrid::TileGrid(const Program& program, const ResultBuilder& result, int thre
 }
 
 TileGrid::~TileGrid() {
-  for (const std::unique_ptr<Tile>& tile : tiles_) tile->datapaths.abandon_messages();
-#pragma omp parallel for num_threads(threads_) schedule(static)
-  for (std::size_t index = 0; index < tiles_.size(); ++index) tiles_[index].reset();
+  for (const std::unique_ptr<Tile>& tile : tiles_) {
+    if (tile) tile->datapaths.abandon_messages();
+  }
 }
 
 std::size_t TileGrid::finished_pes() const {
@@ -33,14 +33,23 @@ std::size_t TileGrid::finished_pes() const {
   return finished;
 }
 
-void TileGrid::hand_over(ResultBuilder& result) const {
-  for (int y = 0; y < mesh_.height; ++y) {
-    for (Coord at{0, y}; at.x < mesh_.width; ++at.x) {
-      Datapaths& datapaths = tile_of(at).datapaths;
-      result.add(datapaths.core(lane_of(at)), datapaths.counters(lane_of(at)));
-    }
+// Each tile is freed as soon as it has been read, so that the result takes its place in memory.
+void TileGrid::hand_over(ResultBuilder& result) && {
+  std::vector<std::vector<PeOutcome>> outcomes(tiles_.size());
+#pragma omp parallel for num_threads(threads_) schedule(static)
+  for (std::size_t index = 0; index < tiles_.size(); ++index) {
+    Datapaths& datapaths = tiles_[index]->datapaths;
+    outcomes[index].reserve(kLanes);
+    for (int lane = 0; lane < kLanes; ++lane)
+      outcomes[index].emplace_back(datapaths.core(lane), datapaths.counters(lane));
+#pragma omp critical
+    result.add(datapaths.group());
+    tiles_[index].reset();
   }
-  for (const std::unique_ptr<Tile>& tile : tiles_) result.add(tile->datapaths.group());
+  for (int y = 0; y < mesh_.height; ++y) {
+    for (Coord at{0, y}; at.x < mesh_.width; ++at.x)
+      result.add(std::move(outcomes[tile_index(at)][lane_of(at)]));
+  }
 }
 
 Route TileGrid::route(Coord at, Color color) const {

@@ -21,7 +21,7 @@ class TileGrid final : public Standstill {
   Mesh shape() const { return shape_; }
   Tile& operator[](std::size_t index) const { return *tiles_[index]; }
   std::size_t finished_pes() const;
-  void hand_over(ResultBuilder& result) const;
+  void hand_over(ResultBuilder& result) &&;
 
   const Core& core(Coord at) const override { return tile_of(at).datapaths.core(lane_of(at)); }
   Route route(Coord at, Color color) const override;
@@ -31,7 +31,8 @@ class TileGrid final : public Standstill {
   bool may_hold_wavelets(Coord at) const override;
 
  private:
-  Tile& tile_of(Coord at) const { return *tiles_[shape_.index({at.x / kTileSide, at.y / kTileSide})]; }
+  std::size_t tile_index(Coord at) const { return shape_.index({at.x / kTileSide, at.y / kTileSide}); }
+  Tile& tile_of(Coord at) const { return *tiles_[tile_index(at)]; }
   static int lane_of(Coord at) { return at.y % kTileSide * kTileSide + at.x % kTileSide; }
 
   Mesh mesh_;

@@ -20,14 +20,20 @@ struct alignas(64) Row {
   Cycle wake{};                        // The first cycle in which one of its tiles must decide.
 };
 
+// Rows that two threads share. They start from its two ends, and meet where the work is even.
 struct alignas(64) Band {
   int first_row = 0;
   int rows = 0;
+  std::atomic<int> claims = 0;  // In this epoch.
+};
+
+struct alignas(64) Worker {
+  Band* band = nullptr;
   bool sweeps_south = true;
   ActivityBins busy;
 
-  int row(int step) const { return first_row + (sweeps_south ? step : rows - 1 - step); }
-  bool has(int row) const { return row >= first_row && row < first_row + rows; }
+  int row(int step) const { return band->first_row + (sweeps_south ? step : band->rows - 1 - step); }
+  bool claims_a_row() const { return band->claims.fetch_add(1, std::memory_order_relaxed) < band->rows; }
 };
 
 class Wavefront {
@@ -51,7 +57,7 @@ class Wavefront {
 #pragma omp single
       divide(omp_get_num_threads());
       while (epoch_ != kNever) {
-        sweep(bands_[omp_get_thread_num()]);
+        sweep(workers_[omp_get_thread_num()]);
         meet();
         if (omp_get_thread_num() == 0) choose_next_epoch();
         meet();
@@ -60,15 +66,18 @@ class Wavefront {
     if (failure_) std::rethrow_exception(failure_);
     if (stopped_at_limit_) refuse_endless_run(options_.max_cycles);
     ActivityBins busy;
-    for (Band& band : bands_) busy.merge(std::move(band.busy));
+    for (Worker& worker : workers_) busy.merge(std::move(worker.busy));
     return busy;
   }
 
  private:
   void divide(int threads) {
+    bands_ = std::vector<Band>(divide_up(threads, 2));
     for (int i = 0; i < threads; ++i) {
-      const int first_row = shape_.height * i / threads;
-      bands_.push_back({first_row, shape_.height * (i + 1) / threads - first_row, i % 2 == 0});
+      Band& band = bands_[i / 2];
+      if (i % 2 == 0) band.first_row = shape_.height * i / threads;
+      band.rows = shape_.height * (i + 1) / threads - band.first_row;
+      workers_.push_back({&band, i % 2 == 0});
     }
   }
 
@@ -81,35 +90,38 @@ class Wavefront {
   }
 
   void meet() {
-    if (bands_.size() == 1) return;
+    if (workers_.size() == 1) return;
     const std::size_t arrivals = arrivals_.fetch_add(1, std::memory_order_acq_rel) + 1;
-    const std::size_t all = divide_up(arrivals, bands_.size()) * bands_.size();
+    const std::size_t all = divide_up(arrivals, workers_.size()) * workers_.size();
     wait_until([&] { return arrivals_.load(std::memory_order_acquire) >= all; });
   }
 
-  void wait_at_border(const Band& band, int row, std::atomic<Cycle> Row::* progress, Cycle needed) const {
+  // Only a row that another thread has claimed can be behind.
+  void wait_for_neighbors(int row, std::atomic<Cycle> Row::* progress, Cycle needed) const {
     for (const int next : {row - 1, row + 1}) {
-      if (band.has(next) || next < 0 || next == shape_.height) continue;
+      if (next < 0 || next == shape_.height) continue;
       wait_until([&] { return (rows_[next].*progress).load(std::memory_order_acquire) >= needed; });
     }
   }
 
-  void sweep(Band& band) {
-    for (int front = 0; front < band.rows + 2 * kEpochCycles; ++front) {
-      for (int cycle = std::max(0, (front - band.rows + 1) / 2); cycle < kEpochCycles && 2 * cycle <= front;
+  void sweep(Worker& worker) {
+    int rows = 0;  // That it has claimed.
+    for (int front = 0; front < rows + 2 * kEpochCycles; ++front) {
+      if (rows == front && worker.claims_a_row()) ++rows;
+      for (int cycle = std::max(0, (front - rows + 1) / 2); cycle < kEpochCycles && 2 * cycle <= front;
            ++cycle) {
         const int step = front - 2 * cycle;
         const Cycle now = epoch_ + cycle;
-        if (step < band.rows) {
-          const int row = band.row(step);
-          if (cycle > 0) wait_at_border(band, row, &Row::committed, now + -1);
+        if (step < rows) {
+          const int row = worker.row(step);
+          if (cycle > 0) wait_for_neighbors(row, &Row::committed, now + -1);
           if (rows_[row].roused.load(std::memory_order_relaxed)) rouse_row(row, now);
-          if (rows_[row].wake == now) decide_row(row, now, band.busy);
+          if (rows_[row].wake == now) decide_row(row, now, worker.busy);
           rows_[row].decided.store(now, std::memory_order_release);
         }
         if (step > 0) {
-          const int row = band.row(step - 1);
-          wait_at_border(band, row, &Row::decided, now);
+          const int row = worker.row(step - 1);
+          wait_for_neighbors(row, &Row::decided, now);
           if (rows_[row].wake == now || rows_[row].acted_on.load(std::memory_order_relaxed))
             commit_row(row, now);
           rows_[row].committed.store(now, std::memory_order_release);
@@ -182,6 +194,7 @@ class Wavefront {
   }
 
   void choose_next_epoch() {
+    for (Band& band : bands_) band.claims.store(0, std::memory_order_relaxed);
     epoch_ = kNever;
     if (failure_) return;
     // A tile that rouses another has changed, and so wakes in the next cycle itself.
@@ -211,6 +224,7 @@ class Wavefront {
   std::vector<std::atomic<bool>> roused_;
   std::vector<Row> rows_;
   std::vector<Band> bands_;
+  std::vector<Worker> workers_;
 
   std::atomic<Cycle> failed_in_ = kNever;
   std::size_t failed_tile_ = 0;

@@ -60,7 +60,7 @@ class Bench : public Standstill {
       PeCounters counted = node->pe.counted();
       for (const Direction link : kLinkDirections)
         counted.link_wavelets[index_of(link)] = node->router.sent(link);
-      builder.add(node->pe.core(), counted);
+      builder.add(PeOutcome(node->pe.core(), counted));
     }
     builder.add(group_);
   }
