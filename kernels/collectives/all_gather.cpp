@@ -4,6 +4,7 @@ namespace wsesim {
 namespace {
 
 Control hand_on() { return {Command::Advance, Command::Advance}; }
+Control step_aside() { return {Command::Advance}; }
 Control reset_all() { return {Command::Reset}; }
 
 }  // namespace
@@ -17,10 +18,17 @@ AllGather::AllGather(const Machine& machine, Line line, Color forward, Color bac
       first_owner_(line.length),
       echoes_(!machine.fabric.switch_changes_both) {
   for (int position = 0; position < line.length; ++position) {
-    if (owned(position).empty()) continue;
+    takes_turn_.push_back(!owned(position).empty());
+    if (!takes_turn_.back()) continue;
     first_owner_ = std::min(first_owner_, position);
     last_owner_ = position;
   }
+}
+
+AllGather AllGather::round(std::vector<int> starts) const {
+  AllGather round = *this;
+  round.starts_ = std::move(starts);
+  return round;
 }
 
 void AllGather::route(Program& program) const {
@@ -33,9 +41,12 @@ void AllGather::route(Program& program) const {
 }
 
 std::int64_t AllGather::control_hops() const {
-  std::int64_t hops = std::max(last_owner_, 0);
+  if (items() == 0) return 0;
+  std::int64_t hops = last_owner_;
   for (int position = 0; position < line_.length; ++position) {
-    if (!owned(position).empty()) hops += line_.length - 1 - position;
+    if (!takes_turn_[position]) continue;
+    hops += line_.length - 1 - position;
+    if (owned(position).empty() && position != last_owner_) hops += position;
   }
   return hops;
 }
@@ -43,7 +54,7 @@ std::int64_t AllGather::control_hops() const {
 Routing AllGather::forward_routing(int position) const {
   if (position + 1 == line_.length) return {{{line_.backward(), Ramp}}};
   const Route passing{line_.backward(), line_.forward | Ramp};
-  if (owned(position).empty()) return {{passing}};
+  if (!takes_turn_[position]) return {{passing}};
   const Route sending{Ramp, echoes_forward(position) ? passing.outputs : line_.forward};
   if (position == first_owner_) return {.positions = {sending}, .pop = PopMode::OnAdvance};
   return {.positions = {passing, sending}, .ring = true, .pop = PopMode::OnAdvance};
@@ -52,7 +63,7 @@ Routing AllGather::forward_routing(int position) const {
 Routing AllGather::backward_routing(int position) const {
   if (position == 0) return {{{line_.forward, Ramp}}};
   const Route passing{line_.forward, line_.backward() | Ramp};
-  if (owned(position).empty()) return {{passing}};
+  if (!takes_turn_[position]) return {{passing}};
   const Route sending{Ramp, echoes_backward(position) ? passing.outputs : line_.backward()};
   if (position == last_owner_) return {{sending}};
   return {{sending, passing}};
@@ -61,7 +72,9 @@ Routing AllGather::backward_routing(int position) const {
 Task AllGather::gather(Pe& pe, int position, Items window, ItemArray own, ItemArray to) const {
   const Items all_mine = owned(position);
   const Items mine = window.within(all_mine);
-  const bool ends_turn = !mine.empty() && mine.end == all_mine.end;
+  const bool ends_turn = takes_turn_[position] && all_mine.end <= window.end &&
+                         (all_mine.end > window.first || window.first == 0);
+  const Descriptors loaded = mine.empty() ? Descriptors::Load : Descriptors::Kept;
   const bool sends_forward = !mine.empty() && position + 1 < line_.length;
   const bool sends_backward = !mine.empty() && position > 0;
   const Items before = window.within({0, echoes_forward(position) ? all_mine.end : all_mine.first});
@@ -74,15 +87,17 @@ Task AllGather::gather(Pe& pe, int position, Items window, ItemArray own, ItemAr
   if (sends_forward) sending = co_await pe.move(own.sent(forward_), own[mine]).async();
   if (!before.empty()) co_await pe.move(to[before], to.received(forward_));
   if (sends_forward) co_await pe.join(sending);
-  if (sends_forward && ends_turn) co_await pe.send_control(forward_, hand_on(), Descriptors::Kept);
+  if (ends_turn && position + 1 < line_.length) co_await pe.send_control(forward_, hand_on(), loaded);
 
   const bool is_last = position == last_owner_;
   if (sends_backward)
     sending = co_await pe.move(own.sent(backward_).then_advance(ends_turn && !is_last), own[mine]).async();
+  // With no items to advance behind, a control wavelet does it. The routers ahead are in their last position.
+  if (mine.empty() && ends_turn && !is_last && position > 0)
+    co_await pe.send_control(backward_, step_aside(), loaded);
   if (!after.empty()) co_await pe.move(to[after], to.received(backward_));
   if (sends_backward) co_await pe.join(sending);
-  if (sends_backward && ends_turn && is_last)
-    co_await pe.send_control(backward_, reset_all(), Descriptors::Kept);
+  if (ends_turn && is_last && position > 0) co_await pe.send_control(backward_, reset_all(), loaded);
 }
 
 }  // namespace wsesim

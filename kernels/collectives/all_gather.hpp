@@ -2,8 +2,7 @@
 //
 // - Forward, a router passes on its predecessors' items. A control wavelet behind them advances its switch to
 //   its own ramp, and the one behind its own items advances it back, and the next owner's on.
-// - Backward, a router starts at its own ramp and advances behind its own items. The last owner resets them
-// all.
+// - Backward, a router starts at its own ramp and advances behind its own items. The last owner resets all.
 //
 // One owner's backward send overlaps the next one's forward send, so a round takes about a cycle a wavelet.
 #pragma once
@@ -19,6 +18,9 @@ class AllGather {
  public:
   // The PE at position p owns the items from starts[p] up to starts[p + 1].
   AllGather(const Machine& machine, Line line, Color forward, Color backward, std::vector<int> starts);
+
+  // The same routes, for a round with some of the items. An owner with none in it still hands on the turn.
+  AllGather round(std::vector<int> starts) const;
 
   void route(Program& program) const;
   int items() const { return starts_.back(); }
@@ -43,6 +45,7 @@ class AllGather {
   Color forward_;
   Color backward_;
   std::vector<int> starts_;
+  std::vector<bool> takes_turn_;
   int first_owner_;
   int last_owner_ = -1;
   bool echoes_;

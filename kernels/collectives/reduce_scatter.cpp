@@ -3,6 +3,10 @@
 namespace wsesim {
 namespace {
 
+// Longer sends are cut up, since the host holds each whole until it has arrived. That would double the memory
+// of the partial results, and the further set-ups cost about a hundredth of the cycles.
+constexpr int kMostElementsASend = 2048;
+
 // to = partial, combined with what comes along the chain unless it starts here.
 Issue join_chain(Pe& pe, const Chain& chain, int position, Opcode combine, const Operand& to,
                  const ItemArray& partial, Items items) {
@@ -12,13 +16,13 @@ Issue join_chain(Pe& pe, const Chain& chain, int position, Opcode combine, const
 
 }  // namespace
 
-ReduceScatter ReduceScatter::stretch(int first, std::vector<int> starts) const {
+ReduceScatter ReduceScatter::stretch(int first, std::vector<int> starts, bool is_mirrored) const {
   const Line line{forward_.line.at(first), forward_.line.forward, static_cast<int>(starts.size()) - 1};
   const int from_end = forward_.line.length - first - line.length;
-  return {line,
-          {forward_.outgoing(first), forward_.incoming(first)},
-          {backward_.outgoing(from_end), backward_.incoming(from_end)},
-          std::move(starts)};
+  const std::array forward{forward_.outgoing(first), forward_.incoming(first)};
+  const std::array backward{backward_.outgoing(from_end), backward_.incoming(from_end)};
+  if (is_mirrored) return {line.reversed(), backward, forward, std::move(starts)};
+  return {line, forward, backward, std::move(starts)};
 }
 
 void ReduceScatter::route(Program& program) const {
@@ -32,16 +36,19 @@ Task ReduceScatter::reduce(Pe& pe, int position, Items window, Opcode combine, I
   const Items before = window.within({0, owned(position).first});
   const Items mine = window.within(owned(position));
   const Items after = window.within({owned(position).end, items()});
-  if (!before.empty()) {
+  const int piece = divide_up(kMostElementsASend, partial.width);
+  for (int first = before.first; first < before.end; first += piece) {
+    if (first > before.first) pe.work({.loops = 1});
     co_await join_chain(pe, backward_, from_end, combine, partial.sent(backward_.outgoing(from_end)), partial,
-                        before);
+                        before.within({first, first + piece}));
   }
   if (!mine.empty()) co_await join_chain(pe, backward_, from_end, combine, own[mine], partial, mine);
   if (!mine.empty() && position > 0)
     co_await join_chain(pe, forward_, position, combine, own[mine], own, mine);
-  if (!after.empty()) {
+  for (int first = after.first; first < after.end; first += piece) {
+    if (first > after.first) pe.work({.loops = 1});
     co_await join_chain(pe, forward_, position, combine, partial.sent(forward_.outgoing(position)), partial,
-                        after);
+                        after.within({first, first + piece}));
   }
 }
 

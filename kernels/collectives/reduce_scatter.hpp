@@ -16,8 +16,9 @@ class ReduceScatter {
                 std::vector<int> starts)
       : forward_{line, forward}, backward_{line.reversed(), backward}, starts_(std::move(starts)) {}
 
-  // The same on a stretch of this one's line, from position `first` on. It shares the routes.
-  ReduceScatter stretch(int first, std::vector<int> starts) const;
+  // The same on a stretch of this one's line, from position `first` on. It shares the routes. If it is
+  // mirrored, its own positions count from the other end.
+  ReduceScatter stretch(int first, std::vector<int> starts, bool is_mirrored = false) const;
 
   void route(Program& program) const;
   int items() const { return starts_.back(); }

@@ -6,6 +6,7 @@
 
 #include "kernels/graph/graph.hpp"
 #include "pe/operation.hpp"
+#include "sim/core/types.hpp"
 
 namespace wsesim {
 
@@ -39,6 +40,7 @@ struct Aggregation {
   }
   // Vectors are padded to a multiple of this, since two f16 values share a wavelet.
   int granule() const { return dtype == Type::F16 || accumulate == Type::F16 ? 2 : 1; }
+  int padded(int width) const { return divide_up(width, granule()) * granule(); }
 };
 
 }  // namespace wsesim

@@ -2,16 +2,16 @@
 
 namespace wsesim {
 
-void charge_edges(Pe& pe, EdgeLoop loop, int entries) {
+void charge_edges(Pe& pe, EdgeLoop loop, int entries, const LoopListing& listing) {
   pe.work(kEnterEdgeLoop);
-  pe.work(loop == EdgeLoop::Plain ? kPlainEdge : kTunedEdge, entries);
+  pe.work(loop == EdgeLoop::Plain ? listing.plain : listing.tuned, entries);
   if (loop == EdgeLoop::Tuned) pe.work({.loops = 1}, divide_up(entries, kTunedUnroll));
 }
 
-double edge_overhead_cycles(EdgeLoop loop, const Costs& costs) {
-  const double set_up = costs.vector_start_cycles + 3 * costs.descriptor_load_cycles;
-  if (loop == EdgeLoop::Plain) return set_up + cycles_of(kPlainEdge, costs);
-  return set_up + cycles_of(kTunedEdge, costs) + costs.loop_cycles / kTunedUnroll;
+double edge_overhead_cycles(EdgeLoop loop, const Costs& costs, const LoopListing& listing) {
+  const double set_up = costs.vector_start_cycles + listing.descriptors * costs.descriptor_load_cycles;
+  if (loop == EdgeLoop::Plain) return set_up + cycles_of(listing.plain, costs);
+  return set_up + cycles_of(listing.tuned, costs) + costs.loop_cycles / kTunedUnroll;
 }
 
 EdgeTable EdgeTable::allocate(PeBuilder& pe, const EdgeList& list) {

@@ -10,23 +10,34 @@ namespace wsesim {
 
 enum class EdgeLoop { Plain, Tuned };
 
-// The scalar work for one entry, beside the set-up of its vector operation, which loads three descriptors.
-//
+// The scalar work of a loop for one item, beside the set-up of its vector operation. A tuned loop also
+// counts, tests and branches once in kTunedUnroll items.
+struct LoopListing {
+  Work plain;
+  Work tuned;
+  int descriptors;  // That the operation loads.
+};
+constexpr int kTunedUnroll = 8;
+
+// An entry.
 //   plain:  load the destination's offset, the source's offset and the coefficient
 //           add each offset to its array's base                                     (2 integer operations)
 //           point the three descriptors at them                                     (3 descriptor updates)
 //           count, test and branch                                                  (1 loop)
-constexpr Work kPlainEdge{.integers = 2, .loads = 3, .loops = 1, .descriptor_updates = 3};
 //   tuned:  load two prepared addresses and the coefficient, straight into the registers' sources
-//           count, test and branch once in kTunedUnroll entries
-constexpr Work kTunedEdge{.loads = 3};
-constexpr int kTunedUnroll = 8;
-// Before either loop: load its two bounds and test that it is not empty.
+constexpr LoopListing kEntry{
+    {.integers = 2, .loads = 3, .loops = 1, .descriptor_updates = 3}, {.loads = 3}, 3};
+// Copying the next of some packed sums to its row.
+//   plain:  load the row's offset and add it to the base; point one descriptor there and move the other on;
+//   loop tuned:  load two prepared addresses
+constexpr LoopListing kSpreadSum{
+    {.integers = 1, .loads = 1, .loops = 1, .descriptor_updates = 2}, {.loads = 2}, 2};
+// Before any of these loops: load its two bounds and test that it is not empty.
 constexpr Work kEnterEdgeLoop{.integers = 1, .loads = 2, .branches = 1};
 
-void charge_edges(Pe& pe, EdgeLoop loop, int entries);
+void charge_edges(Pe& pe, EdgeLoop loop, int entries, const LoopListing& listing = kEntry);
 // The cycles of one entry without its elements, for choosing among layouts.
-double edge_overhead_cycles(EdgeLoop loop, const Costs& costs);
+double edge_overhead_cycles(EdgeLoop loop, const Costs& costs, const LoopListing& listing = kEntry);
 
 // Entries as the host prepares them.
 struct EdgeList {

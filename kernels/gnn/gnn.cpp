@@ -65,8 +65,11 @@ Placement GnnKernel::place_on(const Machine& machine, const PlacementConfig& con
 Program GnnKernel::load(const RunSettings& settings, Report& report) {
   Program program(settings.machine);
   load_workload(settings, report);
-  placement_ = place_on(settings.machine, placement_config_);
   const Setting mapping_keys = store_parameters([&](Parameters& p) { mapping().declare(p); });
+  placement_ = place_on(settings.machine, placement_config_);
+  // Annealed for what is really used, the placement is also the one that the stored config gives.
+  if (placement_config_.anneals() && mapping().revise_goal({work_, placement_, edge_loop_}, settings.machine))
+    placement_ = place_on(settings.machine, placement_config_);
   try {
     mapping().build({work_, placement_, edge_loop_}, program, report);
     program.check_sram();

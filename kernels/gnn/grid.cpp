@@ -1,8 +1,11 @@
 // The grid mapping: one GridAggregation, with x and y, as a whole program.
 #include "kernels/gnn/grid_aggregation.hpp"
+#include "kernels/gnn/grid_rounds.hpp"
 
 namespace wsesim {
 namespace {
+
+std::int64_t free_bytes(const Machine& machine) { return machine.pe.sram_bytes - machine.pe.reserved_bytes; }
 
 class Grid final : public Mapping {
  public:
@@ -15,6 +18,8 @@ class Grid final : public Mapping {
               "Features handled in one pass over the entries.");
     p.integer("tiers", choices_.tiers, {1, kMaxTiers}, "",
               "The most lengths of segment on a row or column. With 1, every vertex travels the whole line.");
+    p.integer("rounds", choices_.rounds, {1, kMaxRounds}, "",
+              "Parts that a column's sources are dealt into, where a PE cannot hold them all.");
   }
   PlacementGoal::Mapping goal() const override { return PlacementGoal::Mapping::Grid; }
 
@@ -22,11 +27,18 @@ class Grid final : public Mapping {
     return grid_goal(work, loop, machine, choices_);
   }
 
+  bool revise_goal(const MappingInput& input, const Machine& machine) override {
+    const Mesh aimed_for = priced_goal(input.work, input.edge_loop, machine).replica->mesh;
+    const Mesh best = best_replicas(input, machine, choices_, free_bytes(machine));
+    choices_.replicas = static_cast<int>(best.size());
+    choices_.replica_columns = best.width;
+    return replica_of(machine.mesh, best) != aimed_for;
+  }
+
   void build(const MappingInput& input, Program& program, Report& report) override {
     const Machine& machine = program.machine();
     work_ = &input.work;
-    grid_ = std::make_unique<GridAggregation>(input, program, choices_,
-                                              machine.pe.sram_bytes - machine.pe.reserved_bytes);
+    grid_ = std::make_unique<GridAggregation>(input, program, choices_, free_bytes(machine));
     choices_ = grid_->choices();
     grid_->route(program);
     for (std::size_t index = 0; index < grid_->used().size(); ++index)

@@ -1,12 +1,13 @@
 #include "kernels/gnn/grid_aggregation.hpp"
 
+#include "kernels/gnn/grid_rounds.hpp"
 #include "sim/core/text.hpp"
 
 namespace wsesim {
 namespace {
 
-// Load the bounds of a tier's items, and test whether any lie in the window.
-constexpr Work kNextTier{.integers = 2, .loads = 2, .branches = 1};
+// Load the bounds of a stage's items, and test whether any lie in the window.
+constexpr Work kNextStage{.integers = 2, .loads = 2, .branches = 1};
 
 Items window_of(int index, int size) { return {index * size, (index + 1) * size}; }
 
@@ -22,65 +23,23 @@ Items load_range(Pe& pe, const Array<std::uint32_t>& starts, int index) {
 
 }  // namespace
 
-template <class Collective>
-struct GridAggregation::Stage {
-  Stage(const std::vector<Collective>& collectives, const LineOrder& order, int line, int on_line,
-        std::size_t tier)
-      : collective(collectives[order.segment_index(static_cast<int>(tier), on_line)]) {
-    for (std::size_t each = 0; each <= tier; ++each) {
-      const LineSegment& segment = order.segments[line][order.segment_index(static_cast<int>(each), on_line)];
-      position = on_line - segment.first;
-      offset = segment.offset;
-      if (each < tier) own_offset += segment.starts[position + 1] - segment.starts[position];
-    }
-  }
-
-  // These three renumber for the collective.
-  Items part_of(Items window) const {
-    return Items{window.first - offset, window.end - offset}.within({0, collective.items()});
-  }
-  ItemArray all(ItemArray array) const {
-    array.first -= offset;
-    return array;
-  }
-  ItemArray own(ItemArray array) const {
-    array.first = collective.owned(position).first - own_offset;
-    return array;
-  }
-  std::int64_t of_others() const { return collective.items() - collective.owned(position).count(); }
-
-  const Collective& collective;
-  int position = 0;
-  int offset = 0;
-  int own_offset = 0;  // The PE's own items in earlier tiers.
-};
-
-GridAggregation::Stage<AllGather> GridAggregation::column_stage(const Seat& own, std::size_t tier) const {
-  return {columns_[own.replica * replica().width + own.local.x], plan_.blocks.sources, own.local.x,
-          own.local.y, tier};
-}
-
-GridAggregation::Stage<ReduceScatter> GridAggregation::row_stage(const Seat& own, std::size_t tier) const {
-  return {rows_[own.replica * replica().height + own.local.y], plan_.blocks.destinations, own.local.y,
-          own.local.x, tier};
-}
-
 GridAggregation::GridAggregation(const MappingInput& input, Program& program, GridChoices choices,
                                  std::int64_t sram_bytes, Color first_color)
     : work_(input.work),
       edge_loop_(input.edge_loop),
       plan_(plan_grid(input, program.machine(), choices, sram_bytes)),
+      lines_(plan_, program.machine(), first_color),
       gather_phase_(program.phase("gather")),
       accumulate_phase_(program.phase("accumulate")),
       reduce_phase_(program.phase("reduce")),
       tiers_(choices.tiers),
       arrays_(used().size()) {
   prepare_tables();
-  lay_lines(program.machine(), first_color);
 }
 
 GridChoices GridAggregation::choices() const {
-  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.tile, tiers_};
+  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.tile, tiers_,
+          plan_.tiling.rounds};
 }
 
 Mesh GridAggregation::used() const {
@@ -90,9 +49,7 @@ Mesh GridAggregation::used() const {
 GridAggregation::Seat GridAggregation::seat(Coord at) const {
   const Coord local{at.x % replica().width, at.y % replica().height};
   const int index = static_cast<int>(plan_.replicas.index({at.x / replica().width, at.y / replica().height}));
-  return {index, local, replica().index(local),
-
-          arrays_[used().index(at)]};
+  return {index, local, replica().index(local), arrays_[used().index(at)]};
 }
 
 FeatureTiles GridAggregation::tiles(Coord at) const {
@@ -121,35 +78,7 @@ void GridAggregation::prepare_tables() {
   }
 }
 
-void GridAggregation::lay_lines(const Machine& machine, Color first_color) {
-  const auto color = [&](int offset) { return static_cast<Color>(index_of(first_color) + offset); };
-  const auto [width, height] = replica();
-  for (std::size_t index = 0; index < plan_.replicas.size(); ++index) {
-    const Coord corner{plan_.replicas.coord(index).x * width, plan_.replicas.coord(index).y * height};
-    for (int x = 0; x < width; ++x) {
-      std::vector<AllGather>& column = columns_.emplace_back();
-      for (const LineSegment& segment : plan_.blocks.sources.segments[x]) {
-        const int pair = 4 + 2 * segment.tier;
-        column.emplace_back(machine, Line{{corner.x + x, corner.y + segment.first}, South, segment.length()},
-                            color(pair), color(pair + 1), segment.starts);
-      }
-    }
-    for (int y = 0; y < height; ++y) {
-      const ReduceScatter whole(Line{neighbor(corner, South, y), East, width}, {color(0), color(1)},
-                                {color(2), color(3)}, {});
-      std::vector<ReduceScatter>& row = rows_.emplace_back();
-      for (const LineSegment& segment : plan_.blocks.destinations.segments[y])
-        row.push_back(whole.stretch(segment.first, segment.starts));
-    }
-  }
-}
-
-void GridAggregation::route(Program& program) const {
-  for (const std::vector<AllGather>& column : columns_) {
-    for (const AllGather& segment : column) segment.route(program);
-  }
-  for (const std::vector<ReduceScatter>& row : rows_) row.front().route(program);
-}
+void GridAggregation::route(Program& program) const { lines_.route(program); }
 
 GridScratch GridAggregation::allocate_scratch(PeBuilder& pe, std::span<GridAggregation* const> sharing) {
   const Type x_type = sharing.front()->work_.dtype;
@@ -188,6 +117,8 @@ void GridAggregation::allocate(PeBuilder& pe, const GridScratch& scratch) {
   const auto aggregates = [&](std::uint32_t vertex) { return work_.graph.in_degree(vertex) > 0; };
   const std::size_t block = seat(pe.at()).block;
   const GridTables& tables = tables_[block];
+  if (plan_.tiling.rounds > 1)
+    pe.allocate<std::uint16_t>("entries", plan_.blocks.sources.stages() * kStageBytes / 2);
   arrays_[used().index(pe.at())] = {
       scratch,
       EdgeTable::allocate(pe, tables.edges),
@@ -217,15 +148,17 @@ Task GridAggregation::run(Pe& pe, Buffer x, Buffer y) const {
 Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const {
   const Arrays& arrays = own.arrays;
   const ItemArray sums{arrays.scratch.sums, x.width};
+  const int tiers = plan_.blocks.sources.tiers();
   co_await pe.enter(accumulate_phase_);
   if (must_clear) co_await pe.move(sums[{0, tables_[own.block].sums}], work_.identity());
   for (int index = 0; 2 * index + 1 < arrays.edge_starts.size; ++index) {
     const Items window = window_of(index, plan_.tiling.source_window);
     const ItemArray sources{arrays.scratch.sources, x.width, window.first};
     co_await pe.enter(gather_phase_);
-    for (std::size_t tier = 0; tier < plan_.blocks.sources.depths.size(); ++tier) {
-      const auto stage = column_stage(own, tier);
-      if (tier > 0) pe.work(kNextTier);
+    for (int tier = 0; tier < tiers; ++tier) {
+      const int number = plan_.tiling.rounds > 1 ? index * tiers + tier : tier;
+      const auto stage = lines_.column_stage(own.replica, own.local, number);
+      if (number > 0) pe.work(kNextStage);
       if (stage.part_of(window).empty()) continue;
       co_await stage.collective.gather(pe, stage.position, stage.part_of(window), stage.own(x),
                                        stage.all(sources));
@@ -254,16 +187,16 @@ Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
     if (spreads) {
       const Items used_sums = load_range(pe, arrays.sum_starts, index);
       co_await pe.move(partial[window], work_.identity());
-      charge_edges(pe, edge_loop_, used_sums.count());
+      charge_edges(pe, edge_loop_, used_sums.count(), kSpreadSum);
       for (int sum = used_sums.first; sum < used_sums.end; ++sum) {
         const int row = window.first + pe.load(arrays.row_of_sum, sum);
         co_await pe.move(partial[{row, row + 1}], sums[{sum, sum + 1}]);
       }
       pe.work({.loops = 1});
     }
-    for (std::size_t tier = 0; tier < plan_.blocks.destinations.depths.size(); ++tier) {
-      const auto stage = row_stage(own, tier);
-      if (tier > 0) pe.work(kNextTier);
+    for (int tier = 0; tier < plan_.blocks.destinations.tiers(); ++tier) {
+      const auto stage = lines_.row_stage(own.replica, own.local, tier);
+      if (tier > 0) pe.work(kNextStage);
       if (stage.part_of(window).empty()) continue;
       co_await stage.collective.reduce(pe, stage.position, stage.part_of(window), work_.combine(),
                                        stage.all(partial), stage.own(y));
@@ -284,13 +217,14 @@ GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
     const FeatureTiles features = tiles(at);
     std::int64_t gathered = 0;
     std::int64_t reduced = 0;
-    for (std::size_t tier = 0; tier < plan_.blocks.sources.depths.size(); ++tier) {
-      const auto stage = column_stage(own, tier);
+    for (int number = 0; number < plan_.blocks.sources.stages(); ++number) {
+      const auto stage = lines_.column_stage(own.replica, own.local, number);
       gathered += stage.of_others() * features.total_width() * bytes_of(work_.dtype) / 4;
       if (stage.position == 0) costs.wavelet_hops += stage.collective.control_hops() * features.count();
     }
-    for (std::size_t tier = 0; tier < plan_.blocks.destinations.depths.size(); ++tier)
-      reduced += row_stage(own, tier).of_others() * features.total_width() * bytes_of(work_.accumulate) / 4;
+    for (int tier = 0; tier < plan_.blocks.destinations.tiers(); ++tier)
+      reduced += lines_.row_stage(own.replica, own.local, tier).of_others() * features.total_width() *
+                 bytes_of(work_.accumulate) / 4;
     const auto edges =
         static_cast<std::int64_t>(static_cast<double>(entries_at(at) * features.count()) * edge_cycles);
     costs.wavelet_hops += gathered + reduced;
@@ -305,9 +239,10 @@ std::string GridAggregation::description() const {
       fmt::format("grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
                   plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
                   divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.tile);
-  if (plan_.blocks.sources.depths.size() + plan_.blocks.destinations.depths.size() > 2)
+  if (plan_.blocks.sources.tiers() + plan_.blocks.destinations.tiers() > 2)
     text += fmt::format("; segments of {} PEs on columns, and {} on rows",
                         describe_tiers(plan_.blocks.sources), describe_tiers(plan_.blocks.destinations));
+  if (plan_.tiling.rounds > 1) text += fmt::format("; sources in {} rounds", plan_.tiling.rounds);
   return text;
 }
 

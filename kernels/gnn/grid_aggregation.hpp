@@ -9,10 +9,8 @@
 //   in that PE's task:                      co_await grid.run(pe, x, y);
 #pragma once
 
-#include "kernels/collectives/all_gather.hpp"
-#include "kernels/collectives/reduce_scatter.hpp"
 #include "kernels/gnn/features.hpp"
-#include "kernels/gnn/grid_plan.hpp"
+#include "kernels/gnn/grid_collectives.hpp"
 
 namespace wsesim {
 
@@ -28,8 +26,7 @@ struct GridScratch {
 class GridAggregation {
  public:
   // With one tier it takes this many colours from `first_color` on, and up to four input and four output
-  // queues.
-  // Each further tier takes two more of each.
+  // queues. Each further tier of the columns takes two more of each.
   static constexpr int kColors = 6;
 
   // Plans to use at most `sram_bytes` of a PE, x and y included. `input` must outlive this, and this the
@@ -86,33 +83,24 @@ class GridAggregation {
     int replica;
     Coord local;
     std::size_t block;
-
     const Arrays& arrays;
   };
 
   Mesh replica() const { return plan_.blocks.replica; }
   Seat seat(Coord at) const;
-  // A PE's part in one tier of a line. Items are as the PE numbers them.
-  template <class Collective>
-  struct Stage;
-  Stage<AllGather> column_stage(const Seat& own, std::size_t tier) const;
-  Stage<ReduceScatter> row_stage(const Seat& own, std::size_t tier) const;
   void prepare_tables();
-  void lay_lines(const Machine& machine, Color first_color);
   Task accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const;
   Task reduce(Pe& pe, const Seat& own, ItemArray y) const;
 
   const Aggregation& work_;
   EdgeLoop edge_loop_;
   GridPlan plan_;
+  GridCollectives lines_;
   PhaseId gather_phase_;
   PhaseId accumulate_phase_;
   PhaseId reduce_phase_;
   std::vector<GridTables> tables_;  // By block.
-
   int tiers_;
-  std::vector<std::vector<AllGather>> columns_;  // By replica and column, and then as in LineOrder::segments.
-  std::vector<std::vector<ReduceScatter>> rows_;
   std::vector<Arrays> arrays_;  // By PE of used().
 };
 

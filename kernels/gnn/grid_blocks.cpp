@@ -40,11 +40,29 @@ GridBlocks::GridBlocks(const MappingInput& input, Mesh replica, LineOrder source
   }
 }
 
+std::int64_t GridBlocks::slowest_column(int source_window) const {
+  const int windows = divide_up(sources.most_items(), source_window);
+  std::int64_t slowest = 0;
+  for (int x = 0; x < replica.width; ++x) {
+    std::vector<int> fullest(windows);
+    for (int y = 0; y < replica.height; ++y) {
+      std::vector<int> counts(windows);
+      for (const GridBlock::Entry entry : blocks[replica.index({x, y})].entries)
+        ++counts[entry.column / source_window];
+      std::ranges::transform(fullest, counts, fullest.begin(), std::ranges::max);
+    }
+    slowest = std::max(slowest, std::accumulate(fullest.begin(), fullest.end(), std::int64_t{0}));
+  }
+  return slowest;
+}
+
 GridTables::GridTables(const GridBlock& block, GridTiling tiling, int sources, int rows)
     : edge_starts(2 * divide_up(sources, tiling.source_window) + 1),
       sums(tiling.row_window > 0 ? block.rows_used : rows) {
   if (sums > EdgeList::kMaxIndex + 1)
     throw FitError("a PE has sums for more than 65,536 rows, the most that an entry can name");
+  if (tiling.source_window > EdgeList::kMaxIndex + 1)
+    throw FitError("a round has more than 65,536 sources, the most that an entry can name");
   if (tiling.row_window > 0) sum_starts.resize(divide_up(rows, tiling.row_window) + 1);
   std::vector<std::uint32_t> stretch_of;
   for (std::size_t i = 0, first = 0; i < block.entries.size(); ++i) {

@@ -2,6 +2,7 @@
 // and the row of i's. A vertex that no entry reads is not sent, and one with no neighbours is not reduced.
 #pragma once
 
+#include "kernels/gnn/grid_choices.hpp"
 #include "kernels/gnn/grid_lines.hpp"
 
 namespace wsesim {
@@ -19,19 +20,13 @@ struct GridBlock {
 struct GridBlocks {
   GridBlocks(const MappingInput& input, Mesh replica, LineOrder sources, LineOrder destinations);
 
+  // The entries of the slowest column, if it waits for its fullest PE in every window of sources.
+  std::int64_t slowest_column(int source_window) const;
+
   Mesh replica;
   LineOrder sources;
   LineOrder destinations;
   std::vector<GridBlock> blocks;
-};
-
-// How a PE fits its buffers into SRAM.
-struct GridTiling {
-  int tile = 1;           // Features handled in one pass.
-  int source_window = 1;  // Sources gathered at a time.
-  // If above 0, a PE keeps sums only for the rows that it has entries in, and spreads them over a window of
-  // this many rows for the reduction.
-  int row_window = 0;
 };
 
 // A block as its PE holds it.

@@ -9,59 +9,81 @@ LineOrder::LineOrder(Direction forward, TierDepths tier_depths, const Placement&
     : depths(std::move(tier_depths)),
       length(forward == East ? replica.width : replica.height),
       segments(replica.size() / length),
+      stage_of(reach.size(), kStaysHome),
       rank(reach.size()),
-      members(replica.size()) {
+      members(replica.size()),
+      forward_(forward),
+      replica_(replica) {
+  for (const int depth : depths) segments_before_.push_back(segments_before_.back() + (1 << depth));
   const int whole = forward == East ? placement.units.width : placement.units.height;
-  const auto tiers = static_cast<int>(depths.size());
-  std::vector<std::uint8_t> tier_of(reach.size(), tiers);
   for (std::uint32_t vertex = 0; vertex < reach.size(); ++vertex) {
     members[replica.index(fold(placement.at(vertex), placement.units, replica))].push_back(vertex);
     const Extent span = forward == East ? reach[vertex].as_destination : reach[vertex].as_source;
     if (span.empty()) continue;
     const int depth = shared_depth(span.low * length / whole, span.high * length / whole, length);
-    tier_of[vertex] = std::ranges::upper_bound(depths, depth) - depths.begin() - 1;
+    stage_of[vertex] = std::ranges::upper_bound(depths, depth) - depths.begin() - 1;
   }
-  for (std::vector<std::uint32_t>& own : members)
-    std::ranges::stable_sort(own, {}, [&](std::uint32_t vertex) { return tier_of[vertex]; });
+  number_items(0);
+}
 
+void LineOrder::deal(int round_count, int window, const std::vector<std::uint8_t>& round_of) {
+  rounds = round_count;
+  for (std::size_t vertex = 0; vertex < stage_of.size(); ++vertex) {
+    if (stage_of[vertex] != kStaysHome) stage_of[vertex] += round_of[vertex] * tiers();
+  }
+  number_items(window);
+}
+
+void LineOrder::number_items(int window) {
+  for (std::vector<std::uint32_t>& own : members)
+    std::ranges::stable_sort(own, {}, [this](std::uint32_t vertex) { return stage_of[vertex]; });
   for (int line = 0; line < std::ssize(segments); ++line) {
-    for (int tier = 0; tier < tiers; ++tier) {
-      for (int index = 0; index < 1 << depths[tier]; ++index) {
-        LineSegment segment{tier, segment_start(index, length, depths[tier]), {0}};
-        if (tier > 0) {
-          const LineSegment& outer = segments[line][segment_index(tier - 1, segment.first)];
-          segment.offset = outer.offset + outer.starts.back();
-        }
-        for (int position = segment.first; position < segment_start(index + 1, length, depths[tier]);
-             ++position) {
-          int count = segment.starts.back();
-          for (const std::uint32_t vertex :
-               members[replica.index(forward == East ? Coord{position, line} : Coord{line, position})]) {
-            if (tier_of[vertex] == tier) rank[vertex] = segment.offset + count++;
-          }
-          segment.starts.push_back(count);
-        }
-        segments[line].push_back(std::move(segment));
-      }
+    segments[line].clear();
+    for (int stage = 0; stage < stages(); ++stage) {
+      for (int index = 0; index < 1 << depths[stage % tiers()]; ++index)
+        segments[line].push_back(number_segment(line, stage, index, window));
     }
   }
 }
 
-int LineOrder::segment_index(int tier, int position) const {
-  int index = segment_of(position, length, depths[tier]);
-  for (int earlier = 0; earlier < tier; ++earlier) index += 1 << depths[earlier];
-  return index;
+LineSegment LineOrder::number_segment(int line, int stage, int index, int window) {
+  const int tier = stage % tiers();
+  LineSegment segment{.tier = tier,
+                      .first = segment_start(index, length, depths[tier]),
+                      .is_mirrored = forward_ == East && tier % 2 == 1,
+                      .offset = stage / tiers() * window};
+  if (tier > 0) {
+    const LineSegment& outer = segments[line][segment_index(stage - 1, segment.first)];
+    segment.offset = outer.offset + outer.items();
+  }
+  const int end = segment_start(index + 1, length, depths[tier]);
+  for (int turn = 0; turn < end - segment.first; ++turn) {
+    const int position = segment.is_mirrored ? end - 1 - turn : segment.first + turn;
+    const Coord owner = forward_ == East ? Coord{position, line} : Coord{line, position};
+    int count = segment.items();
+    for (const std::uint32_t vertex : members[replica_.index(owner)]) {
+      if (stage_of[vertex] == stage) rank[vertex] = segment.offset + count++;
+    }
+    segment.starts.push_back(count);
+  }
+  return segment;
+}
+
+int LineOrder::segment_index(int stage, int position) const {
+  const int tier = stage % tiers();
+  return stage / tiers() * segments_before_.back() + segments_before_[tier] +
+         segment_of(position, length, depths[tier]);
 }
 
 int LineOrder::items(int line, int position) const {
-  const LineSegment& last = segments[line][segment_index(static_cast<int>(depths.size()) - 1, position)];
-  return last.offset + last.starts.back();
+  const LineSegment& last = segments[line][segment_index(stages() - 1, position)];
+  return last.offset + last.items();
 }
 
 int LineOrder::most_items() const {
   int most = 0;
   for (const std::vector<LineSegment>& line : segments) {
-    for (const LineSegment& segment : line) most = std::max(most, segment.offset + segment.starts.back());
+    for (const LineSegment& segment : line) most = std::max(most, segment.offset + segment.items());
   }
   return most;
 }

@@ -2,6 +2,9 @@
 // destinations. A line has *tiers*. The first spans it, and each further one cuts it into shorter segments
 // that work side by side. A vertex travels in the last tier in which one segment holds its owner and all its
 // entries.
+//
+// The vertices may also be dealt into *rounds*, each of which goes through all the tiers. One tier of one
+// round is a *stage*.
 #pragma once
 
 #include <vector>
@@ -31,34 +34,56 @@ struct GridReach {
 // The depth of each tier, ascending from 0. See segments.hpp.
 using TierDepths = std::vector<int>;
 
-// One segment of one tier.
+// One segment in one stage.
 struct LineSegment {
   int tier = 0;
-  int first = 0;            // Its first position on the line.
-  std::vector<int> starts;  // Where each of its PEs' items begin, and the end.
-  // A PE numbers the items of its segments one tier after another. Those of this one begin here.
+  int first = 0;  // Its lowest position on the line.
+  // A reduction sets out from its last owner's end, and finishes there too. So every other tier of a row
+  // takes its owners from the highest position down, and sets out from the PEs that are free first.
+  bool is_mirrored = false;
+  std::vector<int> starts{0};  // Where each of its owners' items begin, and the end.
+  // A PE numbers the items of its segments one stage after another. Those of this one begin here.
   int offset = 0;
 
   int length() const { return static_cast<int>(starts.size()) - 1; }
+  int items() const { return starts.back(); }
+  // Among its owners.
+  int turn_of(int position) const { return is_mirrored ? first + length() - 1 - position : position - first; }
 };
 
-struct LineOrder {
-  // `forward` is South for the sources, and East for the destinations.
+class LineOrder {
+ public:
+  static constexpr std::uint8_t kStaysHome = 0xff;
+
+  // All in one round. `forward` is South for the sources, and East for the destinations.
   LineOrder(Direction forward, TierDepths depths, const Placement& placement, Mesh replica,
             const std::vector<GridReach>& reach);
+  // Deals the vertices into rounds. The items of round r are numbered from r * `window` on.
+  void deal(int rounds, int window, const std::vector<std::uint8_t>& round_of);
 
+  int tiers() const { return static_cast<int>(depths.size()); }
+  int stages() const { return rounds * tiers(); }
   // Among the segments of a line.
-  int segment_index(int tier, int position) const;
-  // How many items a PE handles.
+  int segment_index(int stage, int position) const;
+  // The end of the numbers of a PE's items.
   int items(int line, int position) const;
   int most_items() const;
 
   TierDepths depths;
+  int rounds = 1;
   int length;
-  std::vector<std::vector<LineSegment>> segments;  // Of each line, tier after tier.
-  std::vector<int> rank;                           // Of each vertex that travels, as its PEs number it.
-  std::vector<std::vector<std::uint32_t>>
-      members;  // Of each PE, by tier. Those that do not travel come last.
+  std::vector<std::vector<LineSegment>> segments;   // Of each line, stage after stage.
+  std::vector<std::uint8_t> stage_of;               // Of each vertex, or kStaysHome.
+  std::vector<int> rank;                            // Of each vertex that travels, as its PEs number it.
+  std::vector<std::vector<std::uint32_t>> members;  // Of each PE, by stage.
+
+ private:
+  void number_items(int window);
+  LineSegment number_segment(int line, int stage, int index, int window);
+
+  Direction forward_;
+  Mesh replica_;
+  std::vector<int> segments_before_{0};  // Each tier, in a round; and those of a whole round.
 };
 
 }  // namespace wsesim

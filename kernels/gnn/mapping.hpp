@@ -37,6 +37,9 @@ class Mapping {
   virtual PlacementGoal priced_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const {
     return goal_for(goal(), work, loop, machine, work.features);
   }
+  // Resolves the keys that priced_goal() depends on, for a placement that aimed for it. Says whether that
+  // changed the goal.
+  virtual bool revise_goal(const MappingInput&, const Machine&) { return false; }
   // What vertices are placed on.
   virtual Mesh units(Mesh mesh) const { return mesh; }
 

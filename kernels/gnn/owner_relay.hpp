@@ -5,7 +5,7 @@
 // - A task for each output sends, one after another, the vectors that wait for it: from memory, or straight
 //   from the link that they arrive on.
 // - A link's data task is blocked until every output has sent its vector. The PE's own vectors are a fifth
-// input.
+//   input.
 //
 // It cannot deadlock. No task blocks on the fabric, a stop needs no more room, and a vector only ever waits
 // for a link further along its own direction, or for one along y after one along x.

@@ -194,8 +194,7 @@ class TreeBuilder {
 }  // namespace
 
 OwnerTrees::OwnerTrees(const MappingInput& input, HubSplit split)
-    : pes(input.placement.units.size()),
-      width(divide_up(input.work.features, input.work.granule()) * input.work.granule()) {
+    : pes(input.placement.units.size()), width(input.work.padded(input.work.features)) {
   TreeBuilder builder(input, *this);
   builder.list_terms(split);
   builder.grow_trees();

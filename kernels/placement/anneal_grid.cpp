@@ -2,6 +2,7 @@
 // only half of its entries, and mostly to near a neighbour, which may shorten the segments that the two
 // travel in.
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/placement/grid_load.hpp"
 #include "kernels/placement/segments.hpp"
@@ -10,14 +11,15 @@ namespace wsesim {
 namespace {
 
 // The search ends at whichever of these comes first, times the effort.
-constexpr double kMostSteps = 3e8;
-constexpr double kMostTriesPerVertex = 600;
-constexpr double kStepsPerTry = 12;  // Beside one for each neighbour.
-// In units of what it costs for one vertex more to cross the whole replica.
-constexpr double kFirstThreshold = 12;
+constexpr double kMostSweeps = 400;
+constexpr double kMostVisits = 4e8;
+constexpr double kVisitsOfTry = 12;  // Beside one for each neighbour.
+// A vertex with more neighbours is slow to try and rarely moves, so it is left out of most sweeps.
+constexpr std::size_t kHubDegree = 128;
 
-// The weight of GridLoad::scatter_cycles(), which fades to nothing.
-constexpr double kFirstPull = 8;
+// These fade to nothing. The threshold is in units of what it costs for one vertex more to cross the replica.
+constexpr double kFirstRiseAllowed = 9;
+constexpr GridLoad::Easing kFirstEasing{.slack = 1, .pull = 3};
 
 // Any position in the segment of that depth which holds `near`.
 int beside(int near, int length, int depth, Random& random) {
@@ -32,36 +34,30 @@ int choose_position(const GridLoad& load, std::uint32_t vertex, GridLoad::Axis a
   const int near =
       load.position(follows ? index_of(neighbors[random.below(neighbors.size())]) : vertex, axis);
 
-  const int depth = random.below(2) == 0 ? GridLoad::kDepths.back()
-                                         : GridLoad::kDepths[random.below(GridLoad::kDepths.size())];
+  const std::vector<int>& depths = load.depths(axis);
+  const int depth = random.below(3) == 0 ? depths.back() : depths[random.below(depths.size())];
   return beside(near, load.length(axis), depth, random);
 }
 
-void search(const PlacementProblem& problem, GridLoad& load, Random& random) {
-  const double first_threshold = kFirstThreshold * problem.goal.vector_cycles * 2 /
-                                 (load.length(GridLoad::X) + load.length(GridLoad::Y));
-  double cycles = load.cycles();
-  double steps = 0;
-  for (double tries = 0;; ++tries) {
-    const double left =
-        1 - std::max(steps / kMostSteps, tries / (kMostTriesPerVertex * problem.graph.vertices)) /
-                problem.config.effort;
-    if (left <= 0) return;
-    const auto vertex = static_cast<std::uint32_t>(random.below(problem.graph.vertices));
-    const GridLoad::Axis axis = random.below(2) == 0 ? GridLoad::X : GridLoad::Y;
-    const int from = load.position(vertex, axis);
-    const double scatter = load.scatter_cycles();
-    steps += kStepsPerTry +
-             static_cast<double>(load.neighbors(vertex, 0).size() + load.neighbors(vertex, 1).size());
-    load.move(vertex, axis, choose_position(load, vertex, axis, random));
-    const double moved = load.cycles();
-    const double rise = moved - cycles + kFirstPull * left * (load.scatter_cycles() - scatter);
-    if (rise <= first_threshold * left * left * random.unit()) {
-      cycles = moved;
-    } else {
-      load.move(vertex, axis, from);
+void sweep(GridLoad& load, std::uint32_t vertices, double threshold, Random& random) {
+  for (const GridLoad::Axis axis : {GridLoad::X, GridLoad::Y}) {
+    for (std::uint32_t vertex = 0; vertex < vertices; ++vertex) {
+      const std::size_t degree = load.degree(vertex);
+      if (degree > kHubDegree && random.below(degree) >= kHubDegree) continue;
+      const int position = choose_position(load, vertex, axis, random);
+      if (position == load.position(vertex, axis)) continue;
+      if (load.rise(vertex, axis, position) <= threshold * random.unit()) load.move(vertex, axis, position);
     }
   }
+}
+
+int count_sweeps(const GridLoad& load, const PlacementProblem& problem) {
+  double visits = 0;
+  for (std::uint32_t vertex = 0; vertex < problem.graph.vertices; ++vertex) {
+    const std::size_t degree = load.degree(vertex);
+    visits += 2 * (kVisitsOfTry + static_cast<double>(std::min(degree, kHubDegree)));
+  }
+  return static_cast<int>(std::ceil(problem.config.effort * std::min(kMostSweeps, kMostVisits / visits)));
 }
 
 // Deals the vertices of each PE of the replica to the PEs of the whole mesh that fold onto it.
@@ -82,21 +78,25 @@ VertexPes unfold(const GridLoad& load, std::uint32_t vertices, Mesh replica, Mes
 }  // namespace
 
 VertexPes anneal_grid(const PlacementProblem& problem, const VertexPes& start) {
-  const Mesh replica = problem.goal.replica.value_or(problem.units);
+  const PlacementGoal& goal = problem.goal;
+  const auto replica =
+      goal.replica.value_or(PlacementGoal::Replica{problem.units, goal.entry_cycles, goal.vector_cycles});
   std::vector<Coord> at;
-  for (const std::uint32_t pe : start) at.push_back(fold(problem.units.coord(pe), problem.units, replica));
-  GridLoad load(problem.graph, replica, problem.goal, at);
+  for (const std::uint32_t pe : start)
+    at.push_back(fold(problem.units.coord(pe), problem.units, replica.mesh));
+  GridLoad load(problem.graph, replica, at);
   const double cycles_at_start = load.cycles();
+
   Random random(problem.seed, 1);
-  // Only the start's quadrants are kept. Finer clusters heap entries on a few PEs, and no single move undoes
-  // that.
-  for (std::uint32_t v = 0; v < at.size(); ++v) {
-    load.move(v, GridLoad::X, beside(at[v].x, replica.width, 1, random));
-    load.move(v, GridLoad::Y, beside(at[v].y, replica.height, 1, random));
+  const double crossing_cycles = replica.vector_cycles * 2 / (replica.mesh.width + replica.mesh.height);
+  const int sweeps = count_sweeps(load, problem);
+  for (int done = 1; done <= sweeps; ++done) {
+    const double left = 1 - 1.0 * done / sweeps;
+    load.take_slopes({.slack = kFirstEasing.slack * left, .pull = kFirstEasing.pull * left});
+    sweep(load, problem.graph.vertices, kFirstRiseAllowed * crossing_cycles * left * left, random);
   }
-  search(problem, load, random);
-  return load.cycles() < cycles_at_start ? unfold(load, problem.graph.vertices, replica, problem.units)
-                                         : start;
+  if (load.cycles() >= cycles_at_start) return start;
+  return unfold(load, problem.graph.vertices, replica.mesh, problem.units);
 }
 
 }  // namespace wsesim

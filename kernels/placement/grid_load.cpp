@@ -2,127 +2,186 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/graph/csr.hpp"
-#include "kernels/placement/segments.hpp"
 
 namespace wsesim {
+namespace {
 
-// The part of a line that a segment of each tier covers.
-static double share_of(int tier) { return 1.0 / (1 << GridLoad::kDepths[tier]); }
+constexpr double kDeviations = 2.5;
+constexpr double kTailWeight = 0.1;
+constexpr double kStepsOfOwner = 3;  // An owner sends both ways, combines two chains, and scales.
 
-void GridLoad::Spread::add(int index, int change) {
-  sum += change;
-  squares += std::int64_t{change} * (2 * counts[index] + change);
-  counts[index] += change;
-}
+}  // namespace
 
-double GridLoad::Spread::near_largest(double deviations) const {
+double GridLoad::Spread::cycles(double slack) const {
   const auto size = static_cast<double>(counts.size());
-  const double mean = static_cast<double>(sum) / size;
+  const double average = std::accumulate(counts.begin(), counts.end(), 0.0) / size;
+  const double squares = std::transform_reduce(counts.begin(), counts.end(), 0.0, std::plus{},
+                                               [average](int count) { return std::pow(count - average, 2); });
   // The 1 keeps the slope finite where all are equal.
-  return mean + deviations * std::sqrt(static_cast<double>(squares) / size - mean * mean + 1);
+  return price * (average + kDeviations * std::sqrt(squares / size + std::pow(slack * average, 2) + 1));
 }
 
-int GridLoad::Vertex::tier(int axis) const {
-  int tier = 0;
-  while (tier < kTiers && sharing[axis][tier] == 0) ++tier;
-  return tier;
+void GridLoad::Spread::take_slopes(double slack) {
+  const auto size = static_cast<double>(counts.size());
+  mean = std::accumulate(counts.begin(), counts.end(), 0.0) / size;
+  const double deviation = (cycles(slack) / price - mean) / kDeviations;
+  slope = price / size;
+  curve = slope * kDeviations / deviation;
+  tail = kTailWeight / (deviation * deviation);
 }
 
-GridLoad::GridLoad(const Graph& graph, Mesh replica, const PlacementGoal& goal, const std::vector<Coord>& at)
-    : graph_(graph), targets_(transposed(graph)), goal_(goal) {
-  blocks_.counts.resize(replica.size());
-  residents_.counts.resize(replica.size());
-  for (const auto& [axis, length] : {std::pair{X, replica.width}, {Y, replica.height}}) {
-    segments_[axis].resize(length);
-    for (int tier = 0; tier < kTiers; ++tier) {
-      const int depth =
-          std::min(kDepths[tier], static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
-      for (int position = 0; position < length; ++position)
-        segments_[axis][position][tier] = segment_of(position, length, depth);
-      lines_[axis][tier].counts.resize(replica.size() / length << depth);
+GridLoad::AxisLoad::AxisLoad(int length, int lines, std::vector<int> tier_depths, double vector_cycles)
+    : depths(std::move(tier_depths)) {
+  for (int position = 0; position < length; ++position)
+    finest.push_back(segment_of(position, length, kMaxDepth));
+  for (unsigned difference = 0; difference < tier_of_difference.size(); ++difference) {
+    const int depth = kMaxDepth - static_cast<int>(std::bit_width(difference));
+    tier_of_difference[difference] = std::ranges::upper_bound(depths, depth) - depths.begin() - 1;
+  }
+  for (const int depth : depths) segments.push_back({std::vector<int>(lines << depth), vector_cycles});
+}
+
+void GridLoad::AxisLoad::count(const Vertex& vertex, int change) {
+  if (vertex.tier < kMostTiers)
+    segments[vertex.tier].counts[segment(vertex.tier, vertex.finest, vertex.line)] += change;
+}
+
+GridLoad::GridLoad(const Graph& graph, const PlacementGoal::Replica& replica, const std::vector<Coord>& at)
+    : graph_(graph),
+      targets_(transposed(graph)),
+      axes_{AxisLoad(replica.mesh.width, replica.mesh.height, replica.row_depths, replica.vector_cycles),
+            AxisLoad(replica.mesh.height, replica.mesh.width, replica.column_depths, replica.vector_cycles)},
+      blocks_{std::vector<int>(replica.mesh.size()), replica.entry_cycles},
+      residents_{std::vector<int>(replica.mesh.size()), kStepsOfOwner * replica.vector_cycles},
+      moved_(std::max(replica.mesh.width, replica.mesh.height)) {
+  for (const int axis : {X, Y}) {
+    AxisLoad& along = axes_[axis];
+    for (const auto [x, y] : at) {
+      const auto position = static_cast<std::int16_t>(axis == X ? x : y);
+      along.vertices.push_back({.position = position,
+                                .line = static_cast<std::int16_t>(axis == X ? y : x),
+                                .finest = along.finest[position]});
+    }
+    for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
+      Vertex& own = along.vertices[vertex];
+      own.neighbor_weight =
+          1.0F / static_cast<float>(std::max<std::size_t>(1, neighbors(vertex, axis).size()));
+      own.sharing = sharing_at(vertex, axis, own.finest);
+      own.tier = first_tier(own.sharing);
+      along.count(own, 1);
     }
   }
-  for (const auto [x, y] : at)
-    vertices_.push_back({{static_cast<std::int16_t>(x), static_cast<std::int16_t>(y)}});
   for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
-    for (const int axis : {X, Y}) {
-      const std::size_t count = std::max<std::size_t>(1, neighbors(vertex, axis).size());
-      vertices_[vertex].neighbor_weight[axis] = 1.0F / static_cast<float>(count * length(1 - axis));
-      count_neighbors(vertex, axis);
-    }
-    count_vertex(vertices_[vertex], 1);
+    ++residents_.counts[replica.mesh.index(at[vertex])];
     for (const VertexId source : graph.sources_of(vertex))
-      blocks_.add(at[vertex].y * replica.width + at[index_of(source)].x, 1);
+      ++blocks_.counts[replica.mesh.index({at[index_of(source)].x, at[vertex].y})];
   }
 }
 
-int GridLoad::shared_tier(int axis, int a, int b) const {
+int GridLoad::first_tier(const Sharing& sharing) {
   int tier = 0;
-  for (int next = 1; next < kTiers; ++next)
-    tier += segments_[axis][a][next] == segments_[axis][b][next] ? 1 : 0;
+  while (tier < kMostTiers && sharing[tier] == 0) ++tier;
   return tier;
 }
 
-void GridLoad::count_neighbors(std::uint32_t vertex, int axis) {
-  std::array<int, kTiers> sharing{};
+GridLoad::Sharing GridLoad::sharing_at(std::uint32_t vertex, int axis, int finest) const {
+  const AxisLoad& along = axes_[axis];
+  Sharing sharing{};
   for (const VertexId other : neighbors(vertex, axis))
-    ++sharing[shared_tier(axis, position(vertex, axis), position(index_of(other), axis))];
-  Vertex& own = vertices_[vertex];
-  for (int tier = 0; tier < kTiers; ++tier)
-    scatter_ += (sharing[tier] - own.sharing[axis][tier]) * share_of(tier) * own.neighbor_weight[axis];
-  own.sharing[axis] = sharing;
+    ++sharing[along.shared_tier(finest,
+                                index_of(other) == vertex ? finest : along.vertices[index_of(other)].finest)];
+  return sharing;
 }
 
-void GridLoad::count_in_line(const Vertex& vertex, int axis, int tier, int change) {
-  if (tier == kTiers) return;
-  lines_[axis][tier].add(
-      segments_[axis][vertex.position[axis]][tier] * length(1 - axis) + vertex.position[1 - axis], change);
+double GridLoad::cycles() const {
+  double total = blocks_.cycles() + residents_.cycles();
+  for (const AxisLoad& along : axes_) {
+    for (const Spread& segments : along.segments) total += segments.cycles();
+  }
+  return total;
 }
 
-void GridLoad::count_vertex(const Vertex& vertex, int change) {
-  residents_.add(vertex.position[Y] * length(X) + vertex.position[X], change);
-  for (const int axis : {X, Y}) count_in_line(vertex, axis, vertex.tier(axis), change);
+void GridLoad::take_slopes(Easing easing) {
+  pull_ = easing.pull;
+  blocks_.take_slopes(easing.slack);
+  residents_.take_slopes(easing.slack);
+  for (AxisLoad& along : axes_) {
+    for (Spread& segments : along.segments) segments.take_slopes(easing.slack);
+  }
 }
 
 // A move along x takes with it the entries that the vertex is the source of, and one along y those of its
 // row.
-void GridLoad::move(std::uint32_t vertex, Axis axis, int position) {
-  const int across = 1 - axis;
-  const int from = vertices_[vertex].position[axis];
-  const std::array strides{1, length(X)};
-  count_vertex(vertices_[vertex], -1);
-  for (const VertexId id : neighbors(vertex, across)) {
-    Vertex& other = vertices_[index_of(id)];
-    const int line = other.position[across] * strides[across];
-    blocks_.add(line + from * strides[axis], -1);
-    blocks_.add(line + position * strides[axis], 1);
-    const int before = shared_tier(axis, other.position[axis], from);
-    const int after = shared_tier(axis, other.position[axis], position);
+double GridLoad::rise(std::uint32_t vertex, Axis axis, int position) {
+  const AxisLoad& along = axes_[axis];
+  const AxisLoad& across = axes_[1 - axis];
+  const Vertex& own = along.vertices[vertex];
+  const Vertex& crossing = across.vertices[vertex];
+  const int finest = along.finest[position];
+  double rise = residents_.rise(pe_at(axis, own.position, own.line), -1) +
+                residents_.rise(pe_at(axis, position, own.line), 1) +
+                across.rise(crossing.tier, crossing.finest, own.position, -1) +
+                across.rise(crossing.tier, crossing.finest, position, 1);
+  double scatter = 0;
+  for (const VertexId id : neighbors(vertex, 1 - axis)) {
+    const Vertex& other = along.vertices[index_of(id)];
+    const int moved = moved_[other.line]++;
+    rise += blocks_.step(blocks_.counts[pe_at(axis, position, other.line)] + moved) -
+            blocks_.step(blocks_.counts[pe_at(axis, own.position, other.line)] - moved - 1);
+    const int before = along.shared_tier(other.finest, own.finest);
+    const int after = along.shared_tier(other.finest, finest);
     if (before == after || index_of(id) == vertex) continue;
-    scatter_ += (share_of(after) - share_of(before)) * other.neighbor_weight[axis];
-    const int old_tier = other.tier(axis);
-    --other.sharing[axis][before];
-    ++other.sharing[axis][after];
-    if (other.tier(axis) == old_tier) continue;
-    count_in_line(other, axis, old_tier, -1);
-    count_in_line(other, axis, other.tier(axis), 1);
+    scatter += (along.segments[after].slope - along.segments[before].slope) * other.neighbor_weight;
+    if (after >= other.tier && (before != other.tier || other.sharing[before] > 1)) continue;
+    Sharing sharing = other.sharing;
+    --sharing[before];
+    ++sharing[after];
+    rise += along.rise(other.tier, other.finest, other.line, -1) +
+            along.rise(first_tier(sharing), other.finest, other.line, 1);
   }
-  vertices_[vertex].position[axis] = static_cast<std::int16_t>(position);
-  if (segments_[axis][from] != segments_[axis][position]) count_neighbors(vertex, axis);
-  count_vertex(vertices_[vertex], 1);
+  for (const VertexId id : neighbors(vertex, 1 - axis)) moved_[along.vertices[index_of(id)].line] = 0;
+
+  const Sharing sharing = sharing_at(vertex, axis, finest);
+  const int tier = first_tier(sharing);
+  if (tier != own.tier || along.shared_tier(finest, own.finest) < tier)
+    rise += along.rise(own.tier, own.finest, own.line, -1) + along.rise(tier, finest, own.line, 1);
+  for (std::size_t each = 0; each < along.segments.size(); ++each)
+    scatter += (sharing[each] - own.sharing[each]) * along.segments[each].slope * own.neighbor_weight;
+  return rise + pull_ * scatter;
 }
 
-double GridLoad::cycles() const {
-  constexpr double kPeDeviations = 3;
-  constexpr double kSegmentDeviations = 2;
-  constexpr double kStepsOfOwner = 3;  // An owner sends both ways, combines two chains, and scales.
-  double vectors = kStepsOfOwner * residents_.near_largest(kPeDeviations);
-  for (const auto& tiers : lines_) {
-    for (const Spread& segments : tiers) vectors += segments.near_largest(kSegmentDeviations);
+void GridLoad::move(std::uint32_t vertex, Axis axis, int position) {
+  AxisLoad& along = axes_[axis];
+  AxisLoad& across = axes_[1 - axis];
+  Vertex& own = along.vertices[vertex];
+  Vertex& crossing = across.vertices[vertex];
+  const std::uint8_t finest = along.finest[position];
+  for (const VertexId id : neighbors(vertex, 1 - axis)) {
+    Vertex& other = along.vertices[index_of(id)];
+    --blocks_.counts[pe_at(axis, own.position, other.line)];
+    ++blocks_.counts[pe_at(axis, position, other.line)];
+    const int before = along.shared_tier(other.finest, own.finest);
+    const int after = along.shared_tier(other.finest, finest);
+    if (before == after || index_of(id) == vertex) continue;
+    along.count(other, -1);
+    --other.sharing[before];
+    ++other.sharing[after];
+    other.tier = first_tier(other.sharing);
+    along.count(other, 1);
   }
-  return goal_.entry_cycles * blocks_.near_largest(kPeDeviations) + goal_.vector_cycles * vectors;
+  --residents_.counts[pe_at(axis, own.position, own.line)];
+  ++residents_.counts[pe_at(axis, position, own.line)];
+  along.count(own, -1);
+  across.count(crossing, -1);
+  own.position = crossing.line = static_cast<std::int16_t>(position);
+  own.finest = finest;
+  own.sharing = sharing_at(vertex, axis, finest);
+  own.tier = first_tier(own.sharing);
+  along.count(own, 1);
+  across.count(crossing, 1);
 }
 
 }  // namespace wsesim

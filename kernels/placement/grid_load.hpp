@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "kernels/placement/segments.hpp"
 #include "kernels/placement/strategy.hpp"
 
 namespace wsesim {
@@ -14,61 +15,105 @@ namespace wsesim {
 class GridLoad {
  public:
   enum Axis { X, Y };
-  // The tiers that it assumes for every line. The mapping then picks the best for the placement that it gets.
-  static constexpr std::array kDepths{0, 1, 3};
 
   // `at` is each vertex's PE on the replica.
-  GridLoad(const Graph& graph, Mesh replica, const PlacementGoal& goal, const std::vector<Coord>& at);
+  GridLoad(const Graph& graph, const PlacementGoal::Replica& replica, const std::vector<Coord>& at);
 
-  void move(std::uint32_t vertex, Axis axis, int position);
   double cycles() const;
-  // What the lines would take if a vertex went only as far as its average neighbour, not its farthest. Unlike
-  // cycles(), it falls with each neighbour that comes nearer.
-  double scatter_cycles() const { return scatter_ * goal_.vector_cycles; }
+  void move(std::uint32_t vertex, Axis axis, int position);
 
-  int position(std::uint32_t vertex, int axis) const { return vertices_[vertex].position[axis]; }
-  int length(int axis) const { return static_cast<int>(segments_[axis].size()); }
+  // What a search finds easier to follow than cycles() itself.
+  struct Easing {
+    // Deviations below this part of the mean count for little, so that a move need not keep a perfect
+    // balance.
+    double slack = 0;
+    // The weight of what the lines would take if a vertex went only as far as its average neighbour, not its
+    // farthest. Unlike the true cost, that falls with each neighbour that comes nearer.
+    double pull = 0;
+  };
+  // Takes the slopes that rise() uses. They go stale slowly as vertices move.
+  void take_slopes(Easing easing);
+  // About what a move would add to the eased cycles.
+  double rise(std::uint32_t vertex, Axis axis, int position);
+
+  int position(std::uint32_t vertex, int axis) const { return axes_[axis].vertices[vertex].position; }
+  int length(int axis) const { return static_cast<int>(axes_[axis].finest.size()); }
+  const std::vector<int>& depths(int axis) const { return axes_[axis].depths; }
 
   // Along x, the vertex's sources; along y, the vertices that aggregate from it.
   std::span<const VertexId> neighbors(std::uint32_t vertex, int axis) const {
     return (axis == X ? graph_ : targets_).sources_of(vertex);
   }
+  std::size_t degree(std::uint32_t vertex) const {
+    return neighbors(vertex, X).size() + neighbors(vertex, Y).size();
+  }
 
  private:
-  static constexpr int kTiers = kDepths.size();
+  static constexpr int kMostTiers = kMaxTiers + 1;  // With one of single PEs.
+  using Sharing = std::array<int, kMostTiers>;
 
+  // Counts of one kind, each unit of which costs `price` cycles on the fullest.
   struct Spread {
+    double cycles(double slack = 0) const;
+    void take_slopes(double slack);
+    // Of going from `count` to one more. Outliers set the maximum, so far above the mean it grows as a cube.
+    double step(int count) const {
+      const double excess = count + 0.5 - mean;
+      return slope + curve * excess * (excess > 0 ? 1 + tail * excess * excess : 1);
+    }
+    // Of adding 1, or -1, to a count.
+    double rise(int index, int change) const {
+      return change > 0 ? step(counts[index]) : -step(counts[index] - 1);
+    }
+
     std::vector<int> counts;
-    std::int64_t sum = 0;
-    std::int64_t squares = 0;
-
-    void add(int index, int change);
-    double near_largest(double deviations) const;
+    double price = 0;
+    double mean = 0;
+    double slope = 0;
+    double curve = 0;
+    double tail = 0;
   };
+  // A vertex as one axis sees it.
   struct Vertex {
-    std::array<std::int16_t, 2> position{};
-    // Along each axis, its neighbours by the last tier in which they share its segment.
-    std::array<std::array<int, kTiers>, 2> sharing{};
-    std::array<float, 2> neighbor_weight{};
+    Sharing sharing{};  // Its neighbours by the last tier in which they share its segment.
+    float neighbor_weight = 0;
+    std::int16_t position = 0;
+    std::int16_t line = 0;    // Its position on the other axis.
+    std::uint8_t finest = 0;  // Its segment at kMaxDepth.
+    std::uint8_t tier = 0;    // kMostTiers if it has no neighbours.
+  };
+  struct AxisLoad {
+    AxisLoad(int length, int lines, std::vector<int> tier_depths, double vector_cycles);
+    int shared_tier(int finest_a, int finest_b) const { return tier_of_difference[finest_a ^ finest_b]; }
+    int segment(int tier, int finest, int line) const {
+      return (line << depths[tier]) + (finest >> (kMaxDepth - depths[tier]));
+    }
+    void count(const Vertex& vertex, int change);
+    double rise(int tier, int finest, int line, int change) const {
+      return tier == kMostTiers ? 0 : segments[tier].rise(segment(tier, finest, line), change);
+    }
 
-    int tier(int axis) const;  // kTiers if it has no neighbours.
+    std::vector<int> depths;
+    std::vector<std::uint8_t> finest;  // Of each position.
+    std::array<std::uint8_t, 1 << kMaxDepth> tier_of_difference{};
+    std::vector<Spread> segments;  // By tier: the vertices that each carries.
+    std::vector<Vertex> vertices;
   };
 
-  int shared_tier(int axis, int a, int b) const;
-  void count_neighbors(std::uint32_t vertex, int axis);
-  void count_in_line(const Vertex& vertex, int axis, int tier, int change);
-  void count_vertex(const Vertex& vertex, int change);
+  static int first_tier(const Sharing& sharing);
+  Sharing sharing_at(std::uint32_t vertex, int axis, int finest) const;
+  // The PE at `position` along `axis`.
+  int pe_at(int axis, int position, int line) const {
+    return axis == X ? line * length(X) + position : position * length(X) + line;
+  }
 
   const Graph& graph_;
   Graph targets_;
-  PlacementGoal goal_;
-  std::vector<Vertex> vertices_;
-  std::array<std::vector<std::array<int, kTiers>>, 2> segments_;  // By axis, position and tier.
-  double scatter_ = 0;
+  std::array<AxisLoad, 2> axes_;
   Spread blocks_;
   Spread residents_;
-  std::array<std::array<Spread, kTiers>, 2>
-      lines_;  // By axis and tier: the vertices that each segment carries.
+  double pull_ = 0;
+  std::vector<int> moved_;  // For rise(): the entries that leave a block of each line.
 };
 
 }  // namespace wsesim

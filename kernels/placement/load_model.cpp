@@ -63,7 +63,6 @@ double LoadModel::link_cycles() const {
 void LoadModel::move(std::uint32_t vertex, std::uint32_t pe) {
   const auto charge_vertex = [&](std::int64_t sign) {
     charge_home(vertex, sign);
-
     if (mapping_ == Mapping::Owner) charge_tree(vertex, sign);
   };
   charge_vertex(-1);

@@ -44,8 +44,8 @@ class LoadModel {
   VertexPes pes_;
   std::vector<Coord> coords_;
   std::vector<std::int64_t> loads_;  // The PEs, and then the links. Whole ticks, so that they never drift.
-  std::vector<std::uint32_t>
-      destinations_;  // Owner: the PEs of each row of targets_, sorted by x and then y.
+  // Owner: the PEs of each row of targets_, sorted by x and then y.
+  std::vector<std::uint32_t> destinations_;
   double energy_change_ = 0;
   std::uint64_t steps_ = 0;
 };

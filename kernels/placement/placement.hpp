@@ -30,9 +30,17 @@ struct PlacementGoal {
   Mapping mapping = Mapping::Grid;
   double entry_cycles = 1;   // To work on one entry.
   double vector_cycles = 1;  // To move one feature vector over a link or ramp.
-  // Under grid, the replica onto which the placement is expected to be scaled. The two costs are then its
-  // own.
-  std::optional<Mesh> replica;
+
+  // Under grid, the replica onto which the placement is expected to be scaled, and its own two costs.
+  struct Replica {
+    Mesh mesh;
+    double entry_cycles = 1;
+    double vector_cycles = 1;
+    // The tiers that its lines are expected to have. See segments.hpp.
+    std::vector<int> row_depths{0};
+    std::vector<int> column_depths{0};
+  };
+  std::optional<Replica> replica;  // Only anneal looks at it.
 };
 
 struct PlacementConfig {
@@ -44,6 +52,7 @@ struct PlacementConfig {
   std::string export_file;
 
   void declare(Parameters& p);
+  bool anneals() const { return strategy == "anneal"; }
 };
 
 // `units` is the mesh, or Mesh{1, height} to place on its rows. `run_seed` stands in for an unset seed.

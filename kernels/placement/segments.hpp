@@ -1,8 +1,9 @@
-// A row or column of PEs, halved again and again. At depth d it has 2^d segments, each inside one of depth d
-// - 1. The grid mapping keeps a vertex's traffic within a segment that holds the vertex and all its
+// A row or column of PEs, halved again and again. At depth d it has 2^d segments, each inside one of the
+// depth before. The grid mapping keeps a vertex's traffic within a segment that holds the vertex and all its
 // neighbours.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "sim/core/types.hpp"
@@ -10,7 +11,13 @@
 namespace wsesim {
 
 constexpr int kMaxDepth = 6;
+// The most depths that one line uses, beside one whose segments are single PEs.
+constexpr int kMaxTiers = 5;
 
+// The greatest depth at which every segment of a line has a PE.
+inline int deepest_on(int length) {
+  return std::min(kMaxDepth, static_cast<int>(std::bit_width(static_cast<unsigned>(length))) - 1);
+}
 inline int segment_of(int position, int length, int depth) { return (position << depth) / length; }
 inline int segment_start(int segment, int length, int depth) {
   return divide_up(segment * length, 1 << depth);

@@ -9,11 +9,16 @@ namespace wsesim::testing {
 
 inline const std::string kSmallGraph = "graph: {generate: {model: rmat, vertices: 300, entries: 1500}}";
 
-// Runs and verifies. Each argument is the inside of a YAML map.
+// Runs and verifies.
+inline Run run_gnn(const Setting& config) {
+  return run_config(config, {{gnn_kernel()}, {plain_engine("fast", "", run_fast)}});
+}
+
+// Each argument is the inside of a YAML map.
 inline Run run_gnn(const std::string& machine, const std::string& kernel, const std::string& rest = "") {
   const std::string yaml =
       fmt::format("{{machine: {{{}}}, kernel: {{type: gnn, {}}}, {}}}", machine, kernel, rest);
-  return run_config(parse_yaml(yaml, "test"), {{gnn_kernel()}, {plain_engine("fast", "", run_fast)}});
+  return run_gnn(parse_yaml(yaml, "test"));
 }
 
 inline std::int64_t figure(const Run& run, std::string_view key) {

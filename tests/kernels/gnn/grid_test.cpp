@@ -46,6 +46,34 @@ TEST_CASE("tiers verify in every SRAM that holds them, with windows of sources a
   }
 }
 
+TEST_CASE("where near sources crowd into one window, rounds are chosen and save cycles") {
+  const std::string kernel =
+      "graph: {generate: {model: sbm, inside: 0.9, shuffle: false, vertices: 1024, entries: 16000}}, "
+      "features: 8, feature_tile: 8, replicas: 1";
+  for (const std::string preset : {"wse2", "wse3"}) {
+    const std::string machine =
+        "preset: " + preset + ", mesh: [1, 16], pe: {reserved_bytes: 0, sram_bytes: 20000}";
+    const Run chosen = run_gnn(machine, kernel, "placement: {strategy: contiguous}");
+    CHECK(chosen.result().wavelet_hops() == figure(chosen, "expected_wavelet_hops"));
+    CHECK(chosen.result().cycles <
+          run_gnn(machine, kernel + ", rounds: 1", "placement: {strategy: contiguous}").result().cycles * 3 /
+              4);
+  }
+}
+
+TEST_CASE("the stored config reproduces a run, whatever the strategy and the SRAM made of each auto") {
+  for (const char* strategy : {"balanced", "metis", "anneal, effort: 0.1"}) {
+    for (const int sram : {2500, 4000, 40000}) {
+      CAPTURE(strategy);
+      CAPTURE(sram);
+      const Run run =
+          run_gnn(fmt::format("mesh: [8, 8], pe: {{reserved_bytes: 0, sram_bytes: {}}}", sram),
+                  kSmallGraph + ", features: 24", fmt::format("placement: {{strategy: {}}}", strategy));
+      CHECK(run_gnn(run.resolved_config()).result().pes == run.result().pes);
+    }
+  }
+}
+
 TEST_CASE("anneal beats its start under grid, and its export reproduces the run") {
   const ScratchFolder folder;
   const std::string kernel = local_graph(folder) + ", features: 32";

@@ -29,7 +29,8 @@ TEST_CASE("random graphs, meshes, memories and choices verify or are refused as 
     kernel += ", aggregate: " + one_of({"sum", "mean", "max", "gcn"});
     kernel += ", dtype: " + one_of({"f32", "f32", "f16", "f16, accumulate: f16"});
     kernel += ", mapping: " + one_of({"grid", "grid, replicas: 1", "grid, replicas: 1, feature_tile: 5",
-                                      "shards, window: 37", "owner", "owner, hubs: {degree: 4, helpers: 3}"});
+                                      "grid, replicas: 1, rounds: 3", "grid, rounds: 7", "shards, window: 37",
+                                      "owner", "owner, hubs: {degree: 4, helpers: 3}"});
     const std::string placement =
         "placement: {strategy: " + one_of({"contiguous", "cyclic", "random", "balanced", "rcm", "metis"}) +
         "}";

@@ -144,17 +144,16 @@ TEST_CASE("the load model after many moves equals one built afresh, and its tree
 
 TEST_CASE("the grid's load model after many moves equals one built afresh") {
   const Graph graph = generate_graph({.vertices = 40, .entries = 120});
-  const Mesh replica{11, 3};
-  const PlacementGoal goal{Mapping::Grid, 3, 1};
+  const PlacementGoal::Replica replica{{11, 3}, 3, 1, {0, 1, 3}, {0, 1}};
   std::vector<Coord> at(graph.vertices);
-  GridLoad load(graph, replica, goal, at);
+  GridLoad load(graph, replica, at);
   Random random(3);
   for (int move = 0; move < 300; ++move) {
     const auto vertex = static_cast<std::uint32_t>(random.below(graph.vertices));
-    at[vertex] = replica.coord(random.below(replica.size()));
+    at[vertex] = replica.mesh.coord(random.below(replica.mesh.size()));
     load.move(vertex, GridLoad::X, at[vertex].x);
     load.move(vertex, GridLoad::Y, at[vertex].y);
-    CHECK(load.cycles() == GridLoad(graph, replica, goal, at).cycles());
+    CHECK(load.cycles() == GridLoad(graph, replica, at).cycles());
   }
 }
 
