@@ -105,8 +105,7 @@ template <Opcode Op>
     if (a.step == 0 && b.step == 4) return unit_stride_f32<Op, 0, 4>(to, a, b, factor, count);
     if (Op == Opcode::Move && a.step == 0) return unit_stride_f32<Op, 0, 0>(to, a, b, factor, count);
   }
-  const bool rewrites_one_value = Op == Opcode::Move && to.step == 0 && a.step == 0;
-  any_stride<Op>(to, a, b, factor, rewrites_one_value ? 1 : count);
+  any_stride<Op>(to, a, b, factor, count);
 }
 
 [[gnu::always_inline]] inline void compute_stretches(const Operation& op, int first, int count,
@@ -117,6 +116,12 @@ template <Opcode Op>
     const Cursor to = cursor(op, Operation::Destination, wire, first, done, length);
     const Cursor a = cursor(op, Operation::A, wire, first, done, length);
     const Cursor b = cursor(op, Operation::B, wire, first, done, length);
+    // Only the last of the values that are moved to one place stays, unless they are read from there.
+    if (op.opcode == Move && to.step == 0 && (a.step == 0 || op.places[Operation::A].on_fabric())) {
+      any_stride<Move>(to, {a.at + (length - 1) * a.step, 0, a.type}, b, 0, 1);
+      done += length;
+      continue;
+    }
     switch (op.opcode) {
       case Move: stretch<Move>(to, a, b, op.factor, length); break;
       case Add: stretch<Add>(to, a, b, op.factor, length); break;

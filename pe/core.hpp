@@ -135,6 +135,7 @@ class alignas(64) Core : private Pe {
   int free_microthread(const Transfer& transfer) const;
   [[noreturn]] void refuse_queue(Color color, bool is_input) const;
   void check_not_owned(const Operation& operation) const;
+  void check_not_owned(Buffer buffer, int index, bool writes) const;
   void check_not_owned(const Operand& operand, bool writes) const;
 
   CoreGroup& group_;

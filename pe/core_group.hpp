@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pe/activity.hpp"
+#include "pe/last_operation.hpp"
 #include "pe/timeline.hpp"
 #include "pe/transfer.hpp"
 
@@ -63,6 +64,7 @@ struct CoreGroup : RunContext {
   Activity activity;
   std::vector<std::int64_t> phase_cycles;  // Complete once every core is closed.
   TransferPool transfers;
+  LastOperation last_operation;
 };
 
 }  // namespace wsesim

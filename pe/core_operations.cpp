@@ -9,6 +9,20 @@ using enum Operation::Role;
 
 std::uint16_t array_bit(const auto& operand) { return operand.in_memory() ? 1U << operand.array % 16 : 0; }
 
+// What the operands of one operation need of the PE.
+struct Footprint {
+  int vectors = 0;
+  int bytes_an_element = 0;
+
+  [[gnu::always_inline]] Sram::Location add(const Operand& operand, Sram& sram) {
+    if (operand.on_fabric()) ++vectors;
+    if (!operand.in_memory()) return {};
+    ++vectors;
+    bytes_an_element += bytes_of(operand.type);
+    return sram.locate(operand);
+  }
+};
+
 bool is_free(std::optional<Color> color, ColorSet free) {
   return !color || (index_of(*color) < kMaxColors && (free & bit_of(*color)) != 0);
 }
@@ -17,37 +31,35 @@ bool is_free(std::optional<Color> color, ColorSet free) {
 
 // Returns whether the operation has a fabric operand, and so is left to the engine.
 bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors) {
-  int vectors = 0;
-  int bytes_an_element = 0;
-  const auto locate = [&](In operand) -> Sram::Location {
-    if (!operand.in_memory()) {
-      vectors += operand.on_fabric() ? 1 : 0;
-      return {};
-    }
-    ++vectors;
-    bytes_an_element += bytes_of(operand.type);
-    return sram_.locate(operand);
+  Footprint footprint;
+  const Sram::Location at_to = footprint.add(to, sram_);
+  const Sram::Location at_a = footprint.add(a, sram_);
+  const Sram::Location at_b = footprint.add(b, sram_);
+  const int source_gap_bytes = at_b.address - at_a.address;
+  const auto bind_and_charge = [&](Operation& operation) __attribute__((always_inline)) {
+    operation.places[Destination].data = at_to.data;
+    operation.places[A].data = at_a.data;
+    operation.places[B].data = at_b.data;
+    const std::int64_t elements = operation.elements;
+    debt_ += group_.set_up[descriptors == Descriptors::Load ? footprint.vectors : 0];
+    group_.activity.sram_bytes += elements * footprint.bytes_an_element;
+    if (is_float(to.type) && opcode != Opcode::Move)
+      group_.activity.float_operations += elements * (opcode == Opcode::MultiplyAdd ? 2 : 1);
   };
-  const std::array<Sram::Location, 3> found{locate(to), locate(a), locate(b)};
-  Operation operation(opcode, to, a, b, factor);
-  operation.places[Destination].data = found[Destination].data;
-  operation.places[A].data = found[A].data;
-  operation.places[B].data = found[B].data;
 
-  const std::int64_t elements = operation.elements;
-  debt_ += group_.set_up[descriptors == Descriptors::Load ? vectors : 0];
-  group_.activity.sram_bytes += elements * bytes_an_element;
-  if (is_float(to.type) && opcode != Opcode::Move)
-    group_.activity.float_operations += elements * (opcode == Opcode::MultiplyAdd ? 2 : 1);
-
-  const std::int64_t cycles = element_cycles(operation, found[B].address - found[A].address, group_.machine);
   if (to.on_fabric() || a.on_fabric() || b.on_fabric()) {
+    Operation operation(opcode, to, a, b, factor);
+    bind_and_charge(operation);
+    const std::int64_t cycles = element_cycles(operation, source_gap_bytes, group_.machine);
     Transfer& transfer = stage(std::move(operation), cycles);
     if (to.on_fabric()) transfer.output = to.color;
     if (a.on_fabric() || b.on_fabric()) transfer.input = a.on_fabric() ? a.color : b.color;
     transfer.advances_switch = to.advances_switch;
     return true;
   }
+  Operation& operation = group_.last_operation.become(opcode, to, a, b, factor, group_.machine);
+  bind_and_charge(operation);
+  const std::int64_t cycles = group_.last_operation.cycles(source_gap_bytes, group_.machine);
   if (live_threads_ != 0) check_not_owned(operation);
   if (PeTimeline* record = timeline()) {
     const Cycle begin = group_.now + debt_ / kDebtPerCycle;
@@ -57,7 +69,7 @@ bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors des
   arithmetic_ += cycles * kDebtPerCycle;
   if (sram_.keeps(to.type)) {
     constexpr int kWorthPrefetching = 64;
-    if (elements >= kWorthPrefetching) prefetch_memory(operation, 0, operation.elements);
+    if (operation.elements >= kWorthPrefetching) prefetch_memory(operation, 0, operation.elements);
     compute(operation, 0, operation.elements);
   }
   return false;
@@ -171,6 +183,10 @@ void Core::check_not_owned(const Operation& operation) const {
     if (((written | (writes ? read : 0)) & array_bit(operation.places[role])) != 0)
       check_not_owned(operation.operand(role), writes);
   }
+}
+
+void Core::check_not_owned(Buffer buffer, int index, bool writes) const {
+  check_not_owned(buffer.slice(index, 1), writes);
 }
 
 void Core::check_not_owned(const Operand& operand, bool writes) const {

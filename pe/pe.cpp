@@ -72,7 +72,8 @@ void Pe::spin(std::int64_t cycles) {
 
 std::byte* Pe::element(Buffer buffer, int index, bool writes) {
   std::byte* found = core().sram_.element(buffer, index);
-  if (core().has_live_transfers()) core().check_not_owned(buffer.slice(index, 1), writes);
+  if (core().has_live_transfers()) [[unlikely]]
+    core().check_not_owned(buffer, index, writes);
   return found;
 }
 

@@ -53,19 +53,20 @@ void Datapaths::take_inputs(Channel& channel, const LaneList& lanes, bool have_f
     const Thread::Reception* reception = reception_of(lane);
     if (reception == nullptr) continue;
     prefetch(reception);
-    prefetch(&runs[channel.lanes[lane].inbox.first]);
+    if (const RunLists::Inbox& inbox = channel.lanes[lane].inbox; inbox.has_runs())
+      prefetch(&runs[inbox.first()]);
   }
   for (const int lane : lanes) {
     const Thread::Reception* reception = reception_of(lane);
-    if (reception == nullptr) continue;
+    if (reception == nullptr || !channel.lanes[lane].inbox.has_runs()) continue;
     prefetch(reception->transfer);
-    prefetch(runs[channel.lanes[lane].inbox.first].message.get());
+    prefetch(runs[channel.lanes[lane].inbox.first()].message.get());
   }
   const auto prefetch_values = [&](int lane) {
     const Thread::Reception* reception = reception_of(lane);
     if (reception == nullptr || reception->transfer == nullptr) return;
     int wavelets = 0;
-    for (RunLists::Node node = channel.lanes[lane].inbox.first; node != RunLists::kEnd;
+    for (RunLists::Node node = channel.lanes[lane].inbox.first(); node != RunLists::kEnd;
          node = runs.after(node)) {
       const Run& run = runs[node];
       const int count = std::min(run.count, reception->wanted - reception->given - wavelets);
@@ -85,8 +86,13 @@ void Datapaths::take_inputs(Channel& channel, int lane, bool has_finished) {
   Thread& thread = threads_[router.receiving_thread];
   Thread::Reception& reception = thread.receptions[lane];
   const Transfer* transfer = reception.transfer;
-  while (reception.given < reception.wanted && !router.inbox.empty()) {
-    const Run& next = routers_.runs()[router.inbox.first];
+  if (const int count = std::min(router.inbox.valueless(), reception.wanted - reception.given); count > 0) {
+    if (transfer != nullptr) refuse_missing_values(group_.now, core(lane).at(), channel.color);
+    router.inbox.set_valueless(router.inbox.valueless() - count);
+    reception.given += count;
+  }
+  while (reception.given < reception.wanted && router.inbox.has_runs()) {
+    const Run& next = routers_.runs()[router.inbox.first()];
     const int count = std::min(next.count, reception.wanted - reception.given);
     if (transfer != nullptr && !next.message)
       refuse_missing_values(group_.now, core(lane).at(), channel.color);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -140,6 +141,19 @@ class RunLists {
     Node last = kEnd;
     bool empty() const { return first == kEnd; }
   };
+  // While all of its wavelets lack values it is only their number, so a run without numerics needs no nodes.
+  class Inbox {
+   public:
+    bool has_runs() const { return !list_.empty(); }
+    Node first() const { return list_.first; }
+    int valueless() const { return has_runs() ? 0 : kEnd - list_.last; }
+    bool empty() const { return !has_runs() && valueless() == 0; }
+    void set_valueless(int wavelets) { list_ = {kEnd, kEnd - wavelets}; }
+
+   private:
+    friend class RunLists;
+    List list_;
+  };
 
   // References last until the next append().
   Run& operator[](Node node) { return nodes_[node].run; }
@@ -173,11 +187,22 @@ class RunLists {
     nodes_[node].next = std::exchange(free_, node);
   }
 
+  [[gnu::always_inline]] void append(Inbox& inbox, Run&& run) {
+    const int before = inbox.valueless();
+    if (!run.message && !inbox.has_runs() && run.count < std::numeric_limits<int>::max() - before) {
+      inbox.set_valueless(before + run.count);
+      return;
+    }
+    if (before > 0) append(inbox.list_, {.count = before});
+    append(inbox.list_, std::move(run));
+  }
+
   // Removes up to `wavelets` from the first run, and returns them.
-  Run take(List& list, int wavelets) {
-    Run& first = nodes_[list.first].run;
+  Run take(Inbox& inbox, int wavelets) {
+    Run& first = nodes_[inbox.first()].run;
     Run taken = first.split_front(std::min(wavelets, first.count));
-    if (first.count == 0) pop_front(list);
+    if (first.count == 0) pop_front(inbox.list_);
+    if (!inbox.has_runs()) inbox.set_valueless(0);
     return taken;
   }
 

@@ -9,6 +9,7 @@
 #include <limits>
 #include <vector>
 
+#include "sim/core/prefetch.hpp"
 #include "sim/fast/plane.hpp"
 
 namespace wsesim::fast {
@@ -29,6 +30,8 @@ class Countdown {
       (digit < kLowDigits ? low_[digit] : high_[digit - kLowDigits]).set(lane);
     }
   }
+
+  void prefetch_high_digits() const { prefetch(high_.data(), high_.size()); }
 
   Plane tick(const Plane& lanes) {
     Plane borrow = lanes;

@@ -57,7 +57,7 @@ struct RouterLane {
 
   const Routing* routing = nullptr;
   RunLists::List arriving;  // At any input, and not yet planned.
-  RunLists::List inbox;     // Passed down the ramp, and not yet claimed by an operation.
+  RunLists::Inbox inbox;    // Passed down the ramp, and not yet claimed by an operation.
   // Wavelets that have gone to each of these links, and are not yet in the tile's table of links.
   std::uint32_t passed : kPassedBits = 0;
   Directions passed_to;
@@ -115,7 +115,9 @@ class Routers {
   // Once all tiles exist. A missing neighbour is null.
   void connect(const std::array<Routers*, kLinks>& neighbors);
 
-  // These four are defined in routers_step.hpp. Steps 3 and 4 of the rule. Returns the sides whose tiles are
+  // These five are defined in routers_step.hpp. Finds the heads, before the datapaths step.
+  void begin_cycle();
+  // Steps 3 and 4 of the rule. Returns the sides whose tiles are
   // sent something else than in the cycle before.
   Directions decide(Cycle now, Plane& changed);
   // Applies the last decisions of this tile and its neighbours. Returns the sides whose tiles now find room
@@ -152,10 +154,12 @@ class Routers {
   static void install(Channel& channel, int lane, const Routing* routing);
   static void select_input(Channel& channel, int lane);
 
-  bool request(Channel& channel, Cycle now, Plane& across_edges);
+  void request(Channel& channel, Cycle now);
+  static void withdraw(Channel& channel, Plane& across_edges);
   static Plane commit(Channel& channel, Plane& across_edges);
   static void pop_heads(Channel& channel, Plane& changed, Plane& across_edges);
 
+  static void prefetch_for_planning(const Channel& channel, const Plane& lanes);
   void plan(Channel& channel, const Plane& lanes, Cycle now);
   void plan_lane(Channel& channel, int lane, Cycle now);
   bool filter_stretch(Channel& channel, int lane, int& stretch, Cycle now);
@@ -167,6 +171,7 @@ class Routers {
   // A colour that is not awake has no head and no wavelet on the move, and is skipped.
   ColorSet awake_ = 0;
   ColorSet with_heads_ = 0;
+  ColorSet had_heads_ = 0;
   ColorSet colors_ = 0;
   Directions handover_sides_;
   Cycle handovers_cycle_ = kNever;

@@ -41,13 +41,19 @@ void Routers::reroute(int lane, const Reroute& reroute, Cycle now) {
   wake(reroute.color);
 }
 
+void Routers::prefetch_for_planning(const Channel& channel, const Plane& lanes) {
+  Plane touched = lanes;
+  for (const Outlet& outlet : channel.outlets) touched |= lanes.of_neighbor(opposite(outlet.side), kNoLanes);
+  touched.for_each_lane([&](int lane) { prefetch(&channel.lanes[lane]); });
+  channel.stretch.prefetch_high_digits();
+}
+
 void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
   if (std::exchange(handovers_cycle_, now) != now) {
     for (std::vector<Handover>& collected : handovers_) collected.clear();
   }
   channel.planned |= lanes;
   const LaneList listed(lanes);
-  for (const int lane : listed) prefetch(&channel.lanes[lane]);
   for (const int lane : listed) prefetch(&runs_[channel.lanes[lane].arriving.first]);
   for (const int lane : listed) plan_lane(channel, lane, now);
 
@@ -86,7 +92,7 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   // The last taker gets this router's reference.
   const auto reference = [&] { return unannounced.empty() ? std::move(message) : message.share(); };
   if (delivers) {
-    if (router.receiving_thread >= 0 && !router.inbox.empty()) {
+    if (router.receiving_thread >= 0 && router.inbox.has_runs()) {
       channel.piled_up.set(lane);
       ++channel.runs_piled_up;
     }
@@ -142,8 +148,6 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
       static_cast<int>(kTile.index({(next.x + kTileSide) % kTileSide, (next.y + kTileSide) % kTileSide}));
   if (kTile.contains(next)) {
     runs_.append(channel.lanes[next_lane].arriving, std::move(run));
-    // Most runs go straight on, within a few cycles.
-    prefetch(&channel.lanes[(2 * next_lane - lane) & (kLanes - 1)]);
   } else {
     handovers_[index_of(side)].push_back({std::move(run), channel.color, next_lane});
     handover_sides_ |= side;

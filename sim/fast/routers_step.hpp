@@ -6,31 +6,39 @@
 
 namespace wsesim::fast {
 
-// Puts the colour's requests into its outlets, where they stand as grants unless an arbiter narrows them.
-// Returns whether it has any head.
-inline bool Routers::request(Channel& channel, Cycle now, Plane& across_edges) {
-  channel.consumed = channel.produced = Plane();
-  channel.granted_ramp_up = channel.output_queue.ready() & *channel.room_at_ramp;
+inline void Routers::begin_cycle() {
+  had_heads_ = std::exchange(with_heads_, 0);
+  for_each_color(awake_, [&](Color color) {
+    Channel& awake = *channel(color);
+    awake.consumed = awake.produced = Plane();
+    awake.granted_ramp_up = awake.output_queue.ready() & *awake.room_at_ramp;
+    Plane heads;
+    for (const Inlet& inlet : awake.inlets) heads |= inlet.buffer.ready() & inlet.selected;
+    awake.heads = heads;
+    if (!heads.any()) return;
+    with_heads_ |= bit_of(color);
+    // The datapaths take their step while this arrives.
+    if (const Plane unplanned = heads & ~awake.planned; unplanned.any())
+      prefetch_for_planning(awake, unplanned);
+  });
+}
 
-  Plane heads;
-  for (const Inlet& inlet : channel.inlets) heads |= inlet.buffer.ready() & inlet.selected;
-  channel.heads = heads;
-  if (!heads.any()) {
-    if ((with_heads_ & bit_of(channel.color)) != 0) {
-      for (Outlet& outlet : channel.outlets) {
-        across_edges |= outlet.granted & Plane::edge(outlet.side);
-        outlet.granted = outlet.granted_before = Plane();
-      }
-      for (Inlet& inlet : channel.inlets) inlet.popped = Plane();
-    }
-    return false;
-  }
-  if (const Plane unplanned = heads & ~channel.planned; unplanned.any()) plan(channel, unplanned, now);
+// Puts the colour's requests into its outlets, where they stand as grants unless an arbiter narrows them.
+inline void Routers::request(Channel& channel, Cycle now) {
+  if (const Plane unplanned = channel.heads & ~channel.planned; unplanned.any())
+    plan(channel, unplanned, now);
   for (Outlet& outlet : channel.outlets) {
     const Plane room = outlet.room_here->of_neighbor(outlet.side, *outlet.room_beyond);
-    outlet.granted = heads & outlet.routed & ~outlet.taken & room;
+    outlet.granted = channel.heads & outlet.routed & ~outlet.taken & room;
   }
-  return true;
+}
+
+inline void Routers::withdraw(Channel& channel, Plane& across_edges) {
+  for (Outlet& outlet : channel.outlets) {
+    across_edges |= outlet.granted & Plane::edge(outlet.side);
+    outlet.granted = outlet.granted_before = Plane();
+  }
+  for (Inlet& inlet : channel.inlets) inlet.popped = Plane();
 }
 
 // A head leaves once all of its outputs have taken it.
@@ -57,13 +65,10 @@ inline void Routers::pop_heads(Channel& channel, Plane& changed, Plane& across_e
 
 inline Directions Routers::decide(Cycle now, Plane& changed) {
   Plane across_edges;
-  ColorSet with_heads = 0;
-  for_each_color(awake_, [&](Color color) {
-    if (request(*channel(color), now, across_edges)) with_heads |= bit_of(color);
-  });
-  with_heads_ = with_heads;
+  for_each_color(had_heads_ & ~with_heads_, [&](Color color) { withdraw(*channel(color), across_edges); });
+  for_each_color(with_heads_, [&](Color color) { request(*channel(color), now); });
   for (Arbiter& arbiter : arbiters_) arbiter.grant(awake_, changed);
-  for_each_color(with_heads, [&](Color color) { pop_heads(*channel(color), changed, across_edges); });
+  for_each_color(with_heads_, [&](Color color) { pop_heads(*channel(color), changed, across_edges); });
   return across_edges.sides_touched() | std::exchange(handover_sides_, {});
 }
 

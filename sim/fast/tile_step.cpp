@@ -11,8 +11,9 @@ namespace {
   if (const std::int64_t skipped = tile.datapaths.skip_to(now, busy); skipped > 0) tile.routers.skip(skipped);
   tile.datapaths.begin_cycle(now);
   Plane changed;
-  const Directions affected = tile.routers.decide(now, changed);
+  tile.routers.begin_cycle();
   tile.datapaths.decide(now, busy, changed);
+  const Directions affected = tile.routers.decide(now, changed);
   tile.decisions_changed_it = changed.any();
   return affected;
 }

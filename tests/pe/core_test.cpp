@@ -35,6 +35,33 @@ TEST_CASE_FIXTURE(Bench, "what a send's elements need beyond one step a wavelet 
   CHECK(first_debt([](Pe& pe) -> Task { co_await pe.divide(send(kColor), kValues, 3.0F); }) == 1200 + 8 * 19);
 }
 
+TEST_CASE_FIXTURE(Bench,
+                  "an operation like the one before it still pays for its own banks, length and stride") {
+  machine.costs = {};
+  CHECK(first_debt([](Pe& pe) -> Task {
+          co_await pe.fma(kValues.slice(0, 2), kValues.slice(0, 2), kValues.slice(2, 2), 2);  // 2 cycles
+          co_await pe.fma(kValues.slice(0, 2), kValues.slice(0, 2), kValues.slice(4, 2), 2);  // One bank: 4
+          co_await pe.fma(kValues.slice(0, 3), kValues.slice(0, 3), kValues.slice(3, 3), 2);  // 3
+          co_await pe.move(kValues.slice(0, 2), kValues.slice(2, 2));                         // 1
+          co_await pe.move(kValues.slice(0, 2), kValues.strided(2, 2, 4));                    // 2
+        }) == 12);
+}
+
+TEST_CASE_FIXTURE(Bench, "an operation like the one before it uses its own operands, constant and factor") {
+  const auto body = [](Pe& pe) -> Task {
+    co_await pe.move(kValues.slice(0, 4), 1.0F);
+    co_await pe.move(kValues.slice(4, 4), 2.0F);
+    co_await pe.fma(kValues.slice(0, 2), kValues.slice(0, 2), kValues.slice(4, 2), 10);
+    co_await pe.fma(kValues.slice(2, 2), kValues.slice(2, 2), kValues.slice(0, 2), 100);
+  };
+  image.tasks = {{.name = "task", .factory = body, .starts_active = true}};
+  CoreGroup group(context);
+  Core core(group, image, {});
+  core.next(Cycle{0}, 0);
+  CHECK(std::ranges::equal(core.sram().values<float>(kValues),
+                           std::array<float, 8>{21, 21, 2101, 2101, 2, 2, 2, 2}));
+}
+
 TEST_CASE_FIXTURE(Bench, "scalar work is priced by kind") {
   machine.costs.task_switch_cycles = 1000;
   CHECK(first_debt([](Pe& pe) -> Task {

@@ -1,0 +1,83 @@
+// The last operation on memory alone, with its price. A loop over the entries of a matrix issues billions
+// that differ only in where their operands start, and those need not be checked and priced again.
+#pragma once
+
+#include <optional>
+
+#include "pe/operation.hpp"
+
+namespace wsesim {
+
+class LastOperation {
+ public:
+  // Becomes that operation, with its `data` yet to be set.
+  [[gnu::always_inline]] Operation& become(Opcode opcode, const Operand& to, const Operand& a,
+                                           const Operand& b, float factor, const Machine& machine) {
+    const bool repeats = operation_ && operation_->opcode == opcode &&
+                         (factor == factor_ || !rounds_factor_) && is_like(Operation::Destination, to) &&
+                         is_like(Operation::A, a) && is_like(Operation::B, b);
+    if (!repeats) [[unlikely]]
+      return replace(opcode, to, a, b, factor, machine);
+    if (!rounds_factor_) operation_->factor = factor;
+    move_to(Operation::Destination, to);
+    move_to(Operation::A, a);
+    move_to(Operation::B, b);
+    return *operation_;
+  }
+
+  // As element_cycles().
+  std::int64_t cycles(int source_gap_bytes, const Machine& machine) const {
+    const bool conflicts = cycles_in_one_bank_ != cycles_ && source_gap_bytes % (2 * machine.pe.banks) == 0;
+    return conflicts ? cycles_in_one_bank_ : cycles_;
+  }
+
+ private:
+  bool is_like(Operation::Role role, const Operand& operand) const {
+    const Shape& shape = shapes_[role];
+    if (operand.kind != shape.kind || operand.type != shape.type) return false;
+    if (!operand.in_memory()) return operand.offset == shape.constant;
+    return operand.depth == 1 && operand.loops[0].count == shape.count &&
+           operand.loops[0].stride == shape.stride;
+  }
+
+  void move_to(Operation::Role role, const Operand& operand) {
+    if (!operand.in_memory()) return;
+    operation_->places[role].array = operand.array;
+    operation_->places[role].offset = operand.offset;
+  }
+
+  [[gnu::noinline]] Operation& replace(Opcode opcode, const Operand& to, const Operand& a, const Operand& b,
+                                       float factor, const Machine& machine) {
+    Operation& operation = operation_.emplace(opcode, to, a, b, factor);
+    const std::array operands{&to, &a, &b};
+    for (std::size_t role = 0; role < operands.size(); ++role) {
+      const Operand& operand = *operands[role];
+      const int count = operation.places[role].is_nested ? kNoCount : operand.loops[0].count;
+      shapes_[role] = {operand.kind, operand.type, operand.offset, count, operand.loops[0].stride};
+    }
+    factor_ = factor;
+    rounds_factor_ = to.type == Type::F16 || a.type == Type::F16 || b.type == Type::F16;
+    cycles_ = element_cycles(operation, 1, machine);
+    cycles_in_one_bank_ = opcode == Opcode::MultiplyAdd ? element_cycles(operation, 0, machine) : cycles_;
+    return operation;
+  }
+
+  static constexpr int kNoCount = -1;  // Which no operand in memory has.
+
+  struct Shape {
+    Operand::Kind kind;
+    Type type;
+    std::int32_t constant;
+    int count;
+    int stride;
+  };
+
+  std::optional<Operation> operation_;
+  std::array<Shape, 3> shapes_{};
+  float factor_ = 0;
+  bool rounds_factor_ = false;
+  std::int64_t cycles_ = 0;
+  std::int64_t cycles_in_one_bank_ = 0;
+};
+
+}  // namespace wsesim
