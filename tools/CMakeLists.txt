@@ -6,6 +6,12 @@ add_subdirectory(cli)
 add_executable(wsesim main.cpp allocator.cpp)
 wsesim_compile_options(wsesim)
 target_link_libraries(wsesim PRIVATE wsesim_cli CLI11::CLI11)
+# Plug-ins link nothing of wsesim, and call into the command. So it holds all of the rooms that they see.
+set_target_properties(wsesim PROPERTIES ENABLE_EXPORTS ON)
+get_target_property(exported_rooms wsesim_plugin WSESIM_VISIBLE_ROOMS)
+foreach(room IN LISTS exported_rooms)
+  target_sources(wsesim PRIVATE $<TARGET_OBJECTS:wsesim_${room}>)
+endforeach()
 # Optional. A run makes millions of small objects and touches them all over, so huge pages matter.
 find_library(JEMALLOC_LIBRARY jemalloc)
 if(JEMALLOC_LIBRARY AND NOT WSESIM_SANITIZE)

@@ -11,7 +11,9 @@ class GnnKernel : public Kernel {
   GnnKernel();
 
   void declare(Parameters& p) override;
-  void declare_placement(Parameters& p) override { placement_config_.declare(p); }
+  void declare_placement(Parameters& p, const AddedPlacements& added) override {
+    placement_config_.declare(p, added);
+  }
   void declare_output(Parameters& p) override;
   Program load(const RunSettings& settings, Report& report) override;
   void conclude(const RunSettings& settings, const Result& result, Report& report) override;

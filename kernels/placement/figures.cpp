@@ -27,17 +27,14 @@ struct Stretch {
 
 }  // namespace
 
-PlacementFigures figures_of(const Graph& graph, const Placement& placement, PlacementGoal::Mapping mapping) {
+std::vector<std::int64_t> entries_by_unit(const Graph& graph, const Placement& placement,
+                                          PlacementGoal::Mapping mapping) {
   const Mesh units = placement.units;
-  std::vector<std::uint64_t> vertices(units.size());
-  std::vector<std::uint64_t> entries(units.size());
-  PlacementFigures figures;
+  std::vector<std::int64_t> entries(units.size());
   for (std::uint32_t row = 0; row < graph.vertices; ++row) {
-    ++vertices[placement.pe[row]];
     const Coord target = placement.at(row);
     for (const VertexId column : graph.sources_of(row)) {
       const Coord source = placement.at(index_of(column));
-      if (source != target) ++figures.cut_entries;
       switch (mapping) {
         case PlacementGoal::Mapping::Grid: ++entries[units.index({source.x, target.y})]; break;
         case PlacementGoal::Mapping::Shards: ++entries[units.index(source)]; break;
@@ -45,9 +42,26 @@ PlacementFigures figures_of(const Graph& graph, const Placement& placement, Plac
       }
     }
   }
+  return entries;
+}
+
+std::uint64_t cut_entries(const Graph& graph, const Placement& placement) {
+  std::uint64_t cut = 0;
+  for (std::uint32_t row = 0; row < graph.vertices; ++row) {
+    for (const VertexId column : graph.sources_of(row))
+      cut += placement.pe[index_of(column)] != placement.pe[row];
+  }
+  return cut;
+}
+
+PlacementFigures figures_of(const Graph& graph, const Placement& placement, PlacementGoal::Mapping mapping) {
+  const Mesh units = placement.units;
+  std::vector<std::uint64_t> vertices(units.size());
+  for (const std::uint32_t unit : placement.pe) ++vertices[unit];
+  PlacementFigures figures{.cut_entries = cut_entries(graph, placement)};
   figures.most_vertices = std::ranges::max(vertices);
   figures.vertex_imbalance = imbalance(figures.most_vertices, graph.vertices, units);
-  figures.most_entries = std::ranges::max(entries);
+  figures.most_entries = std::ranges::max(entries_by_unit(graph, placement, mapping));
   figures.entry_imbalance = imbalance(figures.most_entries, graph.entries(), units);
   return figures;
 }

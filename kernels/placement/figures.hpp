@@ -14,6 +14,10 @@ struct PlacementFigures {
   double entry_imbalance = 1;
 };
 
+// How many entries each unit works on under `mapping`.
+std::vector<std::int64_t> entries_by_unit(const Graph& graph, const Placement& placement,
+                                          PlacementGoal::Mapping mapping);
+std::uint64_t cut_entries(const Graph& graph, const Placement& placement);
 PlacementFigures figures_of(const Graph& graph, const Placement& placement, PlacementGoal::Mapping mapping);
 
 // The links crossed if every vertex is multicast from its PE, along x and then y, to the PEs that aggregate

@@ -1,6 +1,7 @@
 // The registry of strategies, and the keys under placement.
 #include "kernels/placement/placement.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -51,23 +52,45 @@ const Strategy& find_strategy(const std::string& name) {
   throw InputError("'{}' is not a placement strategy. {}", name, suggest(name, all_names()));
 }
 
+VertexPes place_with_plugin(const std::string& name, const PlacementProblem& problem) {
+  VertexPes pes = problem.config.from_plugins.at(name)->place(problem);
+  if (pes.size() != problem.graph.vertices)
+    throw InputError("the placement '{}' placed {} of {} vertices", name, pes.size(), problem.graph.vertices);
+  for (std::size_t vertex = 0; vertex < pes.size(); ++vertex) {
+    if (pes[vertex] < problem.units.size()) continue;
+    throw InputError("the placement '{}' put vertex {} on unit {}, but the units are 0 to {}", name, vertex,
+                     pes[vertex], problem.units.size() - 1);
+  }
+  return pes;
+}
+
 }  // namespace
 
-void PlacementConfig::declare(Parameters& p) {
-  p.choice("strategy", strategy, all_names(), "How vertices are given to PEs.");
+void PlacementConfig::declare(Parameters& p, const AddedPlacements& added) {
+  std::vector<std::string> names = all_names();
+  std::vector<std::string> seeded = names_where([](const Strategy& each) { return each.seeded; });
+  for (const PlacementType& type : added) {
+    if (!from_plugins.contains(type.name)) from_plugins[type.name] = type.make();
+    names.push_back(type.name);
+    if (from_plugins[type.name]->is_seeded()) seeded.push_back(type.name);
+  }
+  p.choice("strategy", strategy, names, "How vertices are given to PEs.");
   p.only_if(strategy == "anneal", "strategy is anneal", [&] {
-    p.choice("start", start, names_where([](const Strategy& each) { return each.place != place_anneal; }),
-             "The strategy to refine.");
+    std::erase(names, "anneal");
+    p.choice("start", start, names, "The strategy to refine.");
     p.real("effort", effort, {0.001, 1000}, "",
            "Scales the number of moves tried. 1 takes a few seconds at most.");
   });
-  p.only_if(strategy == "file" || (strategy == "anneal" && start == "file"), "strategy or start is file",
-            [&] {
-              p.path("file", file, "The placement to read. Required.");
-              p.require(!file.empty(), "file", "is required, to say which placement to read");
-            });
-  const std::string seeded = join(names_where([](const Strategy& each) { return each.seeded; }));
-  p.only_if(find_strategy(strategy).seeded, "strategy is one of " + seeded, [&] {
+  const auto keys_of = [&](const std::string& name, const Parameters::Body& keys) {
+    p.only_if(strategy == name || (strategy == "anneal" && start == name), "strategy or start is " + name,
+              keys);
+  };
+  keys_of("file", [&] {
+    p.path("file", file, "The placement to read. Required.");
+    p.require(!file.empty(), "file", "is required, to say which placement to read");
+  });
+  for (const PlacementType& type : added) keys_of(type.name, [&] { from_plugins[type.name]->declare(p); });
+  p.only_if(std::ranges::count(seeded, strategy) > 0, "strategy is one of " + join(seeded), [&] {
     p.optional_integer("seed", seed, {0, std::numeric_limits<std::int64_t>::max()}, "",
                        "The strategy's own seed. Without it, run.seed is used.");
   });
@@ -75,6 +98,7 @@ void PlacementConfig::declare(Parameters& p) {
 }
 
 VertexPes place_with(const std::string& strategy, const PlacementProblem& problem) {
+  if (problem.config.from_plugins.contains(strategy)) return place_with_plugin(strategy, problem);
   return find_strategy(strategy).place(problem);
 }
 

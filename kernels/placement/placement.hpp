@@ -1,16 +1,16 @@
 // A placement gives each vertex a PE. x[v] starts there and y[v] ends there.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/graph/graph.hpp"
-#include "sim/core/types.hpp"
+#include "sim/run/kernel.hpp"
 
 namespace wsesim {
-
-class Parameters;
 
 struct Placement {
   Mesh units;
@@ -50,8 +50,9 @@ struct PlacementConfig {
   std::string file;
   std::optional<std::int64_t> seed;
   std::string export_file;
+  std::map<std::string, std::shared_ptr<PlacementStrategy>> from_plugins;  // By name. declare() fills it.
 
-  void declare(Parameters& p);
+  void declare(Parameters& p, const AddedPlacements& added = {});
   bool anneals() const { return strategy == "anneal"; }
 };
 

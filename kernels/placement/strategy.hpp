@@ -15,6 +15,19 @@ struct PlacementProblem {
 
 using VertexPes = std::vector<std::uint32_t>;
 
+// A strategy from a plug-in. One object serves one run.
+class PlacementStrategy {
+ public:
+  virtual ~PlacementStrategy() = default;
+
+  // Its keys under `placement`.
+  virtual void declare(Parameters& /*p*/) {}
+  // Whether it draws on PlacementProblem::seed, and so takes the key `seed`.
+  virtual bool is_seeded() const { return false; }
+  // For each vertex, the number of one of problem.units.
+  virtual VertexPes place(const PlacementProblem& problem) = 0;
+};
+
 VertexPes place_contiguous(const PlacementProblem& problem);
 VertexPes place_cyclic(const PlacementProblem& problem);
 VertexPes place_random(const PlacementProblem& problem);

@@ -51,11 +51,12 @@ EngineDriver& RunConfig::engine() const {
 }
 
 void RunConfig::declare(Parameters& p) {
+  plugins.declare(p, registry_);  // First, since they add to the choices below.
   p.group("machine", [&] { declare_machine(p, preset, settings.machine); });
   p.group("kernel", [&] { declare_kernel(p); });
   p.require(kernel != nullptr, "kernel", "required, with a type: " + join(names_of(registry_.kernels)));
   p.group("placement", [&] {
-    if (kernel) kernel->declare_placement(p);
+    if (kernel) kernel->declare_placement(p, registry_.placements);
   });
   p.group("run", [&] { declare_run(p); });
   p.group("output", [&] { declare_output(p); });
@@ -118,8 +119,9 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   }
   // Without a type, each of the kernel's keys would be reported as unknown.
   if (const Setting* kernel = settings.find("kernel"); kernel != nullptr && kernel->find("type") == nullptr) {
-    throw InputError("{}: kernel.type: required. It is one of: {}", kernel->origin,
-                     join(names_of(registry.kernels)));
+    throw InputError("{}: kernel.type: required. It is one of: {}{}", kernel->origin,
+                     join(names_of(registry.kernels)),
+                     settings.find("plugins") != nullptr ? ", or a plug-in's" : "");
   }
   Setting whole = settings;
   const Setting* machine = settings.find("machine");
@@ -128,7 +130,7 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   RunConfig config(registry);
   const Declaration declare = [&](Parameters& p) { config.declare(p); };
   read_parameters(whole, "", declare);
-  config.files = files_of(whole, declare);
+  config.files = files_of(whole, declare, config.plugins.files());
   return config;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/run/plugin_list.hpp"
 #include "sim/run/registry.hpp"
 #include "sim/run/run_files.hpp"
 #include "sim/run/timeline_file.hpp"
@@ -19,6 +20,7 @@ class RunConfig {
   void declare(Parameters& p);
   EngineDriver& engine() const;
 
+  PluginList plugins;
   std::string preset;  // The built-in one that the machine starts from.
   RunSettings settings;
   std::string kernel_name;

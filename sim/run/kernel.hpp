@@ -28,6 +28,17 @@ struct RunSettings {
 // Runs a program on the run's engine.
 using Simulator = std::function<Result(const Program& program, bool numerics)>;
 
+class PlacementStrategy;  // In kernels/placement/, which this room cannot see.
+
+struct PlacementType {
+  std::string name;
+  std::string description;
+  std::function<std::shared_ptr<PlacementStrategy>()> make;
+};
+
+// Those that plug-ins add. A kernel hands them on to PlacementConfig::declare().
+using AddedPlacements = std::vector<PlacementType>;
+
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -35,7 +46,7 @@ class Kernel {
   // Its keys under `kernel`, `placement` and `output`. They are stored after load(), with each `auto`
   // resolved.
   virtual void declare(Parameters& p) = 0;
-  virtual void declare_placement(Parameters& /*p*/) {}
+  virtual void declare_placement(Parameters& /*p*/, const AddedPlacements& /*added*/) {}
   virtual void declare_output(Parameters& /*p*/) {}
   // Whether it times `run.data: host`. A config that asks for that is refused otherwise.
   virtual bool times_host_link() const { return false; }

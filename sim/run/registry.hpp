@@ -50,6 +50,9 @@ struct Registry {
   KernelRegistry kernels;
   std::vector<EngineType> engines;  // The first is the default.
   std::vector<std::function<std::unique_ptr<Extension>()>> extensions;
+  AddedPlacements placements;
+  // Adds the kernels and placements of a shared library, and returns the hash of its file.
+  std::function<std::string(const std::string& path, Registry& to)> add_plugin;
 };
 
 }  // namespace wsesim

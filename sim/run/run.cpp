@@ -41,12 +41,14 @@ Result run_engine(const RunConfig& config, const Program& program, EngineOptions
 void Run::load() {
   if (program_) return;
   const ThreadLimit limit(config_.threads);
+  config_.plugins.add_to(report_);
   auto program = std::make_unique<const Program>(config_.kernel->load(config_.settings, report_));
   program->check();
   config_.timeline.check_within(program->mesh(), "output.timeline");
   program_ = std::move(program);
   lines_at_load_ = report_.lines.size();
   for (const auto& [key, path] : config_.files.read) {
+    if (config_.plugins.files().contains(key)) continue;  // Its hash is that of when it was opened.
     // A pipe has been used up by now.
     if (std::filesystem::is_regular_file(path) || std::filesystem::is_directory(path))
       report_.figures.push_back({"input_hash." + key, hash_of_contents(path)});

@@ -39,8 +39,8 @@ void RunFiles::protect_inputs(const std::string& key, const std::string& output)
   for (const std::string& input : configs) protect(input, "a config");
 }
 
-RunFiles files_of(const Setting& settings, const Declaration& declare) {
-  RunFiles files;
+RunFiles files_of(const Setting& settings, const Declaration& declare, std::map<std::string, std::string> plugins) {
+  RunFiles files{.read = std::move(plugins)};
   gather_origins(settings, files.configs);
   for (const ParameterDescription& key : describe_parameters("", declare)) {
     if (key.type != "path" || key.default_value.empty()) continue;

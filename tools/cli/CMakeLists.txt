@@ -3,6 +3,7 @@ wsesim_room(cli USES
   fast
   gpu
   placement
+  plugin
   run
   systemc
   sweep

@@ -58,9 +58,13 @@ std::vector<Topic> all_topics(const Registry& registry) {
                         return std::ranges::find(common, key.key, &ParameterDescription::key) == common.end();
                       })});
   }
-  for (const StrategyDescription& strategy : describe_strategies()) {
+  std::vector<StrategyDescription> strategies = describe_strategies();
+  for (const PlacementType& added : registry.placements)
+    strategies.push_back({added.name, added.description});
+  for (const StrategyDescription& strategy : strategies) {
     PlacementConfig placement{.strategy = strategy.name};
-    const Keys keys = describe_parameters("placement", [&](Parameters& p) { placement.declare(p); });
+    const Keys keys =
+        describe_parameters("placement", [&](Parameters& p) { placement.declare(p, registry.placements); });
     topics.push_back({"placements", strategy.name, strategy.description, keys});
   }
   for (const EmbeddedFile& preset : embedded_presets()) {
@@ -167,12 +171,16 @@ class DescribeCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.text("NAME", name_, "A group of keys, a kernel, a placement, a preset or an engine");
+    arguments.texts("--plugin", plugins_,
+                    "A plug-in, whose kernels and placements are included. May be repeated");
     arguments.json_flag(json_);
     arguments.flag("--markdown", markdown_, "Print every key, as the tables of the manual");
   }
 
   ExitCode run() override {
-    const std::vector<Topic> topics = all_topics(builtin_registry());
+    Registry registry = builtin_registry();
+    for (const std::string& plugin : plugins_) registry.add_plugin(plugin, registry);
+    const std::vector<Topic> topics = all_topics(registry);
     if (markdown_ && (json_ || !name_.empty()))
       throw InputError("--markdown takes neither a name nor --json");
     if (markdown_) {
@@ -188,6 +196,7 @@ class DescribeCommand final : public Subcommand {
 
  private:
   std::string name_;
+  std::vector<std::string> plugins_;
   bool json_ = false;
   bool markdown_ = false;
 };

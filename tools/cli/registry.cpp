@@ -1,5 +1,6 @@
 // Where the command brings together what the rooms offer.
 #include "kernels/builtin/builtin.hpp"
+#include "kernels/plugin/loader.hpp"
 #include "sim/fast/engine.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/systemc_driver.hpp"
@@ -9,7 +10,7 @@
 namespace wsesim {
 
 Registry builtin_registry() {
-  Registry registry{.kernels = builtin_kernels()};
+  Registry registry{.kernels = builtin_kernels(), .add_plugin = PluginLoader()};
   registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", run_fast));
   registry.engines.push_back(systemc_engine());
   registry.extensions.emplace_back(validation::make_accuracy_extension);

@@ -1,0 +1,79 @@
+#include "kernels/placement/graph_report.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "kernels/placement/figures.hpp"
+#include "sim/core/text.hpp"
+
+namespace wsesim {
+namespace {
+
+std::string count(std::uint64_t value) { return with_commas(static_cast<std::int64_t>(value)); }
+
+}  // namespace
+
+void report_graph(const LoadedGraph& loaded, Report& report) {
+  const char* label = "Graph";
+  for (const GraphStep& step : loaded.steps) {
+    report.lines.push_back(
+        {std::exchange(label, ""),
+         fmt::format("{}: {} vertices, {} entries", step.name, count(step.vertices), count(step.entries))});
+  }
+  for (const std::string& note : loaded.notes) report.lines.push_back({"", note});
+  report.warnings.insert(report.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
+  report.figures.push_back({"graph.vertices", std::int64_t{loaded.graph.vertices}});
+  report.figures.push_back({"graph.entries", static_cast<std::int64_t>(loaded.graph.entries())});
+  report.figures.push_back({"graph.hash", loaded.input_hash});
+}
+
+void report_placement(const Graph& graph, const Placement& placement, const std::string& strategy, Mesh mesh,
+                      std::vector<std::int64_t> entries, Report& report) {
+  const double total = std::accumulate(entries.begin(), entries.end(), 0.0);
+  const std::int64_t most = std::ranges::max(entries);
+  const double imbalance =
+      most == 0 ? 1 : static_cast<double>(most) * static_cast<double>(mesh.size()) / total;
+  const std::uint64_t cut = cut_entries(graph, placement);
+  report.lines.push_back(
+      {"Placement", fmt::format("{}: the fullest PE has {} entries, {:.2f} times the mean; {} are cut",
+                                strategy, count(most), imbalance, count(cut))});
+  report.figures.push_back({"placement.most_entries", most});
+  report.figures.push_back({"placement.imbalance", imbalance});
+  report.figures.push_back({"placement.cut_entries", static_cast<std::int64_t>(cut)});
+
+  std::vector<std::int32_t> positions;
+  for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
+    positions.insert(positions.end(), {placement.at(vertex).x, placement.at(vertex).y});
+  }
+  report.datasets.push_back(
+      {"/pe/entries",
+       "entries",
+       {{"y", static_cast<std::size_t>(mesh.height)}, {"x", static_cast<std::size_t>(mesh.width)}},
+       std::move(entries)});
+  report.datasets.push_back({"/placement/vertex_pe",
+                             "PEs",
+                             {{"vertex", graph.vertices}, {"axis", 2, {"x", "y"}}},
+                             std::move(positions)});
+}
+
+void store_graph(const Graph& graph, Report& report) {
+  std::vector<std::int32_t> sources;
+  for (const VertexId source : graph.sources) sources.push_back(static_cast<std::int32_t>(index_of(source)));
+  std::vector<std::int64_t> ids;
+  for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex)
+    ids.push_back(static_cast<std::int64_t>(graph.original_id(vertex)));
+  const Axis entry{"entry", graph.entries()};
+  report.datasets.push_back({"/graph/indptr",
+                             "entries",
+                             {{"row_start", graph.row_start.size()}},
+                             std::vector<std::int64_t>(graph.row_start.begin(), graph.row_start.end())});
+  report.datasets.push_back({"/graph/indices", "1", {entry}, std::move(sources)});
+  report.datasets.push_back({"/graph/data",
+                             "1",
+                             {entry},
+                             graph.weights.empty() ? std::vector<float>(graph.entries(), 1) : graph.weights});
+  report.datasets.push_back({"/graph/original_ids", "1", {{"vertex", graph.vertices}}, std::move(ids)});
+}
+
+}  // namespace wsesim
