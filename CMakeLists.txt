@@ -1,14 +1,19 @@
 cmake_minimum_required(VERSION 3.20)
 project(wsesim VERSION 0.1.0 DESCRIPTION "A cycle-level simulator of a wafer-scale processor" LANGUAGES C CXX)
 
-if(PROJECT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
+string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_top_level)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE AND is_top_level)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  # The build type belongs to the project that fetched us, but nobody wants an unoptimised simulator.
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
 
 option(WSESIM_TESTS "Build the tests (needs doctest)" OFF)
 option(WSESIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -44,6 +49,7 @@ add_subdirectory(kernels/builtin)
 add_subdirectory(validation/gpu)
 add_subdirectory(validation)
 add_subdirectory(tools)
+include(cmake/package.cmake)
 
 if(WSESIM_TESTS)
   add_subdirectory(tests)

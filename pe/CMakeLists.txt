@@ -1,2 +1,2 @@
 wsesim_room(pe USES fabric)
-set_source_files_properties(arithmetic.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(arithmetic.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -1,4 +1,4 @@
-# Shared by run.sh, test.sh and lint.sh, which source it. All of its output goes to standard error.
+# Shared by the scripts beside it, which source it. All of its output goes to standard error.
 # shellcheck shell=bash
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 

@@ -25,6 +25,6 @@ set_target_properties(wsesim_api PROPERTIES EXPORT_NAME api)
 target_include_directories(wsesim_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/wsesim>)
 target_compile_features(wsesim_api INTERFACE cxx_std_20)
-target_compile_definitions(wsesim_api INTERFACE ${interface})
+target_compile_definitions(wsesim_api INTERFACE ${interface} FMT_DEPRECATED_HEAVY_CORE) # As in sim/core.
 target_compile_options(wsesim_api INTERFACE -ffp-contract=off)
 target_link_libraries(wsesim_api INTERFACE fmt::fmt)

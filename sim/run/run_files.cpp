@@ -39,7 +39,8 @@ void RunFiles::protect_inputs(const std::string& key, const std::string& output)
   for (const std::string& input : configs) protect(input, "a config");
 }
 
-RunFiles files_of(const Setting& settings, const Declaration& declare, std::map<std::string, std::string> plugins) {
+RunFiles files_of(const Setting& settings, const Declaration& declare,
+                  std::map<std::string, std::string> plugins) {
   RunFiles files{.read = std::move(plugins)};
   gather_origins(settings, files.configs);
   for (const ParameterDescription& key : describe_parameters("", declare)) {

@@ -20,7 +20,8 @@ struct RunFiles {
 };
 
 // `declare` has read `settings`. Outputs that would replace an input, or each other, are refused.
-RunFiles files_of(const Setting& settings, const Declaration& declare, std::map<std::string, std::string> plugins);
+RunFiles files_of(const Setting& settings, const Declaration& declare,
+                  std::map<std::string, std::string> plugins);
 
 // Of a file, or of all the files in a folder. Readers go by the extension, so it counts too.
 std::string hash_of_contents(const std::string& path);

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(ring LANGUAGES CXX)
+find_package(wsesim REQUIRED)
+wsesim_add_plugin(ring ring.cpp)
+wsesim_add_plugin(snake snake.cpp)

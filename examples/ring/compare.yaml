@@ -1,0 +1,3 @@
+base: ring.yaml
+sweep:
+  placement.strategy: [contiguous, snake]
