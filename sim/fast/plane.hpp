@@ -42,18 +42,26 @@ class alignas(32) Plane {
            std::popcount(words[3]);
   }
 
-  bool has(int lane) const { return (words()[lane / 64] >> lane % 64 & 1) != 0; }
-  void set(int lane) { words()[lane / 64] |= std::uint64_t{1} << lane % 64; }
-  void clear(int lane) { words()[lane / 64] &= ~(std::uint64_t{1} << lane % 64); }
-  void assign(int lane, bool value) {
+  bool has(unsigned lane) const { return (words()[lane / 64] >> lane % 64 & 1) != 0; }
+  void set(unsigned lane) { set_if(lane, true); }
+  void set_if(unsigned lane, bool value) { words()[lane / 64] |= std::uint64_t{value} << lane % 64; }
+  void assign(unsigned lane, bool value) {
     Word& word = words()[lane / 64];
     word = (word & ~(std::uint64_t{1} << lane % 64)) | std::uint64_t{value} << lane % 64;
   }
 
+  // One loop over all four words: most calls have a lane or two, and each loop's end is a mispredicted
+  // branch.
   void for_each_lane(auto&& visit) const {
-    for (int word = 0; word < kLanes / 64; ++word) {
-      for (std::uint64_t bits = words()[word]; bits != 0; bits &= bits - 1)
-        visit(word * 64 + std::countr_zero(bits));
+    std::array<std::uint64_t, 4> left{words()[0], words()[1], words()[2], words()[3]};
+    unsigned nonzero = unsigned{left[0] != 0} | unsigned{left[1] != 0} << 1 | unsigned{left[2] != 0} << 2 |
+                       unsigned{left[3] != 0} << 3;
+    while (nonzero != 0) {
+      const int word = std::countr_zero(nonzero);
+      const std::uint64_t bits = left[word];
+      left[word] = bits & (bits - 1);
+      nonzero &= nonzero - unsigned{(bits & (bits - 1)) == 0};
+      visit(word * 64 + std::countr_zero(bits));
     }
   }
 

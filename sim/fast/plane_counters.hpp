@@ -24,11 +24,11 @@ class Countdown {
   void start(int lane, std::uint64_t count) {
     const auto high_digits = static_cast<std::size_t>(std::bit_width(count >> kLowDigits));
     if (high_digits > high_.size()) high_.resize(high_digits);
-    if (high_digits > 0) has_high_.set(lane);
-    for (; count != 0; count &= count - 1) {
-      const int digit = std::countr_zero(count);
-      (digit < kLowDigits ? low_[digit] : high_[digit - kLowDigits]).set(lane);
-    }
+    has_high_.set_if(lane, high_digits > 0);
+#pragma GCC unroll 4
+    for (int digit = 0; digit < kLowDigits; ++digit) low_[digit].set_if(lane, (count >> digit & 1) != 0);
+    for (std::size_t digit = 0; digit < high_digits; ++digit)
+      high_[digit].set_if(lane, (count >> (kLowDigits + digit) & 1) != 0);
   }
 
   void prefetch_high_digits() const { prefetch(high_.data(), high_.size()); }

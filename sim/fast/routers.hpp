@@ -90,9 +90,11 @@ struct Channel {
 
   Inlet* inlet(Direction side);
   Outlet* outlet(Direction side);
-  bool is_fed_from_beyond() const {
+  bool is_fed_from(Directions sides) const {
     Plane granted;
-    for (const Inlet& inlet : inlets) granted |= *inlet.granted_beyond;
+    for (const Inlet& inlet : inlets) {
+      if (sides.has(inlet.side)) granted |= *inlet.granted_beyond;
+    }
     return granted.any();
   }
 };
@@ -115,14 +117,15 @@ class Routers {
   // Once all tiles exist. A missing neighbour is null.
   void connect(const std::array<Routers*, kLinks>& neighbors);
 
-  // These five are defined in routers_step.hpp. Finds the heads, before the datapaths step.
+  // These six are defined in routers_step.hpp. Finds the heads, before the datapaths step.
   void begin_cycle();
   // Steps 3 and 4 of the rule. Returns the sides whose tiles are
   // sent something else than in the cycle before.
   Directions decide(Cycle now, Plane& changed);
-  // Applies the last decisions of this tile and its neighbours. Returns the sides whose tiles now find room
-  // in other lanes.
-  Directions commit(Cycle now, bool neighbors_acted, Plane& changed);
+  // These apply the last decisions of this tile and its neighbours: first all but those of the tile `ahead`,
+  // and then those. They return the sides whose tiles now find room in other lanes.
+  Directions begin_commit(Cycle now, Direction ahead, bool neighbors_acted, Plane& changed);
+  Directions end_commit(Cycle now, Direction ahead, bool neighbor_acted, Plane& changed);
   // After a cycle that changed nothing: how many more like it would end a stretch.
   std::int64_t steady_cycles();
   // Accounts for such cycles without stepping them.
@@ -156,7 +159,7 @@ class Routers {
 
   void request(Channel& channel, Cycle now);
   static void withdraw(Channel& channel, Plane& across_edges);
-  static Plane commit(Channel& channel, Plane& across_edges);
+  void hear_neighbors(Cycle now, Directions sides);
   static void pop_heads(Channel& channel, Plane& changed, Plane& across_edges);
 
   static void prefetch_for_planning(const Channel& channel, const Plane& lanes);
@@ -172,7 +175,8 @@ class Routers {
   ColorSet awake_ = 0;
   ColorSet with_heads_ = 0;
   ColorSet had_heads_ = 0;
-  ColorSet colors_ = 0;
+  ColorSet stays_awake_ = 0;
+  std::array<ColorSet, kPorts> with_inlet_{};  // By side.
   Directions handover_sides_;
   Cycle handovers_cycle_ = kNever;
   std::vector<Arbiter> arbiters_;

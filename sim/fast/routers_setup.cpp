@@ -56,12 +56,12 @@ void Routers::add_channel(const Program& program, Color color) {
 
   Channel& channel = channels_.emplace_back();
   channel.color = color;
-  colors_ |= bit_of(color);
   PlaneBuffer::Depths router_depths;
   router_depths.fill(description.buffer_wavelets);
   for (const Direction side : kPortDirections) {
     const int latency = side == Ramp ? description.ramp_cycles : description.hop_cycles;
     if (inputs.has(side)) channel.inlets.push_back({.side = side, .buffer = {latency, router_depths}});
+    if (inputs.has(side)) with_inlet_[index_of(side)] |= bit_of(color);
     if (outputs.has(side)) channel.outlets.push_back({.side = side});
   }
   if (outputs.has(Ramp)) channel.input_queue = {description.ramp_cycles, input_depths};

@@ -72,46 +72,61 @@ inline Directions Routers::decide(Cycle now, Plane& changed) {
   return across_edges.sides_touched() | std::exchange(handover_sides_, {});
 }
 
-// Returns the lanes in which a buffer has changed.
-inline Plane Routers::commit(Channel& channel, Plane& across_edges) {
-  Plane changed;
-  for (Inlet& inlet : channel.inlets) {
-    const Plane had_room = inlet.buffer.room();
-    changed |=
-        inlet.buffer.commit(inlet.granted_here->of_neighbor(inlet.side, *inlet.granted_beyond), inlet.popped);
-    across_edges |= (had_room ^ inlet.buffer.room()) & Plane::edge(inlet.side);
-  }
-  if (channel.input_queue.exists())
-    changed |= channel.input_queue.commit(channel.outlets.back().granted, channel.consumed);
-  if (channel.output_queue.exists())
-    changed |= channel.output_queue.commit(channel.produced, channel.granted_ramp_up);
+// Returns the lanes that have changed.
+inline Plane commit_inlet(Inlet& inlet, Plane& across_edges) {
+  const Plane had_room = inlet.buffer.room();
+  const Plane changed =
+      inlet.buffer.commit(inlet.granted_here->of_neighbor(inlet.side, *inlet.granted_beyond), inlet.popped);
+  across_edges |= (had_room ^ inlet.buffer.room()) & Plane::edge(inlet.side);
   return changed;
 }
 
-inline Directions Routers::commit(Cycle now, bool neighbors_acted, Plane& changed) {
-  if (neighbors_acted) {
-    ColorSet nearby = 0;
-    for (const Direction side : kLinkDirections) {
-      Routers* next = neighbors_[index_of(side)];
-      if (next == nullptr) continue;
-      nearby |= next->with_heads_;
-      if (next->handovers_cycle_ == now) collect(next->handovers_[index_of(opposite(side))]);
-    }
-    for_each_color(nearby & colors_ & ~awake_, [&](Color color) {
-      if (channel(color)->is_fed_from_beyond()) wake(color);
-    });
+inline void Routers::hear_neighbors(Cycle now, Directions sides) {
+  ColorSet nearby = 0;
+  for (const Direction side : kLinkDirections) {
+    Routers* next = neighbors_[index_of(side)];
+    if (next == nullptr || !sides.has(side) || with_inlet_[index_of(side)] == 0) continue;
+    nearby |= next->with_heads_ & with_inlet_[index_of(side)];
+    if (next->handovers_cycle_ == now) collect(next->handovers_[index_of(opposite(side))]);
   }
+  for_each_color(nearby & ~awake_, [&](Color color) {
+    if (channel(color)->is_fed_from(sides)) wake(color);
+  });
+}
+
+inline Directions Routers::begin_commit(Cycle now, Direction ahead, bool neighbors_acted, Plane& changed) {
+  if (neighbors_acted) hear_neighbors(now, East | West | opposite(ahead));
   Plane across_edges;
-  ColorSet awake = with_heads_;
+  stays_awake_ = with_heads_;
   for_each_color(awake_, [&](Color color) {
-    const Plane in_channel = commit(*channel(color), across_edges);
+    Channel& awake = *channel(color);
+    Plane in_channel;
+    for (Inlet& inlet : awake.inlets) {
+      if (inlet.side != ahead) in_channel |= commit_inlet(inlet, across_edges);
+    }
+    if (awake.input_queue.exists())
+      in_channel |= awake.input_queue.commit(awake.outlets.back().granted, awake.consumed);
+    if (awake.output_queue.exists())
+      in_channel |= awake.output_queue.commit(awake.produced, awake.granted_ramp_up);
     changed |= in_channel;
     // A colour that has lost the ramp to another changes nothing, yet must ask again.
-    if ((awake & bit_of(color)) == 0 && (in_channel | channel(color)->output_queue.ready()).any())
-      awake |= bit_of(color);
+    if ((in_channel | awake.output_queue.ready()).any()) stays_awake_ |= bit_of(color);
   });
-  awake_ = awake;
-  return across_edges.sides_touched();
+  return across_edges.sides_touched().without(ahead);
+}
+
+inline Directions Routers::end_commit(Cycle now, Direction ahead, bool neighbor_acted, Plane& changed) {
+  if (neighbor_acted) hear_neighbors(now, ahead);
+  Plane across_edge;
+  for_each_color(awake_ & with_inlet_[index_of(ahead)], [&](Color color) {
+    Inlet* inlet = channel(color)->inlets.data();
+    while (inlet->side != ahead) ++inlet;
+    const Plane in_channel = commit_inlet(*inlet, across_edge);
+    changed |= in_channel;
+    if (in_channel.any()) stays_awake_ |= bit_of(color);
+  });
+  awake_ = stays_awake_;
+  return across_edge.any() ? ahead : Directions();
 }
 
 inline std::int64_t Routers::steady_cycles() {

@@ -10,13 +10,13 @@ struct Tile {
   Tile(const Program& program, const ResultBuilder& result, TileArea area)
       : routers(program, area, datapaths), datapaths(program, result, area, routers) {}
 
+  bool has_changed = false;  // In the last cycle that it was stepped.
   Routers routers;
   Datapaths datapaths;
-  bool decisions_changed_it = false;  // In the last cycle that it was stepped.
 };
 
-// A cycle has two halves. All neighbours of a tile must decide before it commits, and commit before it
-// decides.
+// In a cycle a tile decides, and then commits its own decisions and its neighbours'. It commits those of the
+// tile `ahead` in the sweep last, so that the tile behind need not wait for them to go on to the next cycle.
 //
 // A cycle that leaves a tile's planes as they were, countdowns aside, will repeat: nothing moves, or streams
 // pass at full rate. Such a tile is not stepped, and its decisions stand, until a countdown ends, an alarm
@@ -29,7 +29,9 @@ struct TileStepper {
 
   // Returns the sides whose tiles must commit in this cycle and decide in the next.
   Directions (*decide)(Tile& tile, Cycle now, ActivityBins& busy);
-  Outcome (*commit)(Tile& tile, Cycle now, bool neighbors_acted);
+  // Returns the sides that it rouses.
+  Directions (*begin_commit)(Tile& tile, Cycle now, Direction ahead, bool neighbors_acted);
+  Outcome (*end_commit)(Tile& tile, Cycle now, Direction ahead, bool neighbor_acted);
 };
 
 // The stepper for the widest vector instructions that this processor has.

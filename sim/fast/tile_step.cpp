@@ -14,30 +14,34 @@ namespace {
   tile.routers.begin_cycle();
   tile.datapaths.decide(now, busy, changed);
   const Directions affected = tile.routers.decide(now, changed);
-  tile.decisions_changed_it = changed.any();
+  tile.has_changed = changed.any();
   return affected;
 }
 
-[[gnu::flatten]] inline TileStepper::Outcome commit(Tile& tile, Cycle now, bool neighbors_acted) {
+[[gnu::flatten]] inline Directions begin_commit(Tile& tile, Cycle now, Direction ahead,
+                                                bool neighbors_acted) {
   Plane changed;
-  const Directions roused = tile.routers.commit(now, neighbors_acted, changed);
+  const Directions roused = tile.routers.begin_commit(now, ahead, neighbors_acted, changed);
+  tile.has_changed = tile.has_changed || neighbors_acted || changed.any();
+  return roused;
+}
+
+[[gnu::flatten]] inline TileStepper::Outcome end_commit(Tile& tile, Cycle now, Direction ahead,
+                                                        bool neighbor_acted) {
+  Plane changed;
+  const Directions roused = tile.routers.end_commit(now, ahead, neighbor_acted, changed);
+  if (tile.has_changed || neighbor_acted || changed.any()) return {now + 1, roused};
   const Cycle alarm = tile.datapaths.next_alarm();
-  if (neighbors_acted || tile.decisions_changed_it || changed.any() || alarm == now + 1)
-    return {now + 1, roused};
   std::int64_t steady = tile.routers.steady_cycles();
   if (steady > 1) steady = std::min(steady, tile.datapaths.steady_cycles());
   return {steady == kForever ? alarm : std::min(alarm, now + steady), roused};
 }
 
 #if defined(__x86_64__)
-[[gnu::flatten, gnu::target("avx2,bmi,popcnt")]] Directions decide_avx2(Tile& tile, Cycle now,
-                                                                        ActivityBins& busy) {
-  return decide(tile, now, busy);
-}
-
-[[gnu::flatten, gnu::target("avx2,bmi,popcnt")]] TileStepper::Outcome commit_avx2(Tile& tile, Cycle now,
-                                                                                  bool neighbors_acted) {
-  return commit(tile, now, neighbors_acted);
+template <auto Step, class... Arguments>
+[[gnu::flatten, gnu::target("avx2,bmi,popcnt")]] auto with_avx2(Arguments... arguments)
+    -> decltype(Step(arguments...)) {
+  return Step(arguments...);
 }
 #endif
 
@@ -45,9 +49,10 @@ namespace {
 
 TileStepper best_stepper() {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) return {decide_avx2, commit_avx2};
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+    return {with_avx2<decide>, with_avx2<begin_commit>, with_avx2<end_commit>};
 #endif
-  return {decide, commit};
+  return {decide, begin_commit, end_commit};
 }
 
 }  // namespace wsesim::fast

@@ -9,16 +9,35 @@
 namespace wsesim::fast {
 namespace {
 
-constexpr int kEpochCycles = 4;
 constexpr int kSettlingCycles = 2 * kMaxLatencyCycles;  // Tiles are stepped a little past a run's end.
+
+// Something that is kept for the north side and for the south side.
+template <class T>
+struct BySide {
+  T north{};
+  T south{};
+  T& operator[](Direction side) { return side == North ? north : south; }
+};
+
+// Why a tile, or some tile of a row, must be stepped although it sleeps. What comes from the east or west
+// counts as from behind.
+struct Flags {
+  BySide<std::atomic<bool>> acted_on;  // In the cycle being decided.
+  std::atomic<bool> roused = false;    // For the next cycle.
+};
 
 struct alignas(64) Row {
   std::atomic<Cycle> decided{Cycle{-1}};  // The last cycle for which it has.
-  std::atomic<Cycle> committed{Cycle{-1}};
-  std::atomic<bool> acted_on = false;  // Some tile of it is, in the cycle being decided.
-  std::atomic<bool> roused = false;    // Some tile of it is, for the next cycle.
-  Cycle wake{};                        // The first cycle in which one of its tiles must decide.
+  BySide<std::atomic<Cycle>> committed{Cycle{-1}, Cycle{-1}};
+  Flags flags;
+  Cycle wake{};  // The first cycle in which one of its tiles must decide.
 };
+
+bool take(std::atomic<bool>& flag) {
+  const bool was_set = flag.load(std::memory_order_relaxed);
+  if (was_set) flag.store(false, std::memory_order_relaxed);
+  return was_set;
+}
 
 // Rows that two threads share. They start from its two ends, and meet where the work is even.
 struct alignas(64) Band {
@@ -29,10 +48,10 @@ struct alignas(64) Band {
 
 struct alignas(64) Worker {
   Band* band = nullptr;
-  bool sweeps_south = true;
+  Direction ahead = South;
   ActivityBins busy;
 
-  int row(int step) const { return band->first_row + (sweeps_south ? step : band->rows - 1 - step); }
+  int row(int step) const { return band->first_row + (ahead == South ? step : band->rows - 1 - step); }
   bool claims_a_row() const { return band->claims.fetch_add(1, std::memory_order_relaxed) < band->rows; }
 };
 
@@ -45,8 +64,7 @@ class Wavefront {
         first_(first),
         epoch_(first),
         wake_(shape_.size(), first),
-        acted_on_(shape_.size()),
-        roused_(shape_.size()),
+        flags_(shape_.size()),
         rows_(shape_.height) {
     for (Row& row : rows_) row.wake = first;
   }
@@ -72,12 +90,14 @@ class Wavefront {
 
  private:
   void divide(int threads) {
+    // A long epoch reuses the cache more, but a thread needs rows to spare to keep ahead of its neighbour.
+    epoch_cycles_ = std::clamp(shape_.height / threads / 2, 4, 16);
     bands_ = std::vector<Band>(divide_up(threads, 2));
     for (int i = 0; i < threads; ++i) {
       Band& band = bands_[i / 2];
       if (i % 2 == 0) band.first_row = shape_.height * i / threads;
       band.rows = shape_.height * (i + 1) / threads - band.first_row;
-      workers_.push_back({&band, i % 2 == 0});
+      workers_.push_back({&band, i % 2 == 0 ? South : North});
     }
   }
 
@@ -96,92 +116,109 @@ class Wavefront {
     wait_until([&] { return arrivals_.load(std::memory_order_acquire) >= all; });
   }
 
-  // Only a row that another thread has claimed can be behind.
-  void wait_for_neighbors(int row, std::atomic<Cycle> Row::* progress, Cycle needed) const {
-    for (const int next : {row - 1, row + 1}) {
-      if (next < 0 || next == shape_.height) continue;
-      wait_until([&] { return (rows_[next].*progress).load(std::memory_order_acquire) >= needed; });
-    }
+  // Only a row that another thread has claimed can be late.
+  void wait_for_neighbor(int row, Direction side, Cycle needed, auto progress_of) {
+    const int next = neighbor({0, row}, side).y;
+    if (next < 0 || next == shape_.height) return;
+    const std::atomic<Cycle>& progress = progress_of(rows_[next]);
+    wait_until([&] { return progress.load(std::memory_order_acquire) >= needed; });
+  }
+  void wait_for_decision(int row, Direction side, Cycle now) {
+    wait_for_neighbor(row, side, now, [](Row& next) -> auto& { return next.decided; });
+  }
+  void wait_for_commits(int row, Cycle now) {
+    for (const Direction side : {North, South})
+      wait_for_neighbor(row, side, now, [&](Row& next) -> auto& { return next.committed[opposite(side)]; });
   }
 
   void sweep(Worker& worker) {
+    const Direction ahead = worker.ahead;
+    const Direction behind = opposite(ahead);
     int rows = 0;  // That it has claimed.
-    for (int front = 0; front < rows + 2 * kEpochCycles; ++front) {
+    for (int front = 0; front < rows + epoch_cycles_; ++front) {
       if (rows == front && worker.claims_a_row()) ++rows;
-      for (int cycle = std::max(0, (front - rows + 1) / 2); cycle < kEpochCycles && 2 * cycle <= front;
-           ++cycle) {
-        const int step = front - 2 * cycle;
+      for (int cycle = std::max(0, front - rows); cycle < epoch_cycles_ && cycle <= front; ++cycle) {
+        const int step = front - cycle;
         const Cycle now = epoch_ + cycle;
         if (step < rows) {
           const int row = worker.row(step);
-          if (cycle > 0) wait_for_neighbors(row, &Row::committed, now + -1);
-          if (rows_[row].roused.load(std::memory_order_relaxed)) rouse_row(row, now);
-          if (rows_[row].wake == now) decide_row(row, now, worker.busy);
+          if (cycle > 0) wait_for_commits(row, now + -1);
+          decide_row(row, now, worker);
           rows_[row].decided.store(now, std::memory_order_release);
+          wait_for_decision(row, behind, now);
+          begin_commit_row(row, now, ahead);
+          rows_[row].committed[behind].store(now, std::memory_order_release);
         }
         if (step > 0) {
           const int row = worker.row(step - 1);
-          wait_for_neighbors(row, &Row::decided, now);
-          if (rows_[row].wake == now || rows_[row].acted_on.load(std::memory_order_relaxed))
-            commit_row(row, now);
-          rows_[row].committed.store(now, std::memory_order_release);
+          wait_for_decision(row, ahead, now);
+          end_commit_row(row, now, ahead);
+          rows_[row].committed[ahead].store(now, std::memory_order_release);
         }
       }
     }
   }
 
-  void decide_row(int row, Cycle now, ActivityBins& busy) {
-    if (now > failed_in_.load(std::memory_order_relaxed)) return;
-    for (Coord at{0, row}; at.x < shape_.width; ++at.x) {
-      const std::size_t index = shape_.index(at);
-      if (wake_[index] != now) continue;
+  void for_each_tile(int row, auto visit) const {
+    const int width = shape_.width;
+    const std::size_t first = shape_.index({0, row});
+    for (int x = 0; x < width; ++x) visit(Coord{x, row}, first + x);
+  }
+
+  void decide_row(int row, Cycle now, Worker& worker) {
+    if (take(rows_[row].flags.roused)) rows_[row].wake = now;
+    if (rows_[row].wake != now || now > failed_in_.load(std::memory_order_relaxed)) return;
+    for_each_tile(row, [&](Coord at, std::size_t index) {
+      if (take(flags_[index].roused)) wake_[index] = now;
+      if (wake_[index] != now) return;
       try {
-        if (const Directions affected = stepper_.decide(tiles_[index], now, busy); !affected.empty())
-          flag(at, affected, acted_on_, &Row::acted_on);
+        const Directions affected = stepper_.decide(tiles_[index], now, worker.busy);
+        raise(at, affected, [&](Flags& flags, Direction side) -> auto& {
+          return flags.acted_on[opposite(side == East || side == West ? worker.ahead : side)];
+        });
       } catch (...) {
         record_failure(now, index);
       }
-    }
+    });
   }
 
-  void flag(Coord from, Directions sides, std::vector<std::atomic<bool>>& by_tile,
-            std::atomic<bool> Row::* by_row) {
+  void begin_commit_row(int row, Cycle now, Direction ahead) {
+    if (take(rows_[row].flags.acted_on[opposite(ahead)])) rows_[row].wake = now;
+    if (rows_[row].wake != now || now >= failed_in_.load(std::memory_order_relaxed)) return;
+    for_each_tile(row, [&](Coord at, std::size_t index) {
+      const bool acted_on = take(flags_[index].acted_on[opposite(ahead)]);
+      if (acted_on) wake_[index] = now;
+      if (wake_[index] == now) rouse(at, stepper_.begin_commit(tiles_[index], now, ahead, acted_on));
+    });
+  }
+
+  void end_commit_row(int row, Cycle now, Direction ahead) {
+    if (take(rows_[row].flags.acted_on[ahead])) rows_[row].wake = now;
+    if (rows_[row].wake != now || now >= failed_in_.load(std::memory_order_relaxed)) return;
+    Cycle wake = kNever;
+    for_each_tile(row, [&](Coord at, std::size_t index) {
+      if (const bool acted_on = take(flags_[index].acted_on[ahead]); acted_on || wake_[index] == now) {
+        const TileStepper::Outcome outcome = stepper_.end_commit(tiles_[index], now, ahead, acted_on);
+        wake_[index] = outcome.wake;
+        rouse(at, outcome.roused);
+      }
+      wake = std::min(wake, wake_[index]);
+    });
+    rows_[row].wake = wake;
+  }
+
+  // Sets a flag of the tiles on those sides, and of their rows.
+  void raise(Coord from, Directions sides, auto flag_of) {
+    if (sides.empty()) return;
     for (const Direction side : kLinkDirections) {
       const Coord next = neighbor(from, side);
       if (!sides.has(side) || !shape_.contains(next)) continue;
-      by_tile[shape_.index(next)].store(true, std::memory_order_relaxed);
-      (rows_[next.y].*by_row).store(true, std::memory_order_relaxed);
+      flag_of(flags_[shape_.index(next)], side).store(true, std::memory_order_relaxed);
+      flag_of(rows_[next.y].flags, side).store(true, std::memory_order_relaxed);
     }
   }
-
-  static bool take(std::atomic<bool>& flag) {
-    const bool was_set = flag.load(std::memory_order_relaxed);
-    if (was_set) flag.store(false, std::memory_order_relaxed);
-    return was_set;
-  }
-
-  void rouse_row(int row, Cycle now) {
-    for (std::size_t index = shape_.index({0, row}); index < shape_.index({0, row + 1}); ++index) {
-      if (take(roused_[index])) wake_[index] = now;
-    }
-    rows_[row].wake = now;
-    rows_[row].roused.store(false, std::memory_order_relaxed);
-  }
-
-  void commit_row(int row, Cycle now) {
-    if (now >= failed_in_.load(std::memory_order_relaxed)) return;
-    Cycle wake = kNever;
-    for (Coord at{0, row}; at.x < shape_.width; ++at.x) {
-      const std::size_t index = shape_.index(at);
-      if (const bool acted_on = take(acted_on_[index]); acted_on || wake_[index] == now) {
-        const TileStepper::Outcome outcome = stepper_.commit(tiles_[index], now, acted_on);
-        wake_[index] = outcome.wake;
-        if (!outcome.roused.empty()) flag(at, outcome.roused, roused_, &Row::roused);
-      }
-      wake = std::min(wake, wake_[index]);
-    }
-    rows_[row].wake = wake;
-    rows_[row].acted_on.store(false, std::memory_order_relaxed);
+  void rouse(Coord from, Directions sides) {
+    raise(from, sides, [](Flags& flags, Direction) -> auto& { return flags.roused; });
   }
 
   // Every tile still decides up to that cycle, so the failure kept is the same on any number of threads.
@@ -218,10 +255,10 @@ class Wavefront {
   const EngineOptions& options_;
   Cycle first_;
   Cycle epoch_;  // Its first cycle.
+  int epoch_cycles_ = 0;
   TileStepper stepper_ = best_stepper();
   std::vector<Cycle> wake_;  // By tile.
-  std::vector<std::atomic<bool>> acted_on_;
-  std::vector<std::atomic<bool>> roused_;
+  std::vector<Flags> flags_;
   std::vector<Row> rows_;
   std::vector<Band> bands_;
   std::vector<Worker> workers_;

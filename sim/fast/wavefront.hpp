@@ -1,9 +1,9 @@
 // Steps the tiles until nothing moves.
 //
 // Time goes in epochs of a few cycles. Within one, a thread sweeps over tile rows once, taking each row
-// through all of the epoch's cycles while it is in cache: a row decides two rows behind its previous cycle,
-// and commits one row behind its decision. Two threads share a band of rows, and sweep it from its two ends
-// until they meet. So they end together however the work lies, and wait for each other only where they touch.
+// through all of the epoch's cycles while it is in cache: each cycle follows one row behind the one before
+// it. Two threads share a band of rows, and sweep it from its two ends until they meet. So they end together
+// however the work lies, and wait for each other only where they touch.
 //
 // Tiles that stand still or repeat themselves are skipped, and when all do, time jumps to the first event.
 #pragma once
