@@ -161,5 +161,6 @@ class alignas(64) Core : private Pe {
   std::uint8_t task_count_;
   bool resumes_next_ = true;  // Unless next() will only start a blocking operation.
 };
+static_assert(sizeof(Core) <= 128);
 
 }  // namespace wsesim

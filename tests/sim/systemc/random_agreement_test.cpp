@@ -22,9 +22,9 @@ TEST_CASE("random programs give the same result, timeline or error on both engin
     CAPTURE(seed);
     const auto [program, numerics] = random_program(seed);
     const Outcome oracle = outcome_of(run_systemc, program, {.numerics = numerics}, true);
-    for (const int threads : {1, 2}) {
+    for (const int threads : {1, 2 + seed / 2 % 4}) {
       CAPTURE(threads);
-      const bool with_timeline = (seed + threads) % 2 == 0;
+      const bool with_timeline = (threads == 1) == (seed % 2 == 0);
       const Outcome fast =
           outcome_of(run_fast, program, {.threads = threads, .numerics = numerics}, with_timeline);
       CHECK(difference(program, fast, oracle) == "");

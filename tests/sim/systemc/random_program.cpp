@@ -18,6 +18,7 @@ Mesh random_mesh(Dice& dice) {
   const int thin = dice.between(1, 3);
   if (dice.chance(0.4)) return {dice.between(1, 5), dice.between(1, 5)};
   if (dice.chance(0.15)) return {dice.between(17, 20), dice.between(17, 20)};
+  if (dice.chance(0.15)) return {1, dice.between(4 * kTileSide + 1, 6 * kTileSide)};  // For several threads.
   return dice.chance(0.4) ? Mesh{across, thin} : Mesh{thin, across};
 }
 

@@ -1,0 +1,69 @@
+// Steps those tiles of a row that are due, and keeps track of when each must be stepped next. wavefront.hpp
+// says in which order, and on which thread, rows are taken.
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "sim/fast/tile_grid.hpp"
+
+namespace wsesim::fast {
+
+// Something that is kept for the north side and for the south side.
+template <class T>
+struct BySide {
+  T north{};
+  T south{};
+  T& operator[](Direction side) { return side == North ? north : south; }
+};
+
+class TileRows {
+ public:
+  // Tiles decide from cycle `first` up to `last`.
+  TileRows(const TileGrid& tiles, Cycle first, Cycle last);
+
+  // The three parts of a cycle, as in TileStepper.
+  void decide(int row, Cycle now, Direction ahead, ActivityBins& busy);
+  void begin_commit(int row, Cycle now, Direction ahead);
+  void end_commit(int row, Cycle now, Direction ahead);
+
+  // These are for the time between epochs, when no thread steps.
+  Cycle next_wake() const;
+  bool has_stopped() const { return failure_ || next_wake() >= last_.load(); }
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  // Why a tile, or some tile of a row, must be stepped although it sleeps. What comes from the east or west
+  // counts as from behind.
+  struct Flags {
+    BySide<std::atomic<bool>> acted_on;  // In the cycle being decided.
+    std::atomic<bool> roused = false;    // For the next cycle.
+  };
+  struct alignas(64) Row {
+    Flags flags;
+    Cycle wake{};  // The first cycle in which one of its tiles must decide.
+  };
+
+  bool must_commit(int row, Cycle now, Direction side);
+  void for_each_tile(int row, auto visit) const;
+  void raise(Coord from, Directions sides, auto flag_of);
+  void rouse(Coord from, Directions sides);
+  void record_failure(Cycle now, std::size_t tile);
+
+  const TileGrid& tiles_;
+  Mesh shape_;
+  TileStepper stepper_ = best_stepper();
+  std::vector<Cycle> wake_;  // By tile.
+  std::vector<Flags> flags_;
+  std::vector<Row> rows_;
+
+  std::atomic<Cycle> last_;  // Decided but not committed. A failure brings it forward.
+  std::size_t failed_tile_ = 0;
+  std::exception_ptr failure_;
+  std::mutex failure_mutex_;
+};
+
+}  // namespace wsesim::fast
