@@ -6,6 +6,7 @@
 #include "sim/run/presets.hpp"
 #include "sim/run/run.hpp"
 #include "validation/errors.hpp"
+#include "validation/record.hpp"
 
 namespace wsesim::validation {
 namespace {

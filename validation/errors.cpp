@@ -6,11 +6,6 @@
 #include <set>
 
 #include "sim/core/text.hpp"
-#include "validation/table.hpp"
-
-namespace wsesim {
-std::vector<EmbeddedFile> embedded_record();
-}
 
 namespace wsesim::validation {
 
@@ -97,32 +92,6 @@ std::vector<Figure> errors_as_figures(const std::vector<Outcome>& outcomes) {
          {"mean_signed_error", errors.mean_signed}});
   }
   return figures;
-}
-
-std::string to_record(const std::vector<Outcome>& outcomes) {
-  std::string text =
-      "# Written by: wsesim validate --record validation/recorded.csv\n"
-      "row,replay,variant,machine,origin,role,measured_cycles,predicted_cycles\n";
-  for (const Outcome& row : outcomes) {
-    text += fmt::format("{},{},{},{},{},{},{},{}\n", row.where, row.replay, row.variant, row.machine,
-                        row.origin, row.role, row.measured, row.predicted.cycles);
-  }
-  return text;
-}
-
-std::vector<Outcome> recorded_outcomes() {
-  std::vector<Outcome> outcomes;
-  for (const Row& row : read_table(embedded_record().front())) {
-    outcomes.push_back({row.text("row"),
-                        row.text("replay"),
-                        row.text_or_empty("variant"),
-                        row.text("machine"),
-                        row.text("origin"),
-                        row.text("role"),
-                        std::stoll(row.text("measured_cycles")),
-                        {std::stod(row.text("predicted_cycles"))}});
-  }
-  return outcomes;
 }
 
 }  // namespace wsesim::validation

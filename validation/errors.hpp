@@ -1,4 +1,4 @@
-// The errors of many rows, as figures and in words, and the record of them that is built into the binary.
+// The errors of many rows, as figures and in words.
 #pragma once
 
 #include <string>
@@ -31,9 +31,5 @@ std::vector<ErrorGroup> group_errors(const std::vector<Outcome>& outcomes);
 std::string errors_as_text(const std::vector<Outcome>& outcomes);
 std::string rows_as_text(const std::vector<Outcome>& outcomes);
 std::vector<Figure> errors_as_figures(const std::vector<Outcome>& outcomes);
-
-// validation/recorded.csv holds the outcome of each row that ships. A test keeps it current.
-std::string to_record(const std::vector<Outcome>& outcomes);
-std::vector<Outcome> recorded_outcomes();
 
 }  // namespace wsesim::validation

@@ -4,6 +4,7 @@
 
 #include "sim/run/presets.hpp"
 #include "validation/errors.hpp"
+#include "validation/record.hpp"
 
 using namespace wsesim;
 using namespace wsesim::validation;

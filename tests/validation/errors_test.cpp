@@ -2,6 +2,7 @@
 
 #include "sim/run/files.hpp"
 #include "tests/validation/rows.hpp"
+#include "validation/record.hpp"
 
 using namespace wsesim;
 using namespace wsesim::validation;

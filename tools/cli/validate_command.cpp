@@ -4,6 +4,7 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress_bar.hpp"
 #include "validation/errors.hpp"
+#include "validation/record.hpp"
 #include "validation/table.hpp"
 
 namespace wsesim {

@@ -6,6 +6,9 @@
 
 namespace wsesim::stencil {
 
+// One value of the `initial` key.
+Initial initial_of(const Setting& setting);
+
 class WorkloadKeys {
  public:
   void declare(Parameters& p);

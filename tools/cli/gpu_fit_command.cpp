@@ -1,38 +1,10 @@
-// wsesim gpu-export, which writes a workload for the CUDA program, and wsesim gpu-fit, which fits a card's
-// model.
-#include <filesystem>
-
+// wsesim gpu-fit: fits a card's model to its timings, and gives the errors.
 #include "sim/run/figures.hpp"
-#include "sim/run/files.hpp"
-#include "tools/cli/config_arguments.hpp"
+#include "tools/cli/command.hpp"
 #include "validation/gpu/fit.hpp"
-#include "validation/gpu/kernel_work.hpp"
 
 namespace wsesim {
 namespace {
-
-class GpuExportCommand final : public Subcommand {
- public:
-  void declare(Arguments& arguments) override {
-    config_.declare(arguments);
-    arguments.required_text("-o,--output", output_,
-                            "The workload file. Its name becomes that of its timings");
-  }
-
-  ExitCode run() override {
-    const RunConfig config = read_config(config_.load(), builtin_registry());
-    config.files.protect_inputs("-o", output_);
-    check_writable(output_);
-    const gpu::Export workload = gpu::export_workload(config);
-    write_file(output_, workload.text);
-    fmt::print("{}  {}\n", workload.hash, output_);
-    return ExitCode::Done;
-  }
-
- private:
-  ConfigArguments config_;
-  std::string output_;
-};
 
 class GpuFitCommand final : public Subcommand {
  public:
@@ -75,7 +47,6 @@ class GpuFitCommand final : public Subcommand {
 
 }  // namespace
 
-std::unique_ptr<Subcommand> make_gpu_export_command() { return std::make_unique<GpuExportCommand>(); }
 std::unique_ptr<Subcommand> make_gpu_fit_command() { return std::make_unique<GpuFitCommand>(); }
 
 }  // namespace wsesim

@@ -1,0 +1,36 @@
+// wsesim gpu-export: writes a config's workload for the CUDA program.
+#include "sim/run/files.hpp"
+#include "tools/cli/config_arguments.hpp"
+#include "validation/gpu/kernel_work.hpp"
+
+namespace wsesim {
+namespace {
+
+class GpuExportCommand final : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    config_.declare(arguments);
+    arguments.required_text("-o,--output", output_,
+                            "The workload file. Its name becomes that of its timings");
+  }
+
+  ExitCode run() override {
+    const RunConfig config = read_config(config_.load(), builtin_registry());
+    config.files.protect_inputs("-o", output_);
+    check_writable(output_);
+    const gpu::Export workload = gpu::export_workload(config);
+    write_file(output_, workload.text);
+    fmt::print("{}  {}\n", workload.hash, output_);
+    return ExitCode::Done;
+  }
+
+ private:
+  ConfigArguments config_;
+  std::string output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_gpu_export_command() { return std::make_unique<GpuExportCommand>(); }
+
+}  // namespace wsesim
