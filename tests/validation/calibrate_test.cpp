@@ -1,5 +1,7 @@
 #include "validation/calibrate.hpp"
 
+#include <cmath>
+
 #include "sim/run/files.hpp"
 #include "sim/run/presets.hpp"
 #include "tests/support/scratch_folder.hpp"
