@@ -2,7 +2,6 @@
 
 #include "kernels/formats/npy.hpp"
 #include "kernels/gnn/gnn_report.hpp"
-#include "kernels/gnn/reference.hpp"
 #include "sim/core/error.hpp"
 
 namespace wsesim {
@@ -113,15 +112,9 @@ std::string GnnKernel::what_would_fit(Machine machine, const Setting& mapping_ke
 
 void GnnKernel::conclude(const RunSettings& settings, const Result& result, Report& report) {
   if (!settings.numerics) return;
-  std::vector<float> x = all_of_x(work_);
-  std::vector<float> y(x.size());
+  std::vector<float> y(std::size_t{work_.graph.vertices} * work_.features);
   mapping().read_y(result, y);
-  report.verification = verify(work_, x, y);
-  if (!settings.store_values) return;
-  const std::vector<Axis> axes{{"vertex", work_.graph.vertices},
-                               {"feature", static_cast<std::size_t>(work_.features)}};
-  report.datasets.push_back({"/values/input/x", "1", axes, std::move(x)});
-  report.datasets.push_back({"/values/output/y", "1", axes, std::move(y)});
+  report_values(work_, std::move(y), settings.store_values, report);
 }
 
 KernelType gnn_kernel() {

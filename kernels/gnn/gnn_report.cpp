@@ -1,5 +1,7 @@
 #include "kernels/gnn/gnn_report.hpp"
 
+#include "kernels/gnn/reference.hpp"
+
 namespace wsesim {
 
 void report_workload(const Aggregation& work, Report& report) {
@@ -32,6 +34,15 @@ std::int64_t host_bytes(const Aggregation& work, const Program& program, bool nu
   for (std::size_t pe = 0; pe < program.mesh().size(); ++pe)
     bytes += program.image(program.mesh().coord(pe)).sram_bytes - program.machine().pe.reserved_bytes;
   return bytes;
+}
+
+void report_values(const Aggregation& work, std::vector<float> y, bool store, Report& report) {
+  std::vector<float> x = all_of_x(work);
+  report.verification = verify(work, x, y);
+  if (!store) return;
+  const std::vector<Axis> axes{{"vertex", work.graph.vertices}, {"feature", static_cast<std::size_t>(work.features)}};
+  report.datasets.push_back({"/values/input/x", "1", axes, std::move(x)});
+  report.datasets.push_back({"/values/output/y", "1", axes, std::move(y)});
 }
 
 }  // namespace wsesim

@@ -11,5 +11,7 @@ void report_placement(const Aggregation& work, const Placement& placement, const
                       const Mapping& mapping, const Program& program, Report& report);
 // An estimate of the peak memory of the whole run.
 std::int64_t host_bytes(const Aggregation& work, const Program& program, bool numerics);
+// Verifies y, and on request stores it beside x.
+void report_values(const Aggregation& work, std::vector<float> y, bool store, Report& report);
 
 }  // namespace wsesim

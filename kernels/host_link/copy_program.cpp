@@ -122,8 +122,7 @@ void CopyProgram::add_channel(Coord at, int words) {
   const Buffer stream = pe.allocate_on_host("stream", Type::F32, words, Contents::generated<float>(number));
   const Array<std::uint32_t> starts{
       pe.allocate_on_host("burst starts", Type::U32, divide_up(words, kBurstWords))};
-  const Machine& machine = program_.machine();
-  const Pace pace{way_, 32 * machine.clock_hz / machine.host_link.channel_bits_per_second};
+  const Pace pace{way_, link_cycles_a_word(program_.machine())};
   pe.start("channel", [=](Pe& self) { return run_channel(self, pace, stream, starts); });
   if (words <= most_words_) return;
   most_words_ = words;

@@ -20,6 +20,10 @@ struct Words {
   Words after(std::int64_t dropped) const;
 };
 
+// The time that a word takes on one channel.
+inline double link_cycles_a_word(const Machine& machine) {
+  return 32 * machine.clock_hz / machine.host_link.channel_bits_per_second;
+}
 // The words that `elements` values take on the link.
 std::int64_t link_words(const Machine& machine, Type type, std::int64_t elements);
 

@@ -31,8 +31,17 @@ LinkTime& LinkTime::operator+=(const LinkTime& more) {
   words += more.words;
   stream_cycles += more.stream_cycles;
   extrapolated_cycles += more.extrapolated_cycles;
+  least_cycles += more.least_cycles;
   is_steady = is_steady && more.is_steady;
   return *this;
+}
+
+LinkTime LinkTime::repeated(int times) const {
+  LinkTime again = *this;
+  again.extrapolated_cycles = stream_cycles;
+  LinkTime all = *this;
+  for (int time = 1; time < times; ++time) all += again;
+  return all;
 }
 
 LinkTime HostLink::transact(Way way, const std::vector<HostCopy>& copies) const {
@@ -51,6 +60,7 @@ LinkTime HostLink::stream(Way way, const HostCopy& copy) const {
     longest = std::max(longest, channel.words);
   }
   if (longest == 0) return time;
+  time.least_cycles = static_cast<std::int64_t>(static_cast<double>(longest) * link_cycles_a_word(machine_));
 
   for (std::int64_t kept = kFewestWords;; kept *= 2) {
     const std::int64_t dropped = extrapolate_ && longest > 2 * kept ? longest - kept : 0;
@@ -100,6 +110,7 @@ void report_link(const LinkTime& in, const LinkTime& out, std::int64_t kernel_cy
                    with_commas(in.words), with_commas(in.stream_cycles), with_commas(out.words),
                    with_commas(out.stream_cycles), with_commas(both.transactions),
                    with_commas(both.transaction_cycles))});
+  report.bounds.push_back({"link", "to the host", both.least_cycles});
   add_figures("host_link.in_", in, report);
   add_figures("host_link.out_", out, report);
   report.figures.push_back({"host_link.transactions", both.transactions});

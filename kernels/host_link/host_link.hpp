@@ -14,10 +14,13 @@ struct LinkTime {
   std::int64_t words = 0;  // Of all channels.
   std::int64_t stream_cycles = 0;
   std::int64_t extrapolated_cycles = 0;  // A part of stream_cycles.
+  std::int64_t least_cycles = 0;         // Of the busiest channels, at their rate.
   bool is_steady = true;
 
   std::int64_t cycles() const { return transaction_cycles + stream_cycles; }
   LinkTime& operator+=(const LinkTime& more);
+  // For so many of these in all. Only the first was simulated.
+  LinkTime repeated(int times) const;
 };
 
 class HostLink {

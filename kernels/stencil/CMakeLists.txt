@@ -1,4 +1,4 @@
 add_subdirectory(language)
 add_subdirectory(schedule)
 add_subdirectory(reference)
-wsesim_room(stencil USES run stencil_schedule stencil_reference)
+wsesim_room(stencil USES run host_link stencil_schedule stencil_reference)

@@ -1,5 +1,6 @@
 #include "kernels/stencil/stencil.hpp"
 
+#include "kernels/host_link/host_link.hpp"
 #include "kernels/stencil/language/workload_keys.hpp"
 #include "kernels/stencil/reference/reference.hpp"
 #include "kernels/stencil/reporting.hpp"
@@ -72,7 +73,10 @@ class StencilKernel final : public Kernel {
     p.flag("extrapolate", extrapolate_, "Simulate a long run only until the cycles a step are steady.");
   }
 
+  bool times_host_link() const override { return true; }
+
   Program load(const RunSettings& settings, Report& report) override {
+    if (settings.data == DataHome::Host) require_room_for_link(settings.machine);
     work_ = keys_.workload();
     Plan made = make_plan(work_.transposed(order_), settings.machine, choices_);
     initial_.emplace(work_, settings.seed, order_);
@@ -88,11 +92,27 @@ class StencilKernel final : public Kernel {
     counter_.emplace(work_.steps, extrapolate_, levels - 1);
 
     report_plan(work_, order_, plan, settings.machine.mesh, report);
-    report.left_out.emplace_back("loading the fields and reading them back");
+    if (settings.data == DataHome::Resident)
+      report.left_out.emplace_back("loading the fields and reading them back");
     const StepBound bound = schedule_->step_bound();
     report.bounds.push_back({"compute", fmt::format("PE {}", bound.at), bound.cycles * work_.steps});
     report.host_bytes = host_bytes(settings);
     return schedule_->program(counter_->simulated_steps());
+  }
+
+  // Every field goes in once, and those that a step updates come out.
+  void run_others(const RunSettings& settings, const Simulator& simulate) override {
+    if (settings.data == DataHome::Resident) return;
+    const Plan& plan = schedule_->plan();
+    const auto copy_of = [&](std::int64_t fields) {
+      return HostCopy::of_words(settings.machine.mesh, [&](Coord at) {
+        return fields * link_words(settings.machine, plan.memory->type(), plan.tiling.block_of(at).cells());
+      });
+    };
+    const HostLink link(settings.machine, simulate, extrapolate_);
+    const std::int64_t inputs = std::ranges::count(work_.fields, kNoNode, &Field::update);
+    copied_in_ = link.transact(Way::In, {copy_of(std::ssize(work_.fields))});
+    copied_out_ = link.transact(Way::Out, {copy_of(std::ssize(work_.fields) - inputs)});
   }
 
   std::optional<Program> next_program(const Result& last) override {
@@ -104,6 +124,7 @@ class StencilKernel final : public Kernel {
     if (settings.numerics) verify(result, report);
     report_speed(schedule_->plan(), settings.machine, *counter_,
                  report.verification && report.verification->passed(), report);
+    if (settings.data == DataHome::Host) report_link(copied_in_, copied_out_, result.cycles, report);
     if (settings.numerics && settings.store_values) store_values(result, report);
   }
 
@@ -192,6 +213,8 @@ class StencilKernel final : public Kernel {
   std::optional<InitialValues> initial_;
   std::optional<Schedule> schedule_;
   std::optional<StepCounter> counter_;
+  LinkTime copied_in_;
+  LinkTime copied_out_;
 };
 
 }  // namespace

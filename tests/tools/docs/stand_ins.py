@@ -28,6 +28,10 @@ def shrink(config):
     machine["mesh"] = list(map(min, machine.get("mesh", [8, 8]), MOST_MESH))
     if "generate" in kernel.get("graph", {}):
         kernel["graph"]["generate"].update(vertices=VERTICES, entries=4 * VERTICES)
+    for layer in kernel.get("layers", []):
+        layer["out"] = min(layer["out"], 16)
+    if "sampling" in kernel:
+        kernel["sampling"]["batch"] = min(kernel["sampling"]["batch"], 8)
     if "grid" in kernel:
         kernel["grid"] = list(map(min, kernel["grid"], MOST_GRID))
         kernel["steps"] = min(kernel.get("steps", 1), 2)

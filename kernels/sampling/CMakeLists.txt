@@ -1,0 +1,1 @@
+wsesim_room(sampling USES graph)

@@ -1,0 +1,1 @@
+wsesim_test(layers wsesim_layers wsesim_fast)
