@@ -31,9 +31,9 @@ class LayersKernel final : public GnnKernel {
            "layers.");
   }
 
-  void declare_placement(Parameters& p) override {
+  void declare_placement(Parameters& p, const AddedPlacements& added) override {
     const bool is_padded = is_sampled_ && sampling_.form == SampleForm::Padded;
-    p.only_if(!is_padded, "the sample is not padded", [&] { GnnKernel::declare_placement(p); });
+    p.only_if(!is_padded, "the sample is not padded", [&] { GnnKernel::declare_placement(p, added); });
   }
 
   bool times_host_link() const override { return true; }
