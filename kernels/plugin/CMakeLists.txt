@@ -1,4 +1,4 @@
-wsesim_room(plugin USES run collectives placement PRIVATE ${CMAKE_DL_LIBS})
+wsesim_room(plugin USES run collectives host_link placement PRIVATE ${CMAKE_DL_LIBS})
 
 # The headers of the rooms above are the public ones. The version number stays the same between releases, so it
 # is their fingerprint that tells whether a plug-in fits.

@@ -17,6 +17,8 @@ from pages import PAGES, ROOT, examples_on
 NOT_RUN = {
     r": tools/test\.sh": "it is what runs this test",
     r": (cmake|build/wsesim (calibrate|validate) --|tools/plot_validation)": "it builds, or rewrites the checkout",
+    r"^writing-a-kernel|: cpack": "the tests in tests/tools/package/ do it",
+    r": (sudo apt|micromamba)": "it installs software from the network",
     r": pip install": "test_package.py installs the package",
     r": WSESIM_(MUTATIONS|FIRST_SEED)": "a long form of a test that CTest runs briefly",
     r": tools/benchmark\.py": "it takes minutes, and timings are no test",
