@@ -81,12 +81,14 @@ Program GnnKernel::load(const RunSettings& settings, Report& report) {
   return program;
 }
 
-// Tries the mapping's defaults on this mesh, and then on ever larger ones.
+// Tries random placement on this mesh, and the mapping's defaults on ever larger ones. A strategy that follows
+// the ids may need a far larger mesh than random does, so that one is looked for too.
 std::string GnnKernel::what_would_fit(Machine machine, const Setting& mapping_keys) const {
-  const auto fits = [&](const Setting& keys) {
+  const auto fits = [&](Mesh mesh, const std::string& strategy, const Setting& keys) {
     const std::unique_ptr<Mapping> trial = mapping_types()[mapping_index_].make();
     read_parameters(keys, "kernel", [&](Parameters& p) { trial->declare(p); });
-    const Placement placement = place_on(machine, {});
+    machine.mesh = mesh;
+    const Placement placement = place(work_.graph, trial->units(mesh), {.strategy = strategy}, {}, work_.seed);
     Program program(machine);
     Report unused;
     try {
@@ -97,17 +99,20 @@ std::string GnnKernel::what_would_fit(Machine machine, const Setting& mapping_ke
       return false;
     }
   };
-  if (fits(mapping_keys)) return "So would placement.strategy: random";
-  while (true) {
-    if (fits({})) {
-      return fmt::format(
-          "So would machine.mesh: [{}, {}], with random placement and the mapping's keys at their defaults",
-          machine.mesh.width, machine.mesh.height);
+  const auto mesh_advice = [&, given = machine.mesh](const std::string& strategy) -> std::string {
+    for (Mesh mesh = given;; mesh = {std::min(2 * mesh.width, machine.wafer.width),
+                                     std::min(2 * mesh.height, machine.wafer.height)}) {
+      if (fits(mesh, strategy, {})) {
+        return fmt::format("So would machine.mesh: [{}, {}], with {} placement and the mapping's keys at their defaults",
+                           mesh.width, mesh.height, strategy);
+      }
+      if (mesh == machine.wafer)
+        return fmt::format("With this mapping and {} placement, not even the whole wafer holds it", strategy);
     }
-    if (machine.mesh == machine.wafer) return "With this mapping not even the whole wafer holds it";
-    machine.mesh = {std::min(2 * machine.mesh.width, machine.wafer.width),
-                    std::min(2 * machine.mesh.height, machine.wafer.height)};
-  }
+  };
+  const std::string advice = fits(machine.mesh, "random", mapping_keys) ? "So would placement.strategy: random" : mesh_advice("random");
+  const std::string& strategy = placement_config_.strategy;
+  return strategy == "contiguous" || strategy == "cyclic" ? advice + ". " + mesh_advice(strategy) : advice;
 }
 
 void GnnKernel::conclude(const RunSettings& settings, const Result& result, Report& report) {

@@ -95,6 +95,18 @@ TEST_CASE("a graph that does not fit is refused with a mesh that does") {
   CHECK(run_gnn("mesh: [8, 8]", kernel).result().cycles > 0);
 }
 
+TEST_CASE("contiguous ids that heap entries on one shard are refused with a mesh that holds them so") {
+  const ScratchFolder folder;
+  std::string list;
+  for (int entry = 0; entry < 8000; ++entry) list += fmt::format("{} {}\n", entry % 64, entry / 8);
+  const std::string kernel =
+      fmt::format("graph: {{file: '{}'}}, features: 1, mapping: shards", folder.write("edges.txt", list));
+  const std::string placement = "placement: {strategy: contiguous}";
+  check_error<FitError>([&] { run_gnn("mesh: [1, 4]", kernel, placement); },
+                        {"placement.strategy: random", "machine.mesh: [8, 32], with contiguous"});
+  CHECK(run_gnn("mesh: [8, 32]", kernel, placement).result().cycles > 0);
+}
+
 TEST_CASE("the tuned edge loop saves cycles, and shards hands y to the host only if it must") {
   const std::string kernel = kSmallGraph + ", features: 8, mapping: shards, window: 64";
   const Run plain = run_gnn("mesh: [4, 4]", kernel);
