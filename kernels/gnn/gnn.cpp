@@ -57,7 +57,7 @@ void GnnKernel::load_workload(const RunSettings& settings, Report& report) {
 }
 
 Placement GnnKernel::place_on(const Machine& machine, const PlacementConfig& config) const {
-  const PlacementGoal goal = mapping().priced_goal(work_, edge_loop_, machine);
+  const PlacementGoal goal = mapping().goal(work_, edge_loop_, machine);
   return place(work_.graph, mapping().units(machine.mesh), config, goal, work_.seed);
 }
 
@@ -81,14 +81,15 @@ Program GnnKernel::load(const RunSettings& settings, Report& report) {
   return program;
 }
 
-// Tries random placement on this mesh, and the mapping's defaults on ever larger ones. A strategy that follows
-// the ids may need a far larger mesh than random does, so that one is looked for too.
+// Tries random placement on this mesh, and the mapping's defaults on ever larger ones. A strategy that
+// follows the ids may need a far larger mesh than random does, so that one is looked for too.
 std::string GnnKernel::what_would_fit(Machine machine, const Setting& mapping_keys) const {
   const auto fits = [&](Mesh mesh, const std::string& strategy, const Setting& keys) {
     const std::unique_ptr<Mapping> trial = mapping_types()[mapping_index_].make();
     read_parameters(keys, "kernel", [&](Parameters& p) { trial->declare(p); });
     machine.mesh = mesh;
-    const Placement placement = place(work_.graph, trial->units(mesh), {.strategy = strategy}, {}, work_.seed);
+    const Placement placement =
+        place(work_.graph, trial->units(mesh), {.strategy = strategy}, {}, work_.seed);
     Program program(machine);
     Report unused;
     try {
@@ -103,14 +104,17 @@ std::string GnnKernel::what_would_fit(Machine machine, const Setting& mapping_ke
     for (Mesh mesh = given;; mesh = {std::min(2 * mesh.width, machine.wafer.width),
                                      std::min(2 * mesh.height, machine.wafer.height)}) {
       if (fits(mesh, strategy, {})) {
-        return fmt::format("So would machine.mesh: [{}, {}], with {} placement and the mapping's keys at their defaults",
-                           mesh.width, mesh.height, strategy);
+        return fmt::format(
+            "So would machine.mesh: [{}, {}], with {} placement and the mapping's keys at their defaults",
+            mesh.width, mesh.height, strategy);
       }
       if (mesh == machine.wafer)
         return fmt::format("With this mapping and {} placement, not even the whole wafer holds it", strategy);
     }
   };
-  const std::string advice = fits(machine.mesh, "random", mapping_keys) ? "So would placement.strategy: random" : mesh_advice("random");
+  const std::string advice = fits(machine.mesh, "random", mapping_keys)
+                                 ? "So would placement.strategy: random"
+                                 : mesh_advice("random");
   const std::string& strategy = placement_config_.strategy;
   return strategy == "contiguous" || strategy == "cyclic" ? advice + ". " + mesh_advice(strategy) : advice;
 }

@@ -21,14 +21,13 @@ class Grid final : public Mapping {
     p.integer("rounds", choices_.rounds, {1, kMaxRounds}, "",
               "Parts that a column's sources are dealt into, where a PE cannot hold them all.");
   }
-  PlacementGoal::Mapping goal() const override { return PlacementGoal::Mapping::Grid; }
 
-  PlacementGoal priced_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
+  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
     return grid_goal(work, loop, machine, choices_);
   }
 
   bool revise_goal(const MappingInput& input, const Machine& machine) override {
-    const Mesh aimed_for = priced_goal(input.work, input.edge_loop, machine).replica->mesh;
+    const Mesh aimed_for = goal(input.work, input.edge_loop, machine).replica->mesh;
     const Mesh best = best_replicas(input, machine, choices_, free_bytes(machine));
     choices_.replicas = static_cast<int>(best.size());
     choices_.replica_columns = best.width;

@@ -31,13 +31,9 @@ class Mapping {
 
   // Its keys under `kernel`.
   virtual void declare(Parameters& p) = 0;
-  // Where it works on an entry, for the strategies that look at edges.
-  virtual PlacementGoal::Mapping goal() const = 0;
-  // The same, with its costs.
-  virtual PlacementGoal priced_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const {
-    return goal_for(goal(), work, loop, machine, work.features);
-  }
-  // Resolves the keys that priced_goal() depends on, for a placement that aimed for it. Says whether that
+  // Where it works on an entry, and at what cost, for the strategies that look at edges.
+  virtual PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const = 0;
+  // Resolves the keys that goal() depends on, for a placement that aimed for it. Says whether that
   // changed the goal.
   virtual bool revise_goal(const MappingInput&, const Machine&) { return false; }
   // What vertices are placed on.

@@ -20,7 +20,9 @@ class Owner final : public Mapping {
                 "How many PEs each sum a part of a hub's neighbours.");
     });
   }
-  PlacementGoal::Mapping goal() const override { return PlacementGoal::Mapping::Owner; }
+  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
+    return goal_for(PlacementGoal::Mapping::Owner, work, loop, machine, work.features);
+  }
 
   void build(const MappingInput& input, Program& program, Report& report) override {
     work_ = &input.work;

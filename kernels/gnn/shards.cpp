@@ -33,7 +33,9 @@ class Shards final : public Mapping {
     p.integer("window", window_, {1, EdgeList::kMaxIndex + 1}, "vertices",
               "Destinations that are summed at a time.");
   }
-  PlacementGoal::Mapping goal() const override { return PlacementGoal::Mapping::Shards; }
+  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
+    return goal_for(PlacementGoal::Mapping::Shards, work, loop, machine, work.features);
+  }
   Mesh units(Mesh mesh) const override { return {1, mesh.height}; }
 
   void build(const MappingInput& input, Program& program, Report& report) override {
