@@ -38,10 +38,12 @@ class LayerAggregation final : public Stage {
     edges_.coefficients.id = pe.allocate<float>("coefficients", entries, coefficients_).id;
     window_starts_ = pe.allocate<std::uint32_t>("entries", std::ssize(table.window_starts), starts_);
     if (is_local_) return;
-    const Items taken = takes_part(pe.at()) ? taken_at(pe.at()) : Items{};
+    routings_.emplace_back();
+    if (!takes_part(pe.at())) return;
+    const Items taken = taken_at(pe.at());
     const int slice = in().slice;
-    routings_.push_back(setup_.along_columns.prepare(
-        pe, {std::max(1, table.destinations) * slice, taken.first * slice, taken.count() * slice}));
+    routings_.back() = setup_.along_columns.prepare(
+        pe, {table.destinations * slice, taken.first * slice, taken.count() * slice});
   }
 
   Task run(Pe& pe) const override {
@@ -93,11 +95,25 @@ class LayerAggregation final : public Stage {
     return copy;
   }
 
-  std::int64_t entries_at(Coord pe) const override { return takes_part(pe) ? table_at(pe).edges.size() : 0; }
+  std::int64_t entries_at(Coord pe) const override {
+    return pe.x < in().columns() ? table_at(pe).edges.size() : 0;
+  }
+  std::int64_t stream_wavelets() const override {
+    return is_local_ ? 0
+                     : std::int64_t{tables_.front().destinations} * in().slice *
+                           bytes_of(setup_.plan.sum_type()) / 4;
+  }
+  void skip_lines(const Stage* /*next_aggregation*/) override { skips_bands_ = true; }
 
  private:
   const Table& table_at(Coord at) const { return tables_[seats_.index({in().seat_at(at.x), at.y})]; }
-  bool takes_part(Coord at) const { return at.x < in().columns() && table_at(at).destinations > 0; }
+  // All bands do the same work, and the last gets its inputs last. The first has the PEs that keep time for
+  // trees.
+  bool takes_part(Coord at) const {
+    const int band = in().band_at(at.x);
+    const bool is_skipped = skips_bands_ && band > 0 && band + 1 < in().count();
+    return band < in().count() && !is_skipped && table_at(at).destinations > 0;
+  }
   // The far end takes the last sum even if it owns none.
   Items taken_at(Coord at) const {
     const Table& table = table_at(at);
@@ -152,6 +168,7 @@ class LayerAggregation final : public Stage {
 
   int window_;
   bool is_local_;
+  bool skips_bands_ = false;
   Mesh seats_;
   std::vector<Table> tables_;
   Contents indices_ = copy_of<std::uint16_t>([](const Table& table) -> auto& { return table.edges.indices; });

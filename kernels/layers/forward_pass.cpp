@@ -1,5 +1,7 @@
 #include "kernels/layers/forward_pass.hpp"
 
+#include <numeric>
+
 namespace wsesim::layers {
 namespace {
 
@@ -14,6 +16,7 @@ PassTime& PassTime::operator+=(const PassTime& more) {
   step_cycles.resize(more.step_cycles.size());
   for (std::size_t step = 0; step < step_cycles.size(); ++step) step_cycles[step] += more.step_cycles[step];
   extrapolated_cycles += more.extrapolated_cycles;
+  skips_lines = skips_lines || more.skips_lines;
   return *this;
 }
 
@@ -31,11 +34,18 @@ ForwardPass::ForwardPass(const Plan& plan, const Rows& rows, const Machine& mach
              rows,
              machine,
              {plan.columns(), rows.height()},
-             longest_stream,
              {East, plan.columns(), Color{0}, plan.sum_type()},
              {South, rows.height(), color_number(LineSum::kColors), plan.sum_type()},
              std::vector<Buffer>(plan.tensors.size())} {
-  for (const Step& step : plan.steps) stages_.push_back(make_stage(setup_, step));
+  std::int64_t wavelets = 0;
+  for (const Step& step : plan.steps)
+    wavelets += stages_.emplace_back(make_stage(setup_, step))->stream_wavelets();
+  skips_lines_ = static_cast<double>(wavelets) * static_cast<double>(setup_.used.size()) > longest_stream;
+  const Stage* next_aggregation = nullptr;
+  for (auto step = std::ssize(stages_) - 1; step >= 0 && skips_lines_; --step) {
+    stages_[step]->skip_lines(next_aggregation);
+    if (plan.steps[step].kind == Step::Kind::Aggregate) next_aggregation = stages_[step].get();
+  }
 }
 
 Program ForwardPass::build() {
@@ -66,7 +76,8 @@ void ForwardPass::load(PeBuilder pe, const Contents& x) {
                                         items * tensor.bands.slice, index == 0 ? x : Contents{});
   }
   for (const std::unique_ptr<Stage>& stage : stages_) stage->load(pe);
-  if (keeps_time(pe.at())) step_ends_ = TimeStamps::allocate(pe, static_cast<int>(stages_.size()));
+  if (keeps_time(pe.at()))
+    step_ends_ = {pe.allocate_on_host("step ends", Type::U32, 2 * std::ssize(stages_))};
   pe.start("forward", [this](Pe& self) { return run(self); });
 }
 
@@ -89,7 +100,10 @@ Task ForwardPass::run(Pe& pe) const {
   for (int step = 0; step < std::ssize(stages_); ++step) {
     co_await pe.enter(phases_[step]);
     co_await stages_[step]->run(pe);
-    if (keeps_time(pe.at())) co_await step_ends_.stamp(pe, step);
+    if (!keeps_time(pe.at())) continue;
+    const std::int64_t now = count_of(co_await pe.read_timer());
+    pe.store(step_ends_, 2 * step, static_cast<std::uint32_t>(now));
+    pe.store(step_ends_, 2 * step + 1, static_cast<std::uint32_t>(now >> 32));
   }
 }
 
@@ -132,15 +146,13 @@ PassTime ForwardPass::time(const Result& result) const {
   ends.back() = result.cycles;
   for (std::size_t index = 0; index < setup_.used.size(); ++index) {
     const Coord at = setup_.used.coord(index);
-    for (int step = 0; step < std::ssize(ends) && keeps_time(at); ++step)
-      ends[step] = std::max(ends[step], step_ends_.read(result, at, step));
+    if (!keeps_time(at)) continue;
+    const std::span<const std::uint32_t> halves = result.values(at, step_ends_);
+    for (std::size_t step = 0; step < ends.size(); ++step)
+      ends[step] = std::max(ends[step], std::int64_t{halves[2 * step + 1]} << 32 | halves[2 * step]);
   }
-  PassTime time;
-  for (std::size_t step = 0; step < ends.size(); ++step) {
-    const std::int64_t extrapolated = stages_[step]->extrapolated_cycles(result);
-    time.step_cycles.push_back(ends[step] - (step == 0 ? 0 : ends[step - 1]) + extrapolated);
-    time.extrapolated_cycles += extrapolated;
-  }
+  PassTime time{ends, 0, skips_lines_};
+  std::adjacent_difference(ends.begin(), ends.end(), time.step_cycles.begin());
   return time;
 }
 

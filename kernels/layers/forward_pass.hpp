@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/layers/stage.hpp"
+#include "sim/result.hpp"
 
 namespace wsesim::layers {
 
@@ -9,6 +10,7 @@ namespace wsesim::layers {
 struct PassTime {
   std::vector<std::int64_t> step_cycles;
   std::int64_t extrapolated_cycles = 0;  // A part of those.
+  bool skips_lines = false;              // See Stage::skip_lines().
 
   PassTime& operator+=(const PassTime& more);
   // For so many of these in all. Only the first was simulated.
@@ -17,7 +19,8 @@ struct PassTime {
 
 class ForwardPass {
  public:
-  // The first three must outlive this, and this its program. `longest_stream` is as in Setup.
+  // The first three must outlive this, and this its program. It skips lines if it would otherwise stream for
+  // more than `longest_stream` PE-cycles.
   ForwardPass(const Plan& plan, const Rows& rows, const Machine& machine, double longest_stream);
   ForwardPass(const ForwardPass&) = delete;
   ForwardPass& operator=(const ForwardPass&) = delete;
@@ -41,8 +44,9 @@ class ForwardPass {
 
   Setup setup_;
   std::vector<std::unique_ptr<Stage>> stages_;
+  bool skips_lines_ = false;
   std::vector<PhaseId> phases_;
-  TimeStamps step_ends_;
+  Array<std::uint32_t> step_ends_;  // Timer readings that are left for the host, each in two halves.
 };
 
 }  // namespace wsesim::layers

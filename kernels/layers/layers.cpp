@@ -27,8 +27,8 @@ class LayersKernel final : public GnnKernel {
         "host_windows", streams_.host_windows, {1, kMostWindows}, "windows",
         "With run.data: host, the parts in which the outputs are computed. auto: about the fewest that fit.");
     p.flag("extrapolate", streams_.extrapolate,
-           "Simulate a long stream only until it is steady: on the host link, and without numerics in the "
-           "layers.");
+           "Simulate a long stream on the host link only until it is steady. Without numerics, run large "
+           "layers only on the rows and bands that can be the last to finish.");
   }
 
   void declare_placement(Parameters& p, const AddedPlacements& added) override {

@@ -9,7 +9,7 @@
 namespace wsesim::layers {
 namespace {
 
-// About ten seconds of the host's time.
+// About half a minute of the host's time.
 constexpr double kLongStreamPeCycles = 4e9;
 
 class ModelJob final : public Job {

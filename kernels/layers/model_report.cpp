@@ -184,14 +184,21 @@ std::int64_t report_steps(const Plan& plan, const PassTime& time, int windows, R
     total += in_layer;
   }
   report.datasets.push_back({"/layers/cycles", "cycles", {steps}, time.step_cycles});
-  report.figures.push_back({"extrapolated", time.extrapolated_cycles > 0});
+  report.figures.push_back({"extrapolated", time.extrapolated_cycles > 0 || time.skips_lines});
   report.figures.push_back({"model.extrapolated_cycles", time.extrapolated_cycles});
 
   std::vector<std::string> origin;
   if (windows > 1) origin.push_back(fmt::format("the sum of {} windows", windows));
   if (time.extrapolated_cycles > 0)
-    origin.push_back(fmt::format("{} of them extrapolated from like work that was simulated",
-                                 with_commas(time.extrapolated_cycles)));
+    origin.push_back(
+        fmt::format("{} of them extrapolated from like windows", with_commas(time.extrapolated_cycles)));
+  if (time.skips_lines) {
+    origin.emplace_back("extrapolated from the rows and bands that can be the last to finish each step");
+    report.warnings.emplace_back(
+        "only some rows and bands were simulated in each step, so the PEs' counters, hops and energy leave "
+        "out most "
+        "of the work. kernel.extrapolate: false simulates them all");
+  }
   if (!origin.empty()) report.whole_run = {total, join(origin)};
   return total;
 }

@@ -1,7 +1,5 @@
 #include "kernels/layers/rows.hpp"
 
-#include <algorithm>
-
 namespace wsesim::layers {
 namespace {
 
@@ -31,10 +29,6 @@ Rows::Rows(Batch batch, const Placement& placement, int height) : batch_(std::mo
     std::vector<int>& counts = counts_.emplace_back();
     for (const std::vector<std::uint32_t>& row : nodes_) counts.push_back(static_cast<int>(row.size()));
   }
-}
-
-int Rows::fullest_row(int hops) const {
-  return static_cast<int>(std::ranges::max_element(counts_[hops]) - counts_[hops].begin());
 }
 
 }  // namespace wsesim::layers

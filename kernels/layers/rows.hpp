@@ -1,6 +1,8 @@
 // A batch dealt to the rows of the mesh. A node stays in its row through all layers.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/placement/placement.hpp"
 #include "kernels/sampling/batch.hpp"
 
@@ -22,8 +24,7 @@ class Rows {
     return std::span(nodes_[row]).first(count(row, hops));
   }
   int count(int row, int hops) const { return counts_[hops][row]; }
-  int fullest_row(int hops) const;
-  int most(int hops) const { return count(fullest_row(hops), hops); }
+  int most(int hops) const { return std::ranges::max(counts_[hops]); }
 
  private:
   Batch batch_;

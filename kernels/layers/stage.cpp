@@ -27,15 +27,4 @@ HostCopy copy_by_band(const Setup& setup, const Bands& bands,
   return copy;
 }
 
-Task TimeStamps::stamp(Pe& pe, int index) const {
-  const std::int64_t now = count_of(co_await pe.read_timer());
-  pe.store(halves, 2 * index, static_cast<std::uint32_t>(now));
-  pe.store(halves, 2 * index + 1, static_cast<std::uint32_t>(now >> 32));
-}
-
-std::int64_t TimeStamps::read(const Result& result, Coord at, int index) const {
-  const std::span<const std::uint32_t> stored = result.values(at, halves).subspan(std::size_t{2} * index);
-  return std::int64_t{stored[1]} << 32 | stored[0];
-}
-
 }  // namespace wsesim::layers

@@ -7,7 +7,6 @@
 #include "kernels/layers/line_sum.hpp"
 #include "kernels/layers/plan.hpp"
 #include "kernels/layers/rows.hpp"
-#include "sim/result.hpp"
 
 namespace wsesim::layers {
 
@@ -18,9 +17,6 @@ struct Setup {
   const Rows& rows;
   const Machine& machine;
   Mesh used;
-  // A pass of a transform that would keep more PEs streaming for longer than this, in PE-cycles, runs only a
-  // few of its rounds. Its results are then wrong.
-  double longest_stream;
   LineSum along_rows;
   LineSum along_columns;
   std::vector<Buffer> tensors;
@@ -42,8 +38,11 @@ class Stage {
   virtual std::optional<HostCopy> tables() const { return std::nullopt; }
   virtual std::optional<HostCopy> weights() const { return std::nullopt; }
   virtual std::int64_t entries_at(Coord /*pe*/) const { return 0; }
-  // The cycles of the rounds that were left out, at the pace of those that ran.
-  virtual std::int64_t extrapolated_cycles(const Result& /*result*/) const { return 0; }
+  // The most wavelets that it sends along one line.
+  virtual std::int64_t stream_wavelets() const { return 0; }
+  // Before loading: leaves out the rows or bands that cannot be the last to finish. They do the same work or
+  // less, no later, so the cycles hardly change. The values are then wrong.
+  virtual void skip_lines(const Stage* /*next_aggregation*/) {}
 
  protected:
   const Layer& layer() const { return setup_.plan.model->layers[step_.layer]; }
@@ -65,16 +64,5 @@ Contents float_contents(Type type, std::function<void(Coord, std::span<float>)> 
 // A copy in which the PEs of a band all take the same `values(features of the band, row)`.
 HostCopy copy_by_band(const Setup& setup, const Bands& bands,
                       const std::function<std::int64_t(int, int)>& values);
-
-// Moments that a PE reads from its timer and leaves for the host.
-struct TimeStamps {
-  Array<std::uint32_t> halves;
-
-  static TimeStamps allocate(PeBuilder& pe, int count) {
-    return {{pe.allocate_on_host("time stamps", Type::U32, std::int64_t{2} * count)}};
-  }
-  Task stamp(Pe& pe, int index) const;
-  std::int64_t read(const Result& result, Coord at, int index) const;
-};
 
 }  // namespace wsesim::layers

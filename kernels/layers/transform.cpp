@@ -4,8 +4,6 @@
 // output.
 //
 // A reshuffle is the same with no weights: a PE's partial output is its slice, among zeros.
-#include <cmath>
-
 #include "kernels/layers/stage.hpp"
 
 namespace wsesim::layers {
@@ -18,27 +16,9 @@ constexpr int kUnroll = 8;
 // For each round, move on the pointer to the inputs, and test whether the PE has a node in it.
 constexpr Work kNextRound{.integers = 2, .branches = 1, .loops = 1};
 
-// How a long pass is cut short. Every row leaves out as many rounds, if it has them.
-struct Shortening {
-  int dropped_rounds = 0;
-  int kept_rounds = 0;  // Full ones, in the fullest row. It times the second half of them.
-  int fullest_row = 0;
-};
-
 class Transform final : public Stage {
  public:
-  Transform(const Setup& setup, const Step& step) : Stage(setup, step) {
-    constexpr int kLeastWavelets = 8192;
-    const int wavelets = in().width * out().padded_features() * bytes_of(setup.plan.sum_type()) / 4;
-    const int kept = 2 * divide_up(kLeastWavelets, 2 * wavelets);
-    for (const Pass& pass : step.passes) {
-      const int rounds = setup.rows.most(pass.hops) / in().width;
-      const bool is_long =
-          1.0 * rounds * wavelets * static_cast<double>(setup.used.size()) > setup.longest_stream;
-      shortenings_.push_back(
-          {is_long && rounds >= 2 * kept ? rounds - kept : 0, kept, setup.rows.fullest_row(pass.hops)});
-    }
-  }
+  using Stage::Stage;
 
   void load(PeBuilder& pe) override {
     if (step_.kind == Step::Kind::Transform) {
@@ -46,23 +26,25 @@ class Transform final : public Stage {
       weights_ = pe.allocate("weights", setup_.plan.dtype(),
                              std::int64_t{layer().matrices()} * in().slice * stride_, contents_);
     }
-    if (is_shortened()) stamps_ = TimeStamps::allocate(pe, 2 * static_cast<int>(shortenings_.size()));
+    routings_.emplace_back();
+    if (!takes_part(pe.at())) return;
     const int band = std::min(out().band_at(pe.at().x), out().count() - 1);
-    routings_.push_back(setup_.along_rows.prepare(
-        pe, {out().padded_features(), band * out().slice, takes_outputs(pe.at()) ? out().slice : 0}));
+    routings_.back() = setup_.along_rows.prepare(
+        pe, {out().padded_features(), band * out().slice, takes_outputs(pe.at()) ? out().slice : 0});
   }
 
   Task run(Pe& pe) const override {
+    if (!takes_part(pe.at())) co_return;
     const auto [x, y] = pe.at();
     const int seat = x < in().columns() ? in().seat_at(x) : in().width;  // Beyond the bands, none.
     const Operand partial = setup_.scratch.slice(0, out().padded_features());
     Pending arrival;
     bool is_open = false;
-    for (int pass = 0; pass < std::ssize(step_.passes); ++pass) {
-      for (int first = 0, nodes = nodes_in(pass, y); first < nodes; first += in().width) {
+    for (const Pass& pass : step_.passes) {
+      for (int first = 0, nodes = setup_.rows.count(y, pass.hops); first < nodes; first += in().width) {
         const int in_round = std::min(in().width, nodes - first);
         pe.work(kNextRound);
-        if (seat < in_round) co_await make_partial(pe, step_.passes[pass], first + seat, partial);
+        if (seat < in_round) co_await make_partial(pe, pass, first + seat, partial);
         if (!std::exchange(is_open, true)) co_await open(pe, arrival);
 
         const int before = std::min(seat, in_round);
@@ -70,8 +52,6 @@ class Transform final : public Stage {
         if (before > 0) co_await setup_.along_rows.pass_on(pe, before * out().padded_features());
         if (seat < in_round) co_await setup_.along_rows.add(pe, partial);
         if (after > 0) co_await setup_.along_rows.pass_on(pe, after * out().padded_features());
-        if (const std::optional<int> stamp = stamp_after(pe.at(), pass, first / in().width + 1))
-          co_await stamps_.stamp(pe, *stamp);
       }
     }
     co_await pe.join(arrival);
@@ -86,38 +66,39 @@ class Transform final : public Stage {
     });
   }
 
-  std::int64_t extrapolated_cycles(const Result& result) const override {
-    double cycles = 0;
-    for (int pass = 0; pass < std::ssize(shortenings_); ++pass) {
-      const auto [dropped, kept, row] = shortenings_[pass];
-      if (dropped == 0) continue;
-      const std::int64_t second_half =
-          stamps_.read(result, {0, row}, 2 * pass + 1) - stamps_.read(result, {0, row}, 2 * pass);
-      cycles += 2.0 * static_cast<double>(second_half) / kept * dropped;
+  std::int64_t stream_wavelets() const override {
+    std::int64_t most = 0;
+    for (int row = 0; row < setup_.used.height; ++row) most = std::max<std::int64_t>(most, nodes_in(row));
+    return most * out().padded_features() * bytes_of(setup_.plan.sum_type()) / 4;
+  }
+
+  // A row further south gets its inputs later, and is earlier in the chain that waits for its outputs. So a
+  // row runs only if it has more nodes than all of those, or more entries to go on to.
+  void skip_lines(const Stage* next_aggregation) override {
+    int most_nodes = 0;
+    std::int64_t most_entries = 0;
+    for (int row = setup_.used.height - 1; row >= 0; --row) {
+      std::int64_t entries = 0;
+      for (int x = 0; x < setup_.used.width && next_aggregation != nullptr; ++x)
+        entries = std::max(entries, next_aggregation->entries_at({x, row}));
+      is_skipped_[row] = nodes_in(row) <= most_nodes && entries <= most_entries;
+      most_nodes = std::max(most_nodes, nodes_in(row));
+      most_entries = std::max(most_entries, entries);
     }
-    return std::llround(cycles);
   }
 
  private:
-  bool is_shortened() const {
-    return std::ranges::any_of(shortenings_, [](const Shortening& each) { return each.dropped_rounds > 0; });
+  int nodes_in(int row) const {
+    int nodes = 0;
+    for (const Pass& pass : step_.passes) nodes += setup_.rows.count(row, pass.hops);
+    return nodes;
   }
-  int nodes_in(int pass, int row) const {
-    return std::max(
-        0, setup_.rows.count(row, step_.passes[pass].hops) - shortenings_[pass].dropped_rounds * in().width);
-  }
-  std::optional<int> stamp_after(Coord at, int pass, int rounds) const {
-    const auto [dropped, kept, row] = shortenings_[pass];
-    if (dropped == 0 || at != Coord{0, row} || (rounds != kept / 2 && rounds != kept)) return std::nullopt;
-    return 2 * pass + (rounds == kept ? 1 : 0);
-  }
+  bool takes_part(Coord at) const { return !is_skipped_[at.y]; }
   // The far end takes the last band's outputs even if it lies beyond the bands.
   bool takes_outputs(Coord at) const { return at.x < out().columns() || setup_.along_rows.is_far_end(at); }
 
   Task open(Pe& pe, Pending& arrival) const {
-    int items = 0;
-    for (int pass = 0; pass < std::ssize(step_.passes) && takes_outputs(pe.at()); ++pass)
-      items += nodes_in(pass, pe.at().y);
+    const int items = takes_outputs(pe.at()) ? nodes_in(pe.at().y) : 0;
     return setup_.along_rows.open(pe, routings_[setup_.used.index(pe.at())],
                                   setup_.items(step_.output)[{0, items}], arrival);
   }
@@ -169,9 +150,8 @@ class Transform final : public Stage {
   int stride_ = setup_.plan.weight_stride(step_);
   Contents contents_ = float_contents(
       setup_.plan.dtype(), [this](Coord at, std::span<float> values) { fill_weights(at, values); });
-  std::vector<Shortening> shortenings_;  // By pass.
+  std::vector<bool> is_skipped_ = std::vector<bool>(setup_.used.height);  // By row.
   Buffer weights_;
-  TimeStamps stamps_;
   std::vector<Reroute> routings_;  // By PE.
 };
 

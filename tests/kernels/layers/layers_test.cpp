@@ -18,7 +18,7 @@
 namespace wsesim::layers {
 namespace {
 
-constexpr double kNeverShorten = std::numeric_limits<double>::infinity();
+constexpr double kNeverSkip = std::numeric_limits<double>::infinity();
 
 // A whole graph under random placement, up to its plan.
 struct Planned {
@@ -92,15 +92,15 @@ TEST_CASE("random models on random meshes verify") {
   }
 }
 
-TEST_CASE("transforms that are cut short and extrapolated are within 2% of running them in full") {
-  for (const Type type : {Type::F16, Type::F32}) {
-    const Planned planned({40, 6}, {rmat(1500, 6000), 16, Aggregator::Mean, type, type},
-                          {{.out = 256}, {.out = 128, .order = Order::TransformFirst}});
-    const PassTime full = planned.time(kNeverShorten);
-    const PassTime shortened = planned.time(0);
-    CHECK(full.extrapolated_cycles == 0);
-    CHECK(static_cast<double>(shortened.extrapolated_cycles) > total(full) / 2);
-    CHECK(total(shortened) / total(full) == doctest::Approx(1).epsilon(0.02).scale(0));
+TEST_CASE("running only the lines that can be last is within 2% of running them all") {
+  for (const Order second : {Order::AggregateFirst, Order::TransformFirst}) {
+    const Planned planned({24, 30}, {rmat(500, 3000), 16, Aggregator::Mean, Type::F16, Type::F16},
+                          {{.out = 96}, {.out = 48, .order = second}});
+    const PassTime full = planned.time(kNeverSkip);
+    const PassTime skipping = planned.time(0);
+    CHECK_FALSE(full.skips_lines);
+    CHECK(skipping.skips_lines);
+    CHECK(total(skipping) / total(full) == doctest::Approx(1).epsilon(0.02).scale(0));
   }
 }
 
@@ -108,7 +108,7 @@ TEST_CASE("an aggregation that needs several windows of sums verifies, and one d
   for (const Type type : {Type::F32, Type::F16}) {
     Planned planned({4, 3}, {rmat(200, 900), 12, Aggregator::Mean, type}, {{.out = 8, .relu = false}});
     planned.plan.scratch = 60;
-    ForwardPass pass(planned.plan, planned.rows[0], planned.machine, kNeverShorten);
+    ForwardPass pass(planned.plan, planned.rows[0], planned.machine, kNeverSkip);
     const Program program = pass.build();
     const std::vector<float> outputs = pass.read(run_fast(program, {}), 0);
 
