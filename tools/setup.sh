@@ -17,6 +17,7 @@ install_packages() {
   if ((EUID != 0)); then
     if ! command -v sudo >/dev/null; then
       echo "These packages are missing, and installing them needs root: ${missing[*]}" >&2
+      echo "docs/installing.md has a way without root." >&2
       return 1
     fi
     as_root=(sudo)

@@ -1,4 +1,4 @@
-"""The tutorial's plug-ins, built against the installed package, get all that built-in kernels get."""
+"""Plug-ins that are built against the installed package get all that built-in kernels get."""
 import csv
 import json
 import shutil
@@ -57,6 +57,17 @@ def test_both_engines_agree_on_it(shell, preset):
     fast, systemc = (figures(shell, f"{small} --set run.engine={engine}") for engine in ("fast", "systemc"))
     assert fast.pop("host")["engine"] != systemc.pop("host")["engine"]
     assert fast == systemc and fast["verified"]
+
+
+def test_a_kernel_of_collectives_runs_on_several_threads_and_fails_if_it_is_wrong(shell):
+    shutil.copy(Path(__file__).with_name("row_sum.cpp"), ".")
+    Path("CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.20)\nproject(sum CXX)\n"
+                                      "find_package(wsesim REQUIRED)\nwsesim_add_plugin(sum row_sum.cpp)\n")
+    shell("cmake -B build && cmake --build build")
+    Path("sum.yaml").write_text("plugins: build/sum.so\nmachine: {mesh: [20, 70]}\nkernel: {type: row_sum}\n")
+    one, two = (figures(shell, f"run sum.yaml --set run.threads={threads}") for threads in (1, 2))
+    assert one["cycles"] == two["cycles"] and two["verified"]
+    assert "differs from the host reference" in shell("wsesim run sum.yaml --set kernel.broadcast=false", code=5)
 
 
 def test_the_stored_config_repeats_the_run_and_notices_another_build(shell):

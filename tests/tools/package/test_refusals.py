@@ -35,7 +35,7 @@ def check(shell, plugins, placement="{}", name="mine", code=2):
 
 def test_one_built_against_other_headers_is_refused_before_any_of_its_code_runs(wsesim, shell, tmp_path):
     """The other wsesim has the same version number and one changed header, and comes through FetchContent."""
-    shutil.copytree(wsesim.root, "other", ignore=shutil.ignore_patterns(".*", "build*", "*.h5"))
+    shutil.copytree(wsesim.root, "other", ignore=shutil.ignore_patterns(".*", "build", "build[-_]*", "*.h5"))
     with open("other/pe/pe.hpp", "a") as header:
         header.write("namespace wsesim { struct Added {}; }\n")
     shell("git init -q -b main && git add -A && git -c user.name=test -c user.email= commit -q -m other", "other")
