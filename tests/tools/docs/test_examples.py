@@ -4,6 +4,7 @@ The examples of a page run in order, in one folder. Those in NOT_RUN are skipped
 """
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,16 @@ def run_config(wsesim, path):
         wsesim("run", path)
 
 
+def check_at_full_size(wsesim, name, changes=()):
+    """Shrinking would hide that a config does not fit. Only graphs from files, and large ones, are left out."""
+    path = ROOT / "configs" / name
+    config = yaml.safe_load(path.read_text())
+    graph = config.get("kernel", {}).get("graph", {})
+    is_slow = float(graph.get("generate", {}).get("entries", 0)) > 1e5
+    if not ("base" in config or "file" in graph or is_slow or any("file" in change for change in changes)):
+        wsesim("check", path, *(word for change in changes for word in ("--set", change)))
+
+
 def completed(part):
     """The whole config or sweep of which a page shows only a part."""
     if part.keys() & {"base", "sweep", "zip", "scheduler"}:
@@ -73,9 +84,12 @@ def run_yaml(wsesim, example):
         run_config(wsesim, path)
 
 
-def run_command(example):
+def run_command(wsesim, example):
     assert RUNNABLE.match(example.text), "add this command to RUNNABLE or to NOT_RUN"
     stand_ins.add_graphs(example.text, Path())
+    if shipped := re.search(r"(?:run|check) configs/(\S+)", example.text):
+        words = shlex.split(example.text, comments=True)
+        check_at_full_size(wsesim, shipped[1], [after for word, after in zip(words, words[1:]) if word == "--set"])
     subprocess.run(["bash", "-eo", "pipefail", "-c", example.text], check=True,
                    env={**os.environ, "PATH": f"{Path('build').absolute()}:{os.environ['PATH']}"})
 
@@ -88,7 +102,7 @@ def test_an_example_on_a_page_works(wsesim, folders, monkeypatch, example):
             pytest.skip(f"{example}: {example.text.splitlines()[0][:50]} ({reason})")
     monkeypatch.chdir(folders[example.page])
     if example.language == "sh":
-        run_command(example)
+        run_command(wsesim, example)
     elif example.language == "yaml":
         run_yaml(wsesim, example)
     elif example.language == "python":
@@ -110,3 +124,4 @@ def test_each_reason_for_not_running_still_applies_to_something(pattern):
 @pytest.mark.parametrize("name", CONFIGS)
 def test_a_shipped_config_works(wsesim, configs, name):
     run_config(wsesim, configs / name)
+    check_at_full_size(wsesim, name)
