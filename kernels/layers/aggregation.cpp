@@ -29,6 +29,9 @@ class LayerAggregation final : public Stage {
           "a mesh row has more than 65,536 vectors, the most that an entry can name. More rows would fit");
     }
     for (int seat = 0; seat < seats_.width; ++seat) fill_tables(seat);
+    if (std::int64_t{tables_.front().destinations} * in().slice > std::numeric_limits<int>::max())
+      throw FitError(
+          "a mesh column has more than 2^31 sums, the most that its filters count. More columns would fit");
   }
 
   void load(PeBuilder& pe) override {

@@ -6,11 +6,13 @@
 #include "kernels/formats/npy.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
+#include "sim/core/text.hpp"
 
 namespace wsesim::layers {
 namespace {
 
 constexpr std::size_t kMostLayers = 16;
+constexpr std::int64_t kMostWeights = 250'000'000;
 
 std::string layer_name(std::size_t index) { return fmt::format("layer{}", index + 1); }
 
@@ -87,8 +89,15 @@ void declare_layers(Parameters& p, std::vector<LayerConfig>& layers) {
 
 Model::Model(const Aggregation& aggregation, const std::vector<LayerConfig>& configs) : work(aggregation) {
   std::uint64_t stream = 0x7700;
+  std::int64_t weights = 0;
   for (const LayerConfig& config : configs) {
     Layer layer{config, layers.empty() ? work.features : layers.back().out};
+    weights += std::int64_t{layer.matrices()} * layer.in * layer.out;
+    if (weights > kMostWeights) {
+      throw InputError(
+          "kernel.layers: a model has at most {} weights. Every row of the mesh must hold them all",
+          with_commas(kMostWeights));
+    }
     const auto out = static_cast<std::uint64_t>(layer.out);
     const std::vector<std::uint64_t> shape{out, static_cast<std::uint64_t>(layer.in)};
     layer.weights.push_back(load_values(work, layer.weight_file, shape, layer.in, stream++));

@@ -12,8 +12,11 @@ namespace {
 const char* name_of(Type type) { return type == Type::F16 ? "f16" : "f32"; }
 
 std::string describe(const Bands& bands) {
-  return fmt::format("{} bands of {} features on {} {}", bands.count(), bands.slice, bands.width,
-                     bands.width == 1 ? "column" : "columns");
+  const auto counted = [](int count, const char* noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  };
+  return fmt::format("{} of {} on {}", counted(bands.count(), "band"), counted(bands.slice, "feature"),
+                     counted(bands.width, "column"));
 }
 
 std::string describe_layer(const Plan& plan, int index) {

@@ -180,6 +180,8 @@ def test_a_stencil_loads_every_field_and_unloads_those_that_it_updates(wsesim):
     ({"sampling": {"fanouts": [2]}}, {}, 2, "applies only if there are layers"),
     ({"layers": SAGE, "sampling": {"fanouts": [2]}}, {}, 2, "one for each of the 2 layers"),
     ({"layers": SAGE, "sampling": {"fanouts": [2, 2], "batch": 121}}, {}, 2, "from 120 vertices"),
+    ({"layers": SAGE, "sampling": {"fanouts": [9000, 9000], "batch": 9, "form": "padded"}}, {}, 2, "7.29e+08 rows"),
+    ({"layers": [{"out": 65536}, {"out": 65536}]}, {}, 2, "at most 250,000,000 weights"),
     ({"host_windows": 2}, {}, 2, "applies only if run.data is host"),
     ({"layers": SAGE}, {"gpu": {"card": "h200"}}, 2, "one gnn aggregation"),
     ({}, {"gpu": {"card": "h200"}, "data": "host"}, 2, "need run.data: resident"),
@@ -188,6 +190,15 @@ def test_a_stencil_loads_every_field_and_unloads_those_that_it_updates(wsesim):
 ])
 def test_what_cannot_be_run_is_refused_with_its_cause(wsesim, kernel, groups, code, words):
     assert words in wsesim("run", write_config(kernel, **groups), code=code).stderr
+
+
+def test_a_large_pass_without_numerics_says_that_it_skipped_lines(wsesim):
+    kernel = {"features": 64, "layers": [{"out": 2048, "order": "aggregate_first"}, {"out": 2}],
+              "sampling": {"fanouts": [250, 1], "batch": 120, "form": "padded"}}
+    machine = {"mesh": [70, 120], "pe": {"sram_bytes": 200000}}
+    figures = run(wsesim, kernel, machine=machine, output={}, run={"numerics": False})
+    assert figures["extrapolated"] and "rows and bands" in figures["cycles_origin"]
+    assert "leave out most of the work" in figures["warnings"]
 
 
 def test_a_kernel_that_would_ignore_the_host_link_refuses_it(wsesim):

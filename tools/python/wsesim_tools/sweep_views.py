@@ -128,7 +128,10 @@ def sweep_bars(table: pd.DataFrame) -> Bars:
     rows = finished(table, ["cycles"])
     if len(rows) > MOST_BARS:
         raise ResultError(f"{len(rows)} bars would be unreadable. --where picks at most {MOST_BARS} points")
-    cycles = pd.DataFrame({cause: rows[f"share.{cause}"] * rows["cycles"] for cause in CAUSES})
+    # The shares are those of the kernel, whose PEs are idle while the host link works.
+    kernel = rows.get("kernel_cycles", rows["cycles"]).fillna(rows["cycles"])
+    cycles = pd.DataFrame({cause: rows[f"share.{cause}"] * kernel for cause in CAUSES})
+    cycles["idle"] += rows["cycles"] - kernel
     cycles.index = _words(rows, _varying_keys(table))
     return Bars(cycles, "Time of the mean PE")
 
