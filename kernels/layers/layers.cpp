@@ -23,9 +23,10 @@ class LayersKernel final : public GnnKernel {
       p.require(suits_layers(work_.aggregator), "aggregate",
                 "with layers it is that of the sage layers, mean or sum. A gcn layer has its own");
     });
-    p.integer(
-        "host_windows", streams_.host_windows, {1, kMostWindows}, "windows",
-        "With run.data: host, the parts in which the outputs are computed. auto: about the fewest that fit.");
+    p.only_if(!is_resident_, "run.data is host", [&] {
+      p.integer("host_windows", streams_.host_windows, {1, kMostWindows}, "windows",
+                "The parts in which the outputs are computed. auto: about the fewest that fit.");
+    });
     p.flag("extrapolate", streams_.extrapolate,
            "Simulate a long stream on the host link only until it is steady. Without numerics, run large "
            "layers only on the rows and bands that can be the last to finish.");
@@ -40,7 +41,8 @@ class LayersKernel final : public GnnKernel {
   bool is_one_aggregation() const override { return layers_.empty(); }
 
   Program load(const RunSettings& settings, Report& report) override {
-    if (settings.data == DataHome::Host) {
+    is_resident_ = settings.data == DataHome::Resident;
+    if (!is_resident_) {
       require_room_for_link(settings.machine);
     } else if (streams_.host_windows) {
       throw InputError("kernel.host_windows: would be ignored: it applies only if run.data is host");
@@ -83,6 +85,7 @@ class LayersKernel final : public GnnKernel {
 
   std::vector<LayerConfig> layers_;
   bool is_sampled_ = false;
+  bool is_resident_ = false;  // Known only from load() on, since `run` is read after `kernel`.
   SamplingConfig sampling_;
   StreamKeys streams_;
   std::unique_ptr<Job> job_;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-ENDLESS = "{machine: {mesh: [4, 4]}, kernel: {type: traffic, wavelets: 1e9}, run: {numerics: false}}"
+ENDLESS = "{machine: {mesh: [3, 3]}, kernel: {type: stencil, grid: [3, 3], star: {}, steps: 1e9, extrapolate: false}}"
 
 
 def files():
@@ -70,8 +70,8 @@ def test_a_waveform_in_progress_goes_with_the_systemc_process(wsesim, interrupt)
 
 
 def test_a_sweep_stops_its_workers_and_keeps_its_finished_points(wsesim, interrupt):
-    def write_sweep(wavelets):
-        swept = {"run.engine": ["fast", "systemc"], "kernel.wavelets": wavelets}
+    def write_sweep(steps):
+        swept = {"run.engine": ["fast", "systemc"], "kernel.steps": steps}
         Path("s.yaml").write_text(f"base: {ENDLESS}\nsweep: {swept}")
 
     write_sweep([5])

@@ -84,7 +84,8 @@ def test_an_output_with_nowhere_to_go_is_refused_before_simulating(wsesim, confi
 
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_file(wsesim, config):
     screen, terminal = os.openpty()
-    endless = [wsesim.path, "run", config, "--set", "kernel.wavelets=1e9", "--set", "run.numerics=false", "-o", "a.h5"]
+    stencil = "kernel={type: stencil, grid: [5, 3], star: {}, steps: 1e9, extrapolate: false}"
+    endless = [wsesim.path, "run", config, "--set", stencil, "-o", "a.h5"]
     with subprocess.Popen(endless, stderr=terminal,
                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
         os.close(terminal)
