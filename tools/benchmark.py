@@ -58,6 +58,8 @@ def cases(cora: Path | None) -> list[Case]:
         Case("traffic", "`traffic`", (256, 256), traffic),
         Case("systemc", "`traffic`, SystemC engine", (16, 16), traffic, engine="systemc", repeats=1),
         Case("seismic", "seismic, z = 450, one step", (256, 256), seismic(256, 256)),
+        Case("cached", "seismic, 60 steps, no numerics", (32, 32),
+             {**seismic(32, 32), "steps": 60, "extrapolate": False}, numerics=False),
         Case("arxiv", "R-MAT of ogbn-arxiv's size, 128 features", (256, 256), rmat(169343, 2315598, 128), 2, repeats=1),
         Case("tenth", "seismic", (237, 314), seismic(237, 314), 2, is_long=True),
         Case("wafer", "seismic", wafer, seismic(*wafer), 2, repeats=1, is_long=True),

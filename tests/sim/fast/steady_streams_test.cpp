@@ -1,6 +1,7 @@
 // Streams at full rate are skipped, not stepped, and must come out as if they had been.
 #include <doctest/doctest.h>
 
+#include "sim/fast/arbiter.hpp"
 #include "sim/fast/engine.hpp"
 #include "sim/fast/plane_counters.hpp"
 #include "tests/support/programs.hpp"
@@ -41,6 +42,25 @@ TEST_CASE("a late receiver stalls a stream across tiles, and sets it going again
     constexpr int kBuffers = 3 + kHops;
     CHECK(result.at({0, 0}).output_wait_cycles == kDelay + kBuffers - (4 * kBuffers + 2));
   }
+}
+
+TEST_CASE("a tile is not steady while an output changes hands") {
+  fast::Plane red;
+  fast::Plane blue;
+  fast::Arbiter arbiter;
+  arbiter.add(kRed, red);
+  arbiter.add(kBlue, blue);
+  const auto changes = [&](bool blue_asks) {
+    red.set(0);
+    blue.assign(0, blue_asks);
+    fast::Plane changed;
+    arbiter.grant(bit_of(kRed) | bit_of(kBlue), changed);
+    return changed.any();
+  };
+  changes(false);
+  CHECK(!changes(false));
+  CHECK((changes(true) && blue.has(0) && !red.has(0)));
+  CHECK((changes(true) && red.has(0) && !blue.has(0)));
 }
 
 TEST_CASE("a countdown skips ticks in the given lanes only") {
