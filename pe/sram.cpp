@@ -36,6 +36,10 @@ std::size_t size_in_bytes(Buffer buffer) {
 
 }  // namespace
 
+Sram::~Sram() {
+  for (int id = 0; slots_ && id < arrays_; ++id) delete[] slots_[id].data;
+}
+
 void Sram::make_slots_for(int id, Type type) {
   if (!slots_) {
     slots_ = std::make_unique<Slot[]>(image_->arrays.size());
@@ -50,8 +54,8 @@ void Sram::make_slots_for(int id, Type type) {
 void Sram::fill(int id) {
   const ArrayImage& array = image_->arrays[id];
   const std::size_t size = size_in_bytes(array.buffer);
-  slots_[id].data = std::make_unique<std::byte[]>(size);
-  if (array.contents.fill) (*array.contents.fill)(at(), {slots_[id].data.get(), size});
+  slots_[id].data = new std::byte[size]();
+  if (array.contents.fill) (*array.contents.fill)(at(), {slots_[id].data, size});
 }
 
 bool Sram::check_reach(const Operand& operand, const Slot& slot) const {
@@ -69,7 +73,7 @@ bool Sram::check_reach(const Operand& operand, const Slot& slot) const {
 }
 
 void Sram::release(Buffer buffer) {
-  if (buffer.id < arrays_) slots_[buffer.id].data.reset();
+  if (buffer.id < arrays_) delete[] std::exchange(slots_[buffer.id].data, nullptr);
 }
 
 std::span<std::byte> Sram::bytes(Buffer buffer) {

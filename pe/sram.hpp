@@ -22,6 +22,9 @@ class Sram {
         x_(static_cast<std::uint16_t>(at.x)),
         y_(static_cast<std::uint16_t>(at.y)),
         numerics_(numerics) {}
+  Sram(Sram&&) = default;
+  Sram& operator=(Sram&&) = delete;
+  ~Sram();
 
   const PeImage& image() const { return *image_; }
   Coord at() const { return {x_, y_}; }
@@ -30,7 +33,7 @@ class Sram {
   // These check that the operand or element lies within its array.
   [[gnu::always_inline]] Location locate(const Operand& operand) {
     Slot& found = slot(operand.array, operand.type);
-    const auto [count, stride] = operand.loops[0];
+    const auto& [count, stride] = operand.loops[0];
     const std::int64_t last = operand.offset + (std::int64_t{count} - 1) * stride;
     const bool plainly_fits = operand.depth == 1 && count > 0 && found.has(operand.offset) && found.has(last);
     if (!plainly_fits && !check_reach(operand, found)) return {};
@@ -56,7 +59,7 @@ class Sram {
 
  private:
   struct Slot {
-    std::unique_ptr<std::byte[]> data;
+    std::byte* data;  // Owned. A slot with a destructor would make each PE's table store its length again.
     std::uint32_t size : 30;  // Enough for an array that ends within an int's address space.
     Type type : 2;
     int address;
@@ -74,7 +77,7 @@ class Sram {
     if (!keeps(slot.type)) return {nullptr, slot.address + byte};
     if (!slot.data) [[unlikely]]
       fill(id);
-    return {slot.data.get() + byte, slot.address + byte};
+    return {slot.data + byte, slot.address + byte};
   }
   void make_slots_for(int id, Type type);
   // Returns whether the operand has any element.
