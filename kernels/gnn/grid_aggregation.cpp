@@ -24,11 +24,11 @@ Items load_range(Pe& pe, const Array<std::uint32_t>& starts, int index) {
 }  // namespace
 
 GridAggregation::GridAggregation(const MappingInput& input, Program& program, GridChoices choices,
-                                 std::int64_t sram_bytes, Color first_color)
+                                 std::int64_t sram_bytes)
     : work_(input.work),
       edge_loop_(input.edge_loop),
       plan_(plan_grid(input, program.machine(), choices, sram_bytes)),
-      lines_(plan_, program.machine(), first_color),
+      lines_(plan_, program.machine()),
       gather_phase_(program.phase("gather")),
       accumulate_phase_(program.phase("accumulate")),
       reduce_phase_(program.phase("reduce")),
@@ -80,23 +80,16 @@ void GridAggregation::prepare_tables() {
 
 void GridAggregation::route(Program& program) const { lines_.route(program); }
 
-GridScratch GridAggregation::allocate_scratch(PeBuilder& pe, std::span<GridAggregation* const> sharing) {
-  const Type x_type = sharing.front()->work_.dtype;
-  const Type y_type = sharing.front()->work_.accumulate;
-  std::int64_t sources = 0;
-  std::int64_t sums = 0;
-  std::int64_t row_window = 0;
-  std::int64_t product = 0;
-  for (const GridAggregation* each : sharing) {
-    const std::int64_t tile = each->tiles(pe.at()).width(0);
-    sources = std::max(sources, each->plan_.tiling.source_window * tile);
-    sums = std::max(sums, each->tables_[each->seat(pe.at()).block].sums * tile);
-    row_window = std::max(row_window, each->plan_.tiling.row_window * tile);
-    if (each->work_.has_coefficients() && each->work_.combine() == Opcode::Max)
-      product = std::max(product, tile);
-  }
-  GridScratch scratch;
-  if (product > 0) scratch.product = pe.allocate("scratch", y_type, product);
+GridAggregation::Scratch GridAggregation::allocate_scratch(PeBuilder& pe) const {
+  const Type x_type = work_.dtype;
+  const Type y_type = work_.accumulate;
+  const std::int64_t tile = tiles(pe.at()).width(0);
+  const std::int64_t sources = plan_.tiling.source_window * tile;
+  const std::int64_t sums = tables_[seat(pe.at()).block].sums * tile;
+  const std::int64_t row_window = plan_.tiling.row_window * tile;
+  Scratch scratch;
+  if (work_.has_coefficients() && work_.combine() == Opcode::Max)
+    scratch.product = pe.allocate("scratch", y_type, tile);
   pe.align_to_banks();
   scratch.sources = pe.allocate("window", x_type, x_type == y_type ? std::max(sources, row_window) : sources);
   pe.align_to_banks(4);  // Keeps the two sources of a multiply-add out of one bank, for any even tile.
@@ -107,12 +100,7 @@ GridScratch GridAggregation::allocate_scratch(PeBuilder& pe, std::span<GridAggre
 }
 
 void GridAggregation::allocate(PeBuilder& pe) {
-  GridScratch scratch = allocate_scratch(pe, std::array{this});
-  scratch.is_shared = false;
-  allocate(pe, scratch);
-}
-
-void GridAggregation::allocate(PeBuilder& pe, const GridScratch& scratch) {
+  const Scratch scratch = allocate_scratch(pe);
   const std::span<const std::uint32_t> members = y_vertices(pe.at());
   const auto aggregates = [&](std::uint32_t vertex) { return work_.graph.in_degree(vertex) > 0; };
   const std::size_t block = seat(pe.at()).block;
@@ -133,9 +121,8 @@ Task GridAggregation::run(Pe& pe, Buffer x, Buffer y) const {
   const FeatureTiles features = tiles(pe.at());
   const int owned = static_cast<int>(x_vertices(pe.at()).size());
   // A row's first entry overwrites its sum. Rows with none stay at the 0 that they were loaded with, unless
-  // something else, or a tile of another width, has used their place.
-  const bool stays_clear = !own.arrays.scratch.is_shared && work_.identity() == 0 &&
-                           features.width(0) == features.width(features.count() - 1);
+  // a tile of another width has used their place.
+  const bool stays_clear = work_.identity() == 0 && features.width(0) == features.width(features.count() - 1);
   for (int tile = 0; tile < features.count(); ++tile) {
     const ItemArray results = features.view(y, tile, owned);
     co_await accumulate(pe, own, features.view(x, tile, owned), plan_.tiling.row_window == 0 && !stays_clear);

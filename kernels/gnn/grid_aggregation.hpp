@@ -1,12 +1,6 @@
-// One aggregation under the grid mapping, as a piece of a larger program. The mesh is divided into replicas
-// of the matrix, each with a slice of the features. For each tile of its slice, a PE gathers the sources of
-// its column, works through its block of entries, and takes part in reducing the sums of its row to their
-// owners.
-//
-//   GridAggregation grid(input, program, {.replicas = 1}, sram_bytes);
-//   grid.route(program);
-//   for each PE that grid.used() contains:  allocate x and y, then grid.allocate(pe)
-//   in that PE's task:                      co_await grid.run(pe, x, y);
+// The PEs' side of the grid mapping. The mesh is divided into replicas of the matrix, each with a slice of
+// the features. For each tile of its slice, a PE gathers the sources of its column, works through its block
+// of entries, and takes part in reducing the sums of its row to their owners.
 #pragma once
 
 #include "kernels/gnn/features.hpp"
@@ -14,25 +8,11 @@
 
 namespace wsesim {
 
-// Working space, dead between runs. Aggregations that run one after another may share it.
-struct GridScratch {
-  Buffer sources;  // Of the type of x.
-  Buffer sums;     // This and the rest are of the type of y.
-  Buffer row_window;
-  Buffer product;
-  bool is_shared = true;
-};
-
 class GridAggregation {
  public:
-  // With one tier it takes this many colours from `first_color` on, and up to four input and four output
-  // queues. Each further tier of the columns takes two more of each.
-  static constexpr int kColors = 6;
-
   // Plans to use at most `sram_bytes` of a PE, x and y included. `input` must outlive this, and this the
   // program.
-  GridAggregation(const MappingInput& input, Program& program, GridChoices choices, std::int64_t sram_bytes,
-                  Color first_color = Color{0});
+  GridAggregation(const MappingInput& input, Program& program, GridChoices choices, std::int64_t sram_bytes);
   GridAggregation(const GridAggregation&) = delete;
   GridAggregation& operator=(const GridAggregation&) = delete;
 
@@ -47,20 +27,14 @@ class GridAggregation {
   std::span<const std::uint32_t> x_vertices(Coord at) const;
   std::span<const std::uint32_t> y_vertices(Coord at) const;
 
-  // A run leaves the routes as it found them. One-tier aggregations with the same graph, placement, replicas
-  // and colours have the same routes, so only one of them calls this.
   void route(Program& program) const;
-
-  // Allocates the PE's entries, and scratch that is large enough for each of `sharing`, which includes this.
+  // The PE's entries and working space.
   void allocate(PeBuilder& pe);
-  void allocate(PeBuilder& pe, const GridScratch& scratch);
-  static GridScratch allocate_scratch(PeBuilder& pe, std::span<GridAggregation* const> sharing);
 
   // Every PE in used() runs this. It does not write the y of a vertex with no neighbours, which should be 0.
   Task run(Pe& pe, Buffer x, Buffer y) const;
 
   std::int64_t entries_at(Coord at) const;
-  // For one run.
   struct Costs {
     std::int64_t wavelet_hops = 0;
     Bound compute{"compute"};
@@ -70,8 +44,14 @@ class GridAggregation {
   std::string description() const;
 
  private:
+  struct Scratch {
+    Buffer sources;  // Of the type of x.
+    Buffer sums;     // This and the rest are of the type of y.
+    Buffer row_window;
+    Buffer product;
+  };
   struct Arrays {
-    GridScratch scratch;
+    Scratch scratch;
     EdgeTable table;
     Array<std::uint32_t> edge_starts;
     Array<std::uint16_t> row_of_sum;
@@ -89,6 +69,7 @@ class GridAggregation {
   Mesh replica() const { return plan_.blocks.replica; }
   Seat seat(Coord at) const;
   void prepare_tables();
+  Scratch allocate_scratch(PeBuilder& pe) const;
   Task accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const;
   Task reduce(Pe& pe, const Seat& own, ItemArray y) const;
 

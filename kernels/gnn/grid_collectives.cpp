@@ -5,11 +5,9 @@ namespace {
 
 constexpr int kRowColors = 4;
 
-Color color_after(Color first, int offset) { return color_number(index_of(first) + offset); }
-
 // All the rounds of a segment share the routes that are laid for their items together.
 std::vector<AllGather> column_gathers(const std::vector<LineSegment>& segments, int rounds, Coord top,
-                                      const Machine& machine, Color first_color) {
+                                      const Machine& machine) {
   const std::size_t a_round = segments.size() / rounds;
   std::vector<AllGather> gathers;
   for (std::size_t index = 0; index < a_round; ++index) {
@@ -17,9 +15,9 @@ std::vector<AllGather> column_gathers(const std::vector<LineSegment>& segments, 
     std::vector<int> starts = segment.starts;
     for (std::size_t later = index + a_round; later < segments.size(); later += a_round)
       std::ranges::transform(starts, segments[later].starts, starts.begin(), std::plus{});
-    const Color forward = color_after(first_color, kRowColors + 2 * segment.tier);
+    const int color = kRowColors + 2 * segment.tier;
     const AllGather whole(machine, Line{neighbor(top, South, segment.first), South, segment.length()},
-                          forward, color_after(forward, 1), std::move(starts));
+                          color_number(color), color_number(color + 1), std::move(starts));
     gathers.push_back(whole.round(segment.starts));
   }
   for (std::size_t index = a_round; index < segments.size(); ++index)
@@ -27,10 +25,8 @@ std::vector<AllGather> column_gathers(const std::vector<LineSegment>& segments, 
   return gathers;
 }
 
-std::vector<ReduceScatter> row_reductions(const std::vector<LineSegment>& segments, Line row,
-                                          Color first_color) {
-  const ReduceScatter whole(row, {first_color, color_after(first_color, 1)},
-                            {color_after(first_color, 2), color_after(first_color, 3)}, {});
+std::vector<ReduceScatter> row_reductions(const std::vector<LineSegment>& segments, Line row) {
+  const ReduceScatter whole(row, {Color{0}, Color{1}}, {Color{2}, Color{3}}, {});
   std::vector<ReduceScatter> reductions;
   for (const LineSegment& segment : segments)
     reductions.push_back(whole.stretch(segment.first, segment.starts, segment.is_mirrored));
@@ -53,18 +49,17 @@ GridStage<Collective> stage_on_line(const std::vector<Collective>& collectives, 
 
 }  // namespace
 
-GridCollectives::GridCollectives(const GridPlan& plan, const Machine& machine, Color first_color)
-    : blocks_(plan.blocks) {
+GridCollectives::GridCollectives(const GridPlan& plan, const Machine& machine) : blocks_(plan.blocks) {
   const auto [width, height] = blocks_.replica;
   for (std::size_t index = 0; index < plan.replicas.size(); ++index) {
     const Coord corner{plan.replicas.coord(index).x * width, plan.replicas.coord(index).y * height};
     for (int x = 0; x < width; ++x) {
       columns_.push_back(column_gathers(blocks_.sources.segments[x], blocks_.sources.rounds,
-                                        neighbor(corner, East, x), machine, first_color));
+                                        neighbor(corner, East, x), machine));
     }
     for (int y = 0; y < height; ++y) {
-      rows_.push_back(row_reductions(blocks_.destinations.segments[y],
-                                     {neighbor(corner, South, y), East, width}, first_color));
+      rows_.push_back(
+          row_reductions(blocks_.destinations.segments[y], {neighbor(corner, South, y), East, width}));
     }
   }
 }

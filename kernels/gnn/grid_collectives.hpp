@@ -33,9 +33,9 @@ struct GridStage {
 
 class GridCollectives {
  public:
-  // The rows take four colours from `first_color` on, and each tier of the columns the next two. `plan` must
+  // The rows take the first four colours, and each tier of the columns the next two. `plan` must
   // outlive this.
-  GridCollectives(const GridPlan& plan, const Machine& machine, Color first_color);
+  GridCollectives(const GridPlan& plan, const Machine& machine);
 
   void route(Program& program) const;
   // For the PE at `local` in that replica.
