@@ -127,7 +127,7 @@ class Datapaths final : public RampListener {
   std::priority_queue<Alarm> alarms_;
   std::vector<QueueUse> listening_;  // Idle, with a data task for the colour.
   CoreGroup group_;
-  std::vector<Core> cores_;  // By lane. Those beyond the mesh have no tasks.
+  std::vector<Core> cores_;  // By lane. Those beyond the area have no tasks.
   int forward_stages_;
   Routers& routers_;
 };

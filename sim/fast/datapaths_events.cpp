@@ -35,7 +35,7 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
   cores_.reserve(kLanes);
   for (int lane = 0; lane < kLanes; ++lane) {
     const Coord at = area.at(lane);
-    cores_.emplace_back(group_, area.mesh.contains(at) ? program.image(at) : kNoImage, at);
+    cores_.emplace_back(group_, area.has(lane) ? program.image(at) : kNoImage, at);
   }
   area.for_each_pe([&](int lane, Coord at) {
     const PeImage& image = program.image(at);

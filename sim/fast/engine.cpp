@@ -1,33 +1,120 @@
+// A run of the fast engine: it gives the islands to threads, and makes one result of them.
 #include "sim/fast/engine.hpp"
 
 #include <omp.h>
 
+#include <chrono>
+#include <numeric>
+#include <thread>
+
+#include "sim/fast/islands.hpp"
 #include "sim/fast/wavefront.hpp"
 
 namespace wsesim {
 namespace fast {
 namespace {
 
-int thread_count(Mesh shape, int asked) {
+int thread_count(Mesh mesh, int asked) {
   // With fewer tiles than this a thread, the barriers cost more than the threads gain.
   constexpr int kTilesWorthAThread = 32;
-  const int worthwhile = std::min(omp_get_max_threads(), static_cast<int>(shape.size()) / kTilesWorthAThread);
-  return std::clamp(asked > 0 ? asked : worthwhile, 1, shape.height);
+  const auto tiles = static_cast<int>(TileGrid::shape_for(mesh).size());
+  return asked > 0 ? std::min(asked, tiles)
+                   : std::clamp(tiles / kTilesWorthAThread, 1, omp_get_max_threads());
 }
+
+Cycle limit_of(Cycle first, std::int64_t max_cycles) {
+  constexpr int kSettlingCycles = 2 * kMaxLatencyCycles + 1;  // Tiles are stepped a little past a run's end.
+  return first + std::min(max_cycles, kNever - first - kSettlingCycles - 1) + kSettlingCycles;
+}
+
+class FastRun {
+ public:
+  // A timeline must end where a run fails, so then no island may be ahead of another.
+  FastRun(const Program& program, const EngineOptions& options)
+      : program_(program),
+        options_(options),
+        builder_(program, options.numerics, options.timeline),
+        islands_(program, options.timeline == nullptr),
+        halt_(limit_of(builder_.first_start(), options.max_cycles)) {}
+
+  Result run() && {
+    step_all(thread_count(program_.mesh(), options_.threads));
+    halt_.rethrow_failure();
+    if (was_halted_) refuse_endless_run(options_.max_cycles);
+    check_finished(program_, islands_);
+    std::move(islands_).hand_over(builder_);
+    Result result = builder_.finish(std::move(busy_));
+    if (result.cycles > options_.max_cycles) refuse_endless_run(options_.max_cycles);
+    return result;
+  }
+
+ private:
+  Mesh tiles_of(std::size_t island) const { return TileGrid::shape_for(islands_.area(island).size); }
+
+  // The largest islands go first. Threads share one that is tall, or too large a part of what is left. Of the
+  // others each thread takes one at a time.
+  void step_all(int threads) {
+    constexpr int kRowsThatHideWaits = 16;
+    std::vector<std::size_t> order(islands_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{},
+                             [&](std::size_t island) { return tiles_of(island).size(); });
+    std::size_t tiles_left = 0;
+    for (const std::size_t island : order) tiles_left += tiles_of(island).size();
+
+    std::size_t shared = 0;
+    for (; shared < order.size(); ++shared) {
+      const Mesh tiles = tiles_of(order[shared]);
+      const int sharing = std::min(threads, tiles.height);
+      if (tiles.height < kRowsThatHideWaits * threads && sharing * tiles.size() < tiles_left) break;
+      step(order[shared], sharing);
+      tiles_left -= tiles.size();
+    }
+#pragma omp parallel for num_threads(threads) schedule(dynamic) if (shared < order.size())
+    for (std::size_t index = shared; index < order.size(); ++index) step(order[index], 1);
+  }
+
+  void step(std::size_t island, int threads) {
+    const TileGrid& tiles = islands_.load(island, builder_, threads);
+    const bool reports = options_.on_progress && std::this_thread::get_id() == caller_;
+    Stepped stepped = step_to_standstill(tiles, builder_.first_start(), halt_, threads, [&](Cycle now) {
+      if (reports && is_time_to_report()) options_.on_progress({now, finished_pes_ + tiles.finished_pes()});
+    });
+    finished_pes_ += tiles.finished_pes();
+#pragma omp critical
+    {
+      busy_.merge(std::move(stepped.busy));
+      was_halted_ = was_halted_ || stepped.was_halted;
+    }
+  }
+
+  bool is_time_to_report() {
+    if (++epochs_ % 16 != 0) return false;
+    const auto time = std::chrono::steady_clock::now();
+    if (time - last_report_ < std::chrono::milliseconds(200)) return false;
+    last_report_ = time;
+    return true;
+  }
+
+  const Program& program_;
+  const EngineOptions& options_;
+  ResultBuilder builder_;
+  Islands islands_;
+  Halt halt_;
+  ActivityBins busy_;
+  bool was_halted_ = false;
+
+  std::atomic<std::size_t> finished_pes_ = 0;  // Of the islands that have ended.
+  std::thread::id caller_ = std::this_thread::get_id();
+  unsigned epochs_ = 0;
+  std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace
 }  // namespace fast
 
 Result run_fast(const Program& program, const EngineOptions& options) {
-  ResultBuilder builder(program, options.numerics, options.timeline);
-  const int threads = fast::thread_count(fast::TileGrid::shape_for(program.mesh()), options.threads);
-  fast::TileGrid tiles(program, builder, threads);
-  ActivityBins busy = fast::step_to_standstill(tiles, options, builder.first_start(), threads);
-  check_finished(program, tiles);
-  std::move(tiles).hand_over(builder);
-  Result result = builder.finish(std::move(busy));
-  if (result.cycles > options.max_cycles) refuse_endless_run(options.max_cycles);
-  return result;
+  return fast::FastRun(program, options).run();
 }
 
 }  // namespace wsesim

@@ -17,15 +17,19 @@
 
 namespace wsesim::fast {
 
-// The PEs that a tile covers.
-struct TileArea {
+// A rectangle of PEs.
+struct Area {
   Coord origin;
-  Mesh mesh;
+  Mesh size;
+};
 
+// The PEs that a tile covers.
+struct TileArea : Area {
   Coord at(int lane) const { return {origin.x + lane % kTileSide, origin.y + lane / kTileSide}; }
+  bool has(int lane) const { return size.contains({lane % kTileSide, lane / kTileSide}); }
   void for_each_pe(auto&& visit) const {
     for (int lane = 0; lane < kLanes; ++lane) {
-      if (mesh.contains(at(lane))) visit(lane, at(lane));
+      if (has(lane)) visit(lane, at(lane));
     }
   }
 };

@@ -1,44 +1,50 @@
-// The tiles that cover a mesh.
+// The tiles that cover a rectangle of PEs which no route leaves.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "sim/diagnosis.hpp"
 #include "sim/fast/tile.hpp"
 
 namespace wsesim::fast {
 
-class TileGrid final : public Standstill {
+class TileGrid {
  public:
-  static Mesh shape_for(Mesh mesh) {
-    return {divide_up(mesh.width, kTileSide), divide_up(mesh.height, kTileSide)};
+  static Mesh shape_for(Mesh pes) {
+    return {divide_up(pes.width, kTileSide), divide_up(pes.height, kTileSide)};
   }
 
-  TileGrid(const Program& program, const ResultBuilder& result, int threads);
-  ~TileGrid() override;
+  TileGrid(const Program& program, const ResultBuilder& result, Area area, int threads);
+  TileGrid(const TileGrid&) = delete;
+  TileGrid& operator=(const TileGrid&) = delete;
+  ~TileGrid();
 
   Mesh shape() const { return shape_; }
   Tile& operator[](std::size_t index) const { return *tiles_[index]; }
+  Coord origin_of(std::size_t index) const {
+    const Coord at = shape_.coord(index);
+    return {area_.origin.x + at.x * kTileSide, area_.origin.y + at.y * kTileSide};
+  }
+  Tile& tile_of(Coord pe) const { return *tiles_[index_of_tile(pe)]; }
+  int lane_of(Coord pe) const {
+    return (pe.y - area_.origin.y) % kTileSide * kTileSide + (pe.x - area_.origin.x) % kTileSide;
+  }
   std::size_t finished_pes() const;
-  void hand_over(ResultBuilder& result) &&;
 
-  const Core& core(Coord at) const override { return tile_of(at).datapaths.core(lane_of(at)); }
-  Route route(Coord at, Color color) const override;
-  int in_router(Coord at, Color color, Direction input) const override;
-  int in_input_queue(Coord at, Color color) const override;
-  int in_output_queue(Coord at, Color color) const override;
-  bool may_hold_wavelets(Coord at) const override;
+  // Frees each tile as soon as it has been read, so that the result can take its place in memory.
+  void close(ResultBuilder& result);
+  PeOutcome& outcome(Coord pe) { return outcomes_[index_of_tile(pe)][lane_of(pe)]; }
 
  private:
-  std::size_t tile_index(Coord at) const { return shape_.index({at.x / kTileSide, at.y / kTileSide}); }
-  Tile& tile_of(Coord at) const { return *tiles_[tile_index(at)]; }
-  static int lane_of(Coord at) { return at.y % kTileSide * kTileSide + at.x % kTileSide; }
+  std::size_t index_of_tile(Coord pe) const {
+    return shape_.index({(pe.x - area_.origin.x) / kTileSide, (pe.y - area_.origin.y) / kTileSide});
+  }
 
-  Mesh mesh_;
+  Area area_;
   Mesh shape_;
   int threads_;
   std::vector<std::unique_ptr<Tile>> tiles_;
+  std::vector<std::vector<PeOutcome>> outcomes_;  // By tile and lane.
 };
 
 }  // namespace wsesim::fast

@@ -11,13 +11,13 @@ bool take(std::atomic<bool>& flag) {
 
 }  // namespace
 
-TileRows::TileRows(const TileGrid& tiles, Cycle first, Cycle last)
+TileRows::TileRows(const TileGrid& tiles, Cycle first, Halt& halt)
     : tiles_(tiles),
       shape_(tiles.shape()),
       wake_(shape_.size(), first),
       flags_(shape_.size()),
       rows_(shape_.height),
-      last_(last) {
+      halt_(halt) {
   for (Row& row : rows_) row.wake = first;
 }
 
@@ -43,7 +43,7 @@ void TileRows::rouse(Coord from, Directions sides) {
 }
 
 void TileRows::decide(int row, Cycle now, Direction ahead, ActivityBins& busy) {
-  if (now > last_.load(std::memory_order_relaxed)) return;
+  if (now > halt_.last_cycle()) return;
   if (take(rows_[row].flags.roused)) rows_[row].wake = now;
   if (rows_[row].wake != now) return;
   const auto acted_on = [ahead](Flags& flags, Direction side) -> auto& {
@@ -55,13 +55,13 @@ void TileRows::decide(int row, Cycle now, Direction ahead, ActivityBins& busy) {
     try {
       raise(at, stepper_.decide(tiles_[index], now, busy), acted_on);
     } catch (...) {
-      record_failure(now, index);
+      halt_.fail(now, tiles_.origin_of(index));
     }
   });
 }
 
 bool TileRows::must_commit(int row, Cycle now, Direction side) {
-  if (now >= last_.load(std::memory_order_relaxed)) return false;
+  if (now >= halt_.last_cycle()) return false;
   if (take(rows_[row].flags.acted_on[side])) rows_[row].wake = now;
   return rows_[row].wake == now;
 }
@@ -91,14 +91,5 @@ void TileRows::end_commit(int row, Cycle now, Direction ahead) {
 
 // A tile that rouses another has changed, and so wakes in the next cycle itself.
 Cycle TileRows::next_wake() const { return std::ranges::min_element(rows_, {}, &Row::wake)->wake; }
-
-// Every tile still decides up to that cycle, so the failure kept is the same on any number of threads.
-void TileRows::record_failure(Cycle now, std::size_t tile) {
-  const std::scoped_lock lock(failure_mutex_);
-  if (std::pair(now, tile) > std::pair(last_.load(), failed_tile_)) return;
-  last_ = now;
-  failed_tile_ = tile;
-  failure_ = std::current_exception();
-}
 
 }  // namespace wsesim::fast

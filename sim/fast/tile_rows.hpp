@@ -3,9 +3,8 @@
 #pragma once
 
 #include <atomic>
-#include <exception>
-#include <mutex>
 
+#include "sim/fast/halt.hpp"
 #include "sim/fast/tile_grid.hpp"
 
 namespace wsesim::fast {
@@ -20,20 +19,15 @@ struct BySide {
 
 class TileRows {
  public:
-  // Tiles decide from cycle `first` up to `last`.
-  TileRows(const TileGrid& tiles, Cycle first, Cycle last);
+  TileRows(const TileGrid& tiles, Cycle first, Halt& halt);
 
   // The three parts of a cycle, as in TileStepper.
   void decide(int row, Cycle now, Direction ahead, ActivityBins& busy);
   void begin_commit(int row, Cycle now, Direction ahead);
   void end_commit(int row, Cycle now, Direction ahead);
 
-  // These are for the time between epochs, when no thread steps.
+  // For the time between epochs, when no thread steps.
   Cycle next_wake() const;
-  bool has_stopped() const { return failure_ || next_wake() >= last_.load(); }
-  void rethrow_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
 
  private:
   // Why a tile, or some tile of a row, must be stepped although it sleeps. What comes from the east or west
@@ -51,7 +45,6 @@ class TileRows {
   void for_each_tile(int row, auto visit) const;
   void raise(Coord from, Directions sides, auto flag_of);
   void rouse(Coord from, Directions sides);
-  void record_failure(Cycle now, std::size_t tile);
 
   const TileGrid& tiles_;
   Mesh shape_;
@@ -59,11 +52,7 @@ class TileRows {
   std::vector<Cycle> wake_;  // By tile.
   std::vector<Flags> flags_;
   std::vector<Row> rows_;
-
-  std::atomic<Cycle> last_;  // Decided but not committed. A failure brings it forward.
-  std::size_t failed_tile_ = 0;
-  std::exception_ptr failure_;
-  std::mutex failure_mutex_;
+  Halt& halt_;
 };
 
 }  // namespace wsesim::fast

@@ -2,15 +2,12 @@
 
 #include <omp.h>
 
-#include <chrono>
 #include <thread>
 
 #include "sim/fast/tile_rows.hpp"
 
 namespace wsesim::fast {
 namespace {
-
-constexpr int kSettlingCycles = 2 * kMaxLatencyCycles + 1;  // Tiles are stepped a little past a run's end.
 
 // The last cycle for which a row has done each part.
 struct alignas(64) RowProgress {
@@ -36,16 +33,15 @@ struct alignas(64) Worker {
 
 class Wavefront {
  public:
-  Wavefront(const TileGrid& tiles, const EngineOptions& options, Cycle first)
-      : tiles_(tiles),
-        shape_(tiles.shape()),
-        options_(options),
+  Wavefront(const TileGrid& tiles, Cycle first, Halt& halt, const std::function<void(Cycle)>& between_epochs)
+      : shape_(tiles.shape()),
+        halt_(halt),
+        between_epochs_(between_epochs),
         epoch_(first),
-        rows_(tiles, first,
-              first + std::min(options.max_cycles, kNever - first - kSettlingCycles) + kSettlingCycles),
+        rows_(tiles, first, halt),
         progress_(shape_.height) {}
 
-  ActivityBins run(int threads) {
+  Stepped run(int threads) {
 #pragma omp parallel num_threads(threads)
     {
 #pragma omp single
@@ -57,11 +53,9 @@ class Wavefront {
         meet();
       }
     }
-    rows_.rethrow_failure();
-    if (rows_.next_wake() != kNever) refuse_endless_run(options_.max_cycles);
-    ActivityBins busy;
-    for (Worker& worker : workers_) busy.merge(std::move(worker.busy));
-    return busy;
+    Stepped stepped{.was_halted = rows_.next_wake() != kNever};
+    for (Worker& worker : workers_) stepped.busy.merge(std::move(worker.busy));
+    return stepped;
   }
 
  private:
@@ -138,38 +132,29 @@ class Wavefront {
 
   void choose_next_epoch() {
     for (Band& band : bands_) band.claims.store(0, std::memory_order_relaxed);
-    epoch_ = rows_.has_stopped() ? kNever : rows_.next_wake();
-    if (epoch_ != kNever) report_progress();
+    const Cycle next = rows_.next_wake();
+    const bool halts = std::max(next, epoch_ + epoch_cycles_) > halt_.last_cycle();
+    epoch_ = halts ? kNever : next;
+    if (epoch_ != kNever) between_epochs_(epoch_);
   }
 
-  void report_progress() {
-    if (!options_.on_progress || ++epochs_ % 16 != 0) return;
-    const auto time = std::chrono::steady_clock::now();
-    if (time - last_report_ < std::chrono::milliseconds(200)) return;
-    last_report_ = time;
-    options_.on_progress({epoch_, tiles_.finished_pes()});
-  }
-
-  const TileGrid& tiles_;
   Mesh shape_;
-  const EngineOptions& options_;
+  const Halt& halt_;
+  const std::function<void(Cycle)>& between_epochs_;
   Cycle epoch_;  // Its first cycle.
   int epoch_cycles_ = 0;
   TileRows rows_;
   std::vector<RowProgress> progress_;
   std::vector<Band> bands_;
   std::vector<Worker> workers_;
-
-  unsigned epochs_ = 0;
-  std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
   alignas(64) std::atomic<std::size_t> arrivals_ = 0;
 };
 
 }  // namespace
 
-ActivityBins step_to_standstill(const TileGrid& tiles, const EngineOptions& options, Cycle first,
-                                int threads) {
-  return Wavefront(tiles, options, first).run(threads);
+Stepped step_to_standstill(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
+                           const std::function<void(Cycle)>& between_epochs) {
+  return Wavefront(tiles, first, halt, between_epochs).run(threads);
 }
 
 }  // namespace wsesim::fast

@@ -8,11 +8,18 @@
 // Tiles that stand still or repeat themselves are skipped, and when all do, time jumps to the first event.
 #pragma once
 
+#include "sim/fast/halt.hpp"
 #include "sim/fast/tile_grid.hpp"
 
 namespace wsesim::fast {
 
-ActivityBins step_to_standstill(const TileGrid& tiles, const EngineOptions& options, Cycle first,
-                                int threads);
+struct Stepped {
+  ActivityBins busy;
+  bool was_halted = false;
+};
+
+// `between_epochs` is given the next cycle, on the calling thread, while no tile is being stepped.
+Stepped step_to_standstill(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
+                           const std::function<void(Cycle)>& between_epochs);
 
 }  // namespace wsesim::fast

@@ -1,0 +1,54 @@
+// Where no route crosses a line through the whole mesh, its two sides cannot affect each other: replicas of a
+// matrix, say, or rows that each work alone. So the mesh is cut into islands, and each is run to its end by
+// itself. Then far less has to stay in the host's cache, and threads on different islands never wait.
+#pragma once
+
+#include "sim/diagnosis.hpp"
+#include "sim/fast/tile_grid.hpp"
+
+namespace wsesim::fast {
+
+class Islands final : public Standstill {
+ public:
+  // Unless `may_cut`, the mesh is one island.
+  Islands(const Program& program, bool may_cut);
+
+  std::size_t size() const { return grids_.size(); }
+  Area area(std::size_t island) const;
+  // Makes the island's tiles. Threads may do so for different islands at once.
+  const TileGrid& load(std::size_t island, const ResultBuilder& result, int threads);
+
+  // These need every island loaded.
+  void hand_over(ResultBuilder& result) &&;
+  const Core& core(Coord at) const override { return tile_of(at).datapaths.core(lane_of(at)); }
+  Route route(Coord at, Color color) const override;
+  int in_router(Coord at, Color color, Direction input) const override;
+  int in_input_queue(Coord at, Color color) const override;
+  int in_output_queue(Coord at, Color color) const override;
+  bool may_hold_wavelets(Coord at) const override;
+
+ private:
+  // The cuts along one axis.
+  struct Parts {
+    // `crossed` says for each position whether a route joins it to the one before.
+    explicit Parts(const std::vector<bool>& crossed);
+    int count() const { return static_cast<int>(starts.size()) - 1; }
+
+    std::vector<int> starts{0};  // And the end of the last.
+    std::vector<int> of_position;
+  };
+
+  TileGrid& grid_of(Coord at) const {
+    return *grids_[Mesh{columns_.count(), rows_.count()}.index(
+        {columns_.of_position[at.x], rows_.of_position[at.y]})];
+  }
+  Tile& tile_of(Coord at) const { return grid_of(at).tile_of(at); }
+  int lane_of(Coord at) const { return grid_of(at).lane_of(at); }
+
+  const Program& program_;
+  Parts columns_;
+  Parts rows_;
+  std::vector<std::unique_ptr<TileGrid>> grids_;
+};
+
+}  // namespace wsesim::fast

@@ -1,0 +1,67 @@
+// Parts of a mesh that no route joins are run apart.
+#include "sim/fast/islands.hpp"
+
+#include <doctest/doctest.h>
+
+#include "sim/core/error.hpp"
+#include "sim/fast/engine.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/programs.hpp"
+
+namespace wsesim::testing {
+namespace {
+
+constexpr int kBand = 30;  // Not a whole number of tiles.
+
+// Three bands side by side. In each, a stream crosses the whole band in every row.
+Program bands(int height) {
+  Program program(ideal(3 * kBand, height));
+  for (int band = 0; band < 3; ++band) {
+    for (int y = 0; y < height; ++y) stream(program, kRed, {band * kBand, y}, East, kBand - 1, 20 + band + y);
+  }
+  return program;
+}
+
+TEST_CASE("a mesh is cut only where no route crosses, and only where that wastes few lanes") {
+  Program program = bands(40);
+  const fast::Islands apart(program, true);
+  REQUIRE(apart.size() == 3 * 3);
+  CHECK(apart.area(8).origin == Coord{60, 32});
+  CHECK(apart.area(8).size == Mesh{30, 8});
+
+  route_straight(program, kBlue, {30, 0}, West, 1);
+  route_straight(program, kBlue, {5, 15}, South, 1);
+  const fast::Islands joined(program, true);
+  REQUIRE(joined.size() == 2 * 2);
+  CHECK(joined.area(0).size == Mesh{60, 29});
+}
+
+TEST_CASE("islands give what the whole mesh gives, on any number of threads") {
+  const Program program = bands(40);
+  Timeline keeps_it_whole(Window{}, program.mesh());
+  const Result whole = run_fast(program, {.timeline = &keeps_it_whole});
+  CHECK(whole.cycles == (20 + 2 + 39) + 1 + (kBand - 1) + 2 * 2);
+  for (const int threads : {1, 2, 5}) {
+    const Result apart = run_fast(program, {.threads = threads});
+    CHECK(apart.pes == whole.pes);
+    CHECK(apart.busy == whole.busy);
+    CHECK(apart.values({89, 39}, Array<float>{{.size = 61}}).back() == 61);
+  }
+}
+
+Task misbehave_after(Pe& pe, int cycles) {
+  pe.work({.integers = cycles});
+  co_await pe.read_timer();
+  co_await pe.send_word(kBlue, 1);
+}
+
+TEST_CASE("of the rules broken on several islands, the earliest is reported") {
+  Program program = bands(1);
+  program.at({1, 0}).start("late", [](Pe& pe) { return misbehave_after(pe, 30); });
+  program.at({61, 0}).start("early", [](Pe& pe) { return misbehave_after(pe, 10); });
+  for (const int threads : {1, 3})
+    check_error<Error>([&] { run_fast(program, {.threads = threads}); }, {"cycle 10, PE (61, 0)"});
+}
+
+}  // namespace
+}  // namespace wsesim::testing
