@@ -40,7 +40,8 @@ void report_values(const Aggregation& work, std::vector<float> y, bool store, Re
   std::vector<float> x = all_of_x(work);
   report.verification = verify(work, x, y);
   if (!store) return;
-  const std::vector<Axis> axes{{"vertex", work.graph.vertices}, {"feature", static_cast<std::size_t>(work.features)}};
+  const std::vector<Axis> axes{{"vertex", work.graph.vertices},
+                               {"feature", static_cast<std::size_t>(work.features)}};
   report.datasets.push_back({"/values/input/x", "1", axes, std::move(x)});
   report.datasets.push_back({"/values/output/y", "1", axes, std::move(y)});
 }
