@@ -15,6 +15,15 @@
 namespace wsesim {
 namespace {
 
+std::int64_t peak_bytes_of(int who) {
+  rusage usage{};
+  getrusage(who, &usage);
+  return std::int64_t{usage.ru_maxrss} * 1024;
+}
+
+// A script that builds the command and then becomes it hands on the figures of its compilers.
+const std::int64_t kPeakOfInheritedChildren = peak_bytes_of(RUSAGE_CHILDREN);
+
 // 0 if it is not set.
 std::int64_t number_in_variable(const char* name) {
   const char* text = std::getenv(name);
@@ -58,11 +67,8 @@ std::int64_t granted_memory_bytes() {
 
 // A child counts, since an engine may run in one.
 std::int64_t peak_host_bytes() {
-  rusage own{};
-  rusage children{};
-  getrusage(RUSAGE_SELF, &own);
-  getrusage(RUSAGE_CHILDREN, &children);
-  return std::int64_t{std::max(own.ru_maxrss, children.ru_maxrss)} * 1024;
+  const std::int64_t children = peak_bytes_of(RUSAGE_CHILDREN);
+  return std::max(peak_bytes_of(RUSAGE_SELF), children > kPeakOfInheritedChildren ? children : 0);
 }
 
 void require_host_memory(std::int64_t bytes, std::string_view purpose) {

@@ -19,11 +19,10 @@ namespace wsesim::fast {
   const Plane leaving = stages.back() & way_out;
   Plane stuck = ~way_out;
   for (std::size_t stage = stages.size(); stage-- > 0;) {
-    const Plane before = stages[stage];
-    stuck &= before;
+    stuck &= stages[stage];
     const Plane after = (stage > 0 ? stages[stage - 1] : entering) | stuck;
+    changed |= stages[stage] ^ after;
     stages[stage] = after;
-    changed |= before ^ after;
   }
   return leaving;
 }

@@ -10,7 +10,7 @@ namespace wsesim::testing {
 namespace {
 
 using enum Opcode;
-constexpr Color kColor{0};
+constexpr Color kWire{0};
 
 Buffer of_type(Type type, int size = 64) { return {.type = type, .size = size}; }
 
@@ -126,7 +126,7 @@ TEST_CASE("a stride too long for a place's own field is walked and priced like a
 TEST_CASE("packed values share a wavelet, the first in its lower half") {
   std::vector<std::uint16_t> values{1, 2, 3};
   std::vector<std::uint32_t> words(2);
-  run(settled(Move, {send(kColor, 3, Type::U16).packed()}, in(values)), {.out = words.data()});
+  run(settled(Move, {send(kWire, 3, Type::U16).packed()}, in(values)), {.out = words.data()});
   CHECK((words == std::vector<std::uint32_t>{0x20001, 3}));
 }
 
@@ -144,12 +144,12 @@ TEST_CASE("operands that do not go together are refused") {
   check_refused("destination must be memory or a send", Move, 1.0F, kSingles);
   check_refused("mixes integers", Add, kSingles, kSingles, kWords);
   check_refused("64 and 3 elements", Move, kSingles, kSingles.slice(0, 3));
-  check_refused("needs a length", Move, send(kColor), receive(kColor));
+  check_refused("needs a length", Move, send(kWire), receive(kWire));
   check_refused("needs floating-point", Divide, kWords, kWords, kWords);
-  check_refused("send() is a destination", Move, kSingles, send(kColor));
-  check_refused("at most one fabric input", Add, kSingles, receive(kColor), receive(Color{1}));
-  check_refused("both be packed", Move, send(kColor, 2, Type::F16).packed(), receive(kColor, 2, Type::F16));
-  check_refused("only 16-bit", Move, send(kColor).packed(), kSingles);
+  check_refused("send() is a destination", Move, kSingles, send(kWire));
+  check_refused("at most one fabric input", Add, kSingles, receive(kWire), receive(Color{1}));
+  check_refused("both be packed", Move, send(kWire, 2, Type::F16).packed(), receive(kWire, 2, Type::F16));
+  check_refused("only 16-bit", Move, send(kWire).packed(), kSingles);
   check_error<ProgramError>([] { kSingles.nested(0, {{}, {}, {}, {}, {}}); }, {"1 to 4 loops, not 5"});
 }
 

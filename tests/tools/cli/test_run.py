@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -114,3 +115,10 @@ def test_bad_arguments_are_bad_input(wsesim):
     assert "--jsno" in wsesim("run", "--jsno", code=2).stderr
     assert "absent.yaml" in wsesim("run", "absent.yaml", code=2).stderr
     assert wsesim("--version").stdout.startswith("wsesim 0.")
+
+
+def test_peak_memory_leaves_out_what_a_script_ran_before(wsesim, config):
+    script = '"$1" -c "b\'x\' * 600_000_000"; exec "$2" run "$3" --json'
+    done = subprocess.run(["bash", "-c", script, "-", sys.executable, wsesim.path, config],
+                          capture_output=True, check=True)
+    assert 0 < json.loads(done.stdout)["host"]["peak_rss_bytes"] < 500_000_000
