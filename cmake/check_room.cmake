@@ -1,6 +1,7 @@
-# Fails if a file in the folder ROOM includes a header from a folder that is not in the list VISIBLE.
+# Fails if a file in one of FOLDERS includes a header from a folder that is not in VISIBLE. Both start at ROOT.
 cmake_minimum_required(VERSION 3.20)
-file(GLOB files ${ROOM}/*.cpp ${ROOM}/*.hpp)
+list(TRANSFORM FOLDERS REPLACE "(.+)" "${ROOT}/\\1/*.[ch]pp")
+file(GLOB files ${FOLDERS})
 foreach(file IN LISTS files)
   file(STRINGS ${file} includes REGEX "^#include \".*/.*\"")
   foreach(line IN LISTS includes)

@@ -1,4 +1,5 @@
-# A room is one folder and one library. It may include only the headers of the rooms that it links.
+# A room is one library, made from a folder and the sub-folders that it lists.
+# It may include only the headers of the rooms that it links.
 
 function(wsesim_compile_options target)
   # -ffp-contract=off keeps rounding the same on every instruction set.
@@ -15,18 +16,21 @@ function(wsesim_visible_folders room result)
   set(folders "")
   get_target_property(visible wsesim_${room} WSESIM_VISIBLE_ROOMS)
   foreach(each IN LISTS visible)
-    get_target_property(folder wsesim_${each} SOURCE_DIR)
-    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
-    list(APPEND folders ${folder})
+    get_target_property(theirs wsesim_${each} WSESIM_FOLDERS)
+    list(APPEND folders ${theirs})
   endforeach()
   set(${result} ${folders} PARENT_SCOPE)
 endfunction()
 
-# wsesim_room(NAME [USES room...] [PUBLIC library...] [PRIVATE library...])
-# makes wsesim_NAME from the sources directly in the current folder.
+# wsesim_room(NAME [FOLDERS sub-folder...] [USES room...] [PUBLIC library...] [PRIVATE library...])
+# makes wsesim_NAME from the sources directly in the current folder and in those sub-folders.
 function(wsesim_room name)
-  cmake_parse_arguments(ROOM "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(ROOM "" "" "FOLDERS;USES;PUBLIC;PRIVATE" ${ARGN})
+  file(RELATIVE_PATH here ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  list(TRANSFORM ROOM_FOLDERS PREPEND ${here}/)
+  set(own ${here} ${ROOM_FOLDERS})
+  list(TRANSFORM own REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/\\1/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(wsesim_${name} STATIC ${sources})
   add_library(wsesim::${name} ALIAS wsesim_${name})
   wsesim_compile_options(wsesim_${name})
@@ -41,10 +45,10 @@ function(wsesim_room name)
     list(APPEND visible ${theirs})
   endforeach()
   list(REMOVE_DUPLICATES visible)
-  set_target_properties(wsesim_${name} PROPERTIES WSESIM_VISIBLE_ROOMS "${visible}")
+  set_target_properties(wsesim_${name} PROPERTIES WSESIM_VISIBLE_ROOMS "${visible}" WSESIM_FOLDERS "${own}")
   if(WSESIM_TESTS)
     wsesim_visible_folders(${name} folders)
-    add_test(NAME room_${name} COMMAND ${CMAKE_COMMAND} -DROOM=${CMAKE_CURRENT_SOURCE_DIR}
+    add_test(NAME room_${name} COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFOLDERS=${own}"
              "-DVISIBLE=${folders}" -P ${PROJECT_SOURCE_DIR}/cmake/check_room.cmake)
   endif()
 endfunction()

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "sim/core/text.hpp"
-#include "sim/run/result_file.hpp"
+#include "sim/run/output/result_file.hpp"
 #include "tools/cli/command.hpp"
 
 namespace wsesim {

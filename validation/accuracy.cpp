@@ -3,7 +3,7 @@
 #include <set>
 
 #include "sim/core/text.hpp"
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
 #include "sim/run/run.hpp"
 #include "validation/errors.hpp"
 #include "validation/record.hpp"

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "sim/core/error.hpp"
-#include "sim/run/presets.hpp"
-#include "sim/run/setting_edits.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/config/setting_edits.hpp"
 
 namespace wsesim::validation {
 namespace {

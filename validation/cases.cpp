@@ -2,10 +2,10 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/yaml.hpp"
 #include "validation/sim_stats.hpp"
 
 namespace wsesim::validation {

@@ -2,7 +2,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
 
 namespace wsesim::validation {
 namespace {

@@ -2,5 +2,5 @@ wsesim_room(builtin USES
   run
   stencil
   traffic
-  layers
+  gnn
 )

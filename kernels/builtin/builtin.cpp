@@ -1,6 +1,6 @@
 #include "kernels/builtin/builtin.hpp"
 
-#include "kernels/layers/layers.hpp"
+#include "kernels/gnn/layers.hpp"
 #include "kernels/stencil/stencil.hpp"
 #include "kernels/traffic/traffic.hpp"
 

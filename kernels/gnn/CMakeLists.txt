@@ -1,1 +1,2 @@
-wsesim_room(gnn USES run collectives graph placement formats PRIVATE OpenMP::OpenMP_CXX)
+wsesim_room(gnn FOLDERS model ops mappings mappings/bands mappings/grid mappings/owner mappings/shards
+            USES run collectives graph placement formats sampling host_link PRIVATE OpenMP::OpenMP_CXX)

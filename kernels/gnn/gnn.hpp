@@ -1,7 +1,7 @@
 // The gnn kernel: one aggregation over a graph, under a choice of mapping and placement.
 #pragma once
 
-#include "kernels/gnn/mapping.hpp"
+#include "kernels/gnn/mappings/mapping.hpp"
 #include "kernels/graph/load.hpp"
 
 namespace wsesim {
@@ -24,7 +24,7 @@ class GnnKernel : public Kernel {
 
   virtual bool is_one_aggregation() const { return true; }
 
- protected:  // kernels/layers/ builds on these.
+ protected:
   void declare_workload(Parameters& p);
   void declare_mapping(Parameters& p);
   Mapping& mapping() const { return *mappings_[mapping_index_]; }

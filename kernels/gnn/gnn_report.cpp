@@ -1,6 +1,6 @@
 #include "kernels/gnn/gnn_report.hpp"
 
-#include "kernels/gnn/reference.hpp"
+#include "kernels/gnn/model/reference.hpp"
 
 namespace wsesim {
 

@@ -1,7 +1,7 @@
 // What the gnn kernel says about its graph and placement.
 #pragma once
 
-#include "kernels/gnn/mapping.hpp"
+#include "kernels/gnn/mappings/mapping.hpp"
 #include "kernels/placement/graph_report.hpp"
 
 namespace wsesim {

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "kernels/placement/placement.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 
 namespace wsesim {
 

@@ -8,10 +8,10 @@
 
 #include "kernels/plugin/plugin.hpp"
 #include "sim/core/hash.hpp"
-#include "sim/run/config.hpp"
-#include "sim/run/files.hpp"
-#include "sim/run/presets.hpp"
-#include "sim/run/setting_edits.hpp"
+#include "sim/run/config/config.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/output/files.hpp"
 
 namespace wsesim {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "sim/core/error.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 
 namespace wsesim {
 namespace {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <optional>
 
-#include "sim/run/config.hpp"
+#include "sim/run/config/config.hpp"
 
 namespace wsesim {
 

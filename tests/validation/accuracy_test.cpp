@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
 #include "validation/errors.hpp"
 #include "validation/record.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "sim/run/files.hpp"
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/output/files.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/validation/rows.hpp"
 

@@ -1,6 +1,6 @@
 #include "validation/errors.hpp"
 
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 #include "tests/validation/rows.hpp"
 #include "validation/record.hpp"
 

@@ -1,6 +1,6 @@
 #include "sim/core/error.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
-#include "sim/run/yaml.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/stream_kernel.hpp"

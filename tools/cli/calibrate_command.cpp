@@ -1,7 +1,7 @@
 // wsesim calibrate: fits each preset's unpublished costs to the `fit` rows, and can write them into its file.
-#include "sim/run/figures.hpp"
-#include "sim/run/files.hpp"
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/files.hpp"
 #include "tools/cli/command.hpp"
 #include "validation/calibrate.hpp"
 #include "validation/errors.hpp"

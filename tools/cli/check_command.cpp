@@ -1,6 +1,6 @@
 // wsesim check: places and loads a config, with no simulation.
-#include "sim/run/figures.hpp"
-#include "sim/run/summary.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/summary.hpp"
 #include "tools/cli/config_arguments.hpp"
 
 namespace wsesim {

@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "sim/core/text.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/sweep/table.hpp"
 

@@ -1,7 +1,7 @@
 #include "tools/cli/config_arguments.hpp"
 
 #include "sim/core/embedded_file.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
 
 namespace wsesim {
 

@@ -3,10 +3,10 @@
 
 #include "kernels/placement/placement.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/figures.hpp"
-#include "sim/run/presets.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/summary.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/summary.hpp"
 #include "tools/cli/command.hpp"
 
 namespace wsesim {

@@ -1,5 +1,5 @@
 // wsesim gpu-export: writes a config's workload for the CUDA program.
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 #include "tools/cli/config_arguments.hpp"
 #include "validation/gpu/kernel_work.hpp"
 

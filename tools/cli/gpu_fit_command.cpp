@@ -1,5 +1,5 @@
 // wsesim gpu-fit: fits a card's model to its timings, and gives the errors.
-#include "sim/run/figures.hpp"
+#include "sim/run/output/figures.hpp"
 #include "tools/cli/command.hpp"
 #include "validation/gpu/fit.hpp"
 

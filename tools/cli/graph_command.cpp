@@ -1,8 +1,8 @@
 // wsesim graph: what a graph file holds, as read.
 #include "kernels/graph/facts.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/figures.hpp"
-#include "sim/run/summary.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/summary.hpp"
 #include "tools/cli/command.hpp"
 
 namespace wsesim {

@@ -1,12 +1,12 @@
 // wsesim run: simulates a config, prints its summary and writes its file.
 #include "sim/core/host.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/figures.hpp"
-#include "sim/run/files.hpp"
-#include "sim/run/result_file.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/statistics.hpp"
-#include "sim/run/summary.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/files.hpp"
+#include "sim/run/output/result_file.hpp"
+#include "sim/run/output/statistics.hpp"
+#include "sim/run/output/summary.hpp"
 #include "tools/cli/config_arguments.hpp"
 #include "tools/cli/progress_bar.hpp"
 

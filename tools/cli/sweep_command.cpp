@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "sim/core/text.hpp"
-#include "sim/run/files.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
+#include "sim/run/output/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress_bar.hpp"
 #include "tools/sweep/job_script.hpp"

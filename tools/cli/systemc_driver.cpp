@@ -1,8 +1,8 @@
 #include "tools/cli/systemc_driver.hpp"
 
 #include "sim/core/error.hpp"
-#include "sim/run/files.hpp"
-#include "sim/run/timeline_file.hpp"
+#include "sim/run/output/files.hpp"
+#include "sim/run/output/timeline_file.hpp"
 #include "sim/systemc/engine.hpp"
 
 namespace wsesim {

@@ -1,6 +1,6 @@
 // wsesim validate: predicts each row of tables of measurements, and gives the errors.
-#include "sim/run/figures.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/progress_bar.hpp"
 #include "validation/errors.hpp"

@@ -5,9 +5,9 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/hash.hpp"
-#include "sim/run/config.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/config.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
 
 namespace wsesim {
 namespace {

@@ -8,8 +8,8 @@
 #include "sim/core/error.hpp"
 #include "sim/core/host.hpp"
 #include "sim/core/random.hpp"
-#include "sim/run/figures.hpp"
-#include "sim/run/result_file.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/result_file.hpp"
 #include "tools/sweep/workers.hpp"
 
 namespace wsesim {

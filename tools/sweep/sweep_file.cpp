@@ -10,8 +10,8 @@
 #include "sim/core/parameters.hpp"
 #include "sim/core/random.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
 
 namespace wsesim {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 
 namespace wsesim {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/run/hdf5.hpp"
+#include "sim/run/output/hdf5.hpp"
 
 namespace wsesim {
 

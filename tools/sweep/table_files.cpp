@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "sim/core/text.hpp"
-#include "sim/run/result_file.hpp"
+#include "sim/run/output/result_file.hpp"
 #include "tools/sweep/table.hpp"
 
 namespace wsesim {

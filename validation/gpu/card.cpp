@@ -6,7 +6,7 @@
 #include "sim/core/embedded_file.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
 
 namespace wsesim {
 

@@ -4,7 +4,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/summary.hpp"
+#include "sim/run/output/summary.hpp"
 #include "validation/gpu/fit.hpp"
 #include "validation/gpu/kernel_work.hpp"
 

@@ -1,7 +1,7 @@
 // From a run's kernel to the work that a GPU would do in its place.
 #pragma once
 
-#include "sim/run/config.hpp"
+#include "sim/run/config/config.hpp"
 #include "validation/gpu/workload/workload.hpp"
 
 namespace wsesim::gpu {

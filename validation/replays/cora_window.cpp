@@ -4,7 +4,7 @@
 // sums, adds one FMA an edge to them, and joins a southward sum. The edge loop is the gnn kernel's plain one.
 // The figure is the longest interval of any PE.
 #include "kernels/collectives/chain.hpp"
-#include "kernels/gnn/edge_loop.hpp"
+#include "kernels/gnn/ops/edge_loop.hpp"
 #include "validation/replays/bench.hpp"
 
 namespace wsesim::validation::cora_window {

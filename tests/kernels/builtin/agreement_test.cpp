@@ -6,9 +6,9 @@
 
 #include "kernels/builtin/builtin.hpp"
 #include "sim/core/text.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/yaml.hpp"
 
 namespace wsesim::testing {
 namespace {

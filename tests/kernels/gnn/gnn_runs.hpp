@@ -2,8 +2,8 @@
 
 #include "kernels/gnn/gnn.hpp"
 #include "sim/fast/engine.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
-#include "sim/run/yaml.hpp"
 
 namespace wsesim::testing {
 

@@ -1,4 +1,4 @@
-#include "kernels/gnn/reference.hpp"
+#include "kernels/gnn/model/reference.hpp"
 #include "sim/core/error.hpp"
 #include "tests/kernels/gnn/gnn_runs.hpp"
 #include "tests/support/errors.hpp"

@@ -1,5 +1,5 @@
 #include "sim/core/error.hpp"
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 #include "tests/kernels/gnn/gnn_runs.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"

@@ -5,7 +5,7 @@
 #include "kernels/host_link/copy_program.hpp"
 #include "sim/core/random.hpp"
 #include "sim/fast/engine.hpp"
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
 
 namespace wsesim::testing {
 namespace {

@@ -4,7 +4,7 @@
 #include "kernels/stencil/language/workload_keys.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/random.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "tests/support/errors.hpp"
 
 namespace wsesim::stencil {

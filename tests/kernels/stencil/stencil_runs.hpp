@@ -8,8 +8,8 @@
 
 #include "kernels/stencil/stencil.hpp"
 #include "sim/fast/engine.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
-#include "sim/run/yaml.hpp"
 
 namespace wsesim::testing {
 

@@ -1,4 +1,4 @@
-#include "sim/run/files.hpp"
+#include "sim/run/output/files.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "sim/run/hdf5.hpp"
+#include "sim/run/output/hdf5.hpp"
 
 #include "sim/core/error.hpp"
 #include "tests/support/errors.hpp"

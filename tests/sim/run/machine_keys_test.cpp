@@ -4,9 +4,9 @@
 #include "kernels/host_link/host_link.hpp"
 #include "sim/core/error.hpp"
 #include "sim/fast/engine.hpp"
-#include "sim/run/figures.hpp"
-#include "sim/run/presets.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/config/yaml.hpp"
+#include "sim/run/output/figures.hpp"
 #include "tests/support/programs.hpp"
 
 namespace wsesim::testing {

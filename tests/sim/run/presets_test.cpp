@@ -1,9 +1,9 @@
-#include "sim/run/presets.hpp"
+#include "sim/run/config/presets.hpp"
 
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
-#include "sim/run/setting_edits.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 

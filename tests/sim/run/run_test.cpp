@@ -2,10 +2,10 @@
 
 #include "sim/core/error.hpp"
 #include "sim/energy.hpp"
-#include "sim/run/figures.hpp"
-#include "sim/run/statistics.hpp"
-#include "sim/run/summary.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
+#include "sim/run/output/figures.hpp"
+#include "sim/run/output/statistics.hpp"
+#include "sim/run/output/summary.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/stream_kernel.hpp"
 

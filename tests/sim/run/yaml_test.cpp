@@ -1,7 +1,7 @@
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
 
 #include "sim/core/error.hpp"
-#include "sim/run/setting_edits.hpp"
+#include "sim/run/config/setting_edits.hpp"
 #include "tests/support/errors.hpp"
 
 namespace wsesim::testing {

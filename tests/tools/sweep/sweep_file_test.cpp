@@ -4,7 +4,7 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/yaml.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "tests/support/errors.hpp"
 
 namespace wsesim::testing {

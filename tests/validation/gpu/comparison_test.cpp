@@ -1,6 +1,6 @@
 #include "gpu_runs.hpp"
 #include "sim/core/error.hpp"
-#include "sim/run/summary.hpp"
+#include "sim/run/output/summary.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 

@@ -5,8 +5,8 @@
 #include "kernels/gnn/gnn.hpp"
 #include "kernels/stencil/stencil.hpp"
 #include "sim/fast/engine.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
-#include "sim/run/yaml.hpp"
 #include "validation/gpu/comparison.hpp"
 #include "validation/gpu/kernel_work.hpp"
 

@@ -1,0 +1,214 @@
+// The shards mapping. Each mesh row holds a shard of the sources, and each column a slice of the features.
+// For every window of destinations a PE clears its sums and works through its entries, and a chain adds the
+// sums southward into the bottom PE.
+#include <numeric>
+
+#include "kernels/collectives/chain.hpp"
+#include "kernels/gnn/mappings/mapping.hpp"
+#include "kernels/gnn/ops/features.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
+namespace wsesim {
+namespace {
+
+struct Shard {
+  std::vector<std::uint32_t> vertices;
+  EdgeList edges;
+  std::vector<std::uint32_t> window_starts{0};
+};
+
+struct ShardArrays {
+  Buffer x;
+  Buffer sums;
+  Buffer y;
+  EdgeTable table;
+  Array<std::uint32_t> window_starts;
+  EdgeOperation operation;
+};
+
+class Shards final : public Mapping {
+ public:
+  void declare(Parameters& p) override {
+    p.integer("window", window_, {1, EdgeList::kMaxIndex + 1}, "vertices",
+              "Destinations that are summed at a time.");
+  }
+  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
+    return goal_for(PlacementGoal::Mapping::Shards, work, loop, machine, work.features);
+  }
+  Mesh units(Mesh mesh) const override { return {1, mesh.height}; }
+
+  void build(const MappingInput& input, Program& program, Report& report) override {
+    work_ = &input.work;
+    mesh_ = program.mesh();
+    columns_ = std::min(mesh_.width, work_->features);
+    phases_ = {program.phase("accumulate"), program.phase("reduce")};
+    divide_entries(input.placement);
+    arrays_.resize(mesh_.size());
+    for (int x = 0; x < columns_; ++x) {
+      chain(x).route(program);
+      for (int y = 0; y < mesh_.height; ++y) load_pe(program, {x, y}, input.edge_loop);
+    }
+    describe(input, program.machine(), report);
+  }
+
+  std::int64_t entries_at(Coord pe) const override {
+    return pe.x < columns_ ? shards_[pe.y].edges.size() : 0;
+  }
+
+  void read_y(const Result& result, std::span<float> y) const override {
+    std::vector<std::uint32_t> all(work_->graph.vertices);
+    std::iota(all.begin(), all.end(), 0);
+    for (Coord at{0, mesh_.height - 1}; at.x < columns_; ++at.x) {
+      copy_y(*work_, tiles(at.x), all, result.floats(at, arrays_[mesh_.index(at)].y), y);
+    }
+  }
+
+ private:
+  int windows() const { return divide_up(vertices(), window_); }
+  int vertices() const { return static_cast<int>(work_->graph.vertices); }
+  Items window(int index) const {
+    return Items{index * window_, (index + 1) * window_}.within({0, vertices()});
+  }
+  Chain chain(int x) const { return {Line::column(mesh_, x), {Color{0}, Color{1}}}; }
+  FeatureTiles tiles(int x) const {
+    const Items slice = FeatureTiles::part(work_->features, x, columns_);
+    const int granule = work_->accumulate == Type::F16 ? 2 : 1;
+    return {slice, divide_up(slice.count(), granule) * granule, granule};
+  }
+
+  // As in the measured program, a row's scale is part of each entry's coefficient.
+  void divide_entries(const Placement& placement) {
+    const Graph& graph = work_->graph;
+    shards_.resize(mesh_.height);
+    std::vector<std::uint16_t> slot(graph.vertices);
+    for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
+      std::vector<std::uint32_t>& members = shards_[placement.pe[vertex]].vertices;
+      if (members.size() > EdgeList::kMaxIndex) {
+        throw FitError("mesh row {} has more than 65,536 vertices, the most that an entry can name",
+                       placement.pe[vertex]);
+      }
+      slot[vertex] = static_cast<std::uint16_t>(members.size());
+      members.push_back(vertex);
+    }
+    const bool has_coefficients = work_->has_coefficients() || work_->aggregator == Aggregator::Mean;
+    for (int index = 0; index < windows(); ++index) {
+      for (int row = window(index).first; row < window(index).end; ++row) {
+        for (std::uint64_t entry = graph.row_start[row]; entry < graph.row_start[row + 1]; ++entry) {
+          const std::uint32_t source = index_of(graph.sources[entry]);
+          EdgeList& edges = shards_[placement.pe[source]].edges;
+          edges.indices.insert(edges.indices.end(),
+                               {static_cast<std::uint16_t>(row % window_), slot[source]});
+          if (has_coefficients)
+            edges.coefficients.push_back(
+                static_cast<float>(work_->coefficient(row, entry) * work_->row_scale(row)));
+        }
+        if (graph.in_degree(row) == 0 && work_->aggregator == Aggregator::Max) empty_rows_.push_back(row);
+      }
+      for (Shard& shard : shards_) shard.window_starts.push_back(shard.edges.size());
+    }
+  }
+
+  void load_pe(Program& program, Coord at, EdgeLoop loop) {
+    PeBuilder pe = program.at(at);
+    const Shard& shard = shards_[at.y];
+    ShardArrays& arrays = arrays_[mesh_.index(at)];
+    const std::int64_t width = tiles(at.x).total_width();
+    arrays.table = EdgeTable::allocate(pe, shard.edges);
+    arrays.window_starts = allocate_copy(pe, "entries", shard.window_starts);
+    arrays.operation = {loop, work_->combine() == Opcode::Max ? Opcode::Max : Opcode::MultiplyAdd};
+    if (work_->combine() == Opcode::Max)
+      arrays.operation.scratch = pe.allocate("scratch", work_->accumulate, width);
+    pe.align_to_banks();
+    arrays.x = allocate_x(pe, *work_, tiles(at.x), shard.vertices);
+    pe.align_to_banks(4);  // Keeps the two sources of a multiply-add out of one bank, for any even width.
+    arrays.sums = pe.allocate("partial sums", work_->accumulate, window(0).count() * width);
+    if (at.y + 1 == mesh_.height) {
+      empty_row_table_ = allocate_copy(pe, "entries", empty_rows_);
+      const std::int64_t free_bytes = program.machine().pe.sram_bytes - program.image(at).sram_bytes;
+      const bool fits = vertices() * width * bytes_of(work_->accumulate) <= free_bytes;
+      arrays.y = fits ? pe.allocate("y", work_->accumulate, vertices() * width)
+                      : pe.allocate_on_host("y", work_->accumulate, vertices() * width);
+      y_leaves_wafer_ = y_leaves_wafer_ || !fits;
+    }
+    pe.start("aggregate", [this](Pe& self) { return aggregate(self); });
+  }
+
+  Task aggregate(Pe& pe) const {
+    const ShardArrays& arrays = arrays_[mesh_.index(pe.at())];
+    const int width = tiles(pe.at().x).total_width();
+    const ItemArray y{arrays.y, width};
+    for (int index = 0; index < windows(); ++index) {
+      const ItemArray sums{arrays.sums, width, window(index).first};
+      const Items entries{static_cast<int>(pe.load(arrays.window_starts, index)),
+                          static_cast<int>(pe.load(arrays.window_starts, index + 1))};
+      co_await pe.enter(phases_[0]);
+      co_await pe.move(sums[window(index)], work_->identity());
+      co_await run_edges(pe, arrays.operation, arrays.table, entries, {arrays.sums, width},
+                         {arrays.x, width});
+      co_await pe.enter(phases_[1]);
+      co_await pass_south(pe, sums, window(index), y);
+      pe.work({.loops = 1});
+    }
+    if (!pe.on_edge(South)) co_return;
+    for (int i = 0; i < empty_row_table_.size; ++i) {
+      const auto row = static_cast<int>(pe.load(empty_row_table_, i));
+      pe.work({.integers = 1, .loads = 1, .loops = 1, .descriptor_updates = 1});
+      co_await pe.move(y[{row, row + 1}], 0.0F);
+    }
+  }
+
+  Issue pass_south(Pe& pe, const ItemArray& sums, Items rows, const ItemArray& y) const {
+    const auto [x, position] = pe.at();
+    const Operand to = pe.on_edge(South) ? y[rows] : sums.sent(chain(x).outgoing(position));
+    if (position == 0) return pe.move(to, sums[rows]);
+    return pe.apply(work_->combine(), to, sums[rows], sums.received(chain(x).incoming(position)));
+  }
+
+  void describe(const MappingInput& input, const Machine& machine, Report& report) const {
+    const int width = tiles(columns_ - 1).total_width();
+    report.lines.push_back(
+        {"Mapping", fmt::format("shards: {} windows of {} destinations, up to {} features a PE", windows(),
+                                window_, width)});
+    if (input.edge_loop == EdgeLoop::Plain) report.schedule = "cora_window";
+    if (y_leaves_wafer_) {
+      report.left_out.emplace_back("reading each window of y out to the host");
+      report.warnings.emplace_back(
+          "y does not fit in the bottom row of PEs, so each window is handed to the host as it is finished. "
+          "That transfer is not in the cycles");
+    }
+    int fullest = 0;
+    for (int y = 0; y < mesh_.height; ++y)
+      fullest = entries_at({0, y}) > entries_at({0, fullest}) ? y : fullest;
+    const std::int64_t wavelets = mesh_.height > 1 ? std::int64_t{vertices()} * width / tiles(0).granule : 0;
+    const double edges =
+        static_cast<double>(entries_at({0, fullest})) * edge_overhead_cycles(input.edge_loop, machine.costs);
+    report.bounds.push_back({"compute", fmt::format("PE {}", Coord{columns_ - 1, fullest}),
+                             static_cast<std::int64_t>(edges) + wavelets});
+    report.bounds.push_back({"link", fmt::format("column {}", columns_ - 1), wavelets});
+    report.figures.push_back({"expected_wavelet_hops", expected_hops()});
+  }
+
+  std::int64_t expected_hops() const {
+    std::int64_t wavelets = 0;
+    for (int x = 0; x < columns_; ++x) wavelets += tiles(x).total_width() / tiles(x).granule;
+    return wavelets * vertices() * (mesh_.height - 1);
+  }
+
+  int window_ = 256;
+  const Aggregation* work_ = nullptr;
+  Mesh mesh_;
+  int columns_ = 0;  // Those that have features.
+  std::array<PhaseId, 2> phases_{};
+  std::vector<Shard> shards_;
+  std::vector<std::uint32_t> empty_rows_;  // Their maximum must be turned from minus infinity into 0.
+  Array<std::uint32_t> empty_row_table_;
+  std::vector<ShardArrays> arrays_;
+  bool y_leaves_wafer_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Mapping> make_shards_mapping() { return std::make_unique<Shards>(); }
+
+}  // namespace wsesim

@@ -1,0 +1,28 @@
+#include "kernels/gnn/model/aggregation.hpp"
+
+#include <cmath>
+
+namespace wsesim {
+
+void Aggregation::read_x(std::uint32_t vertex, int first, std::span<float> values) const {
+  constexpr std::uint64_t kFeatureStream = 0x78;
+  const Random noise(seed, kFeatureStream);
+  const std::uint64_t start = std::uint64_t{vertex} * features + first;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = given_x.empty() ? noise.noise_at(start + i) : given_x[start + i];
+  if (dtype != Type::F16) return;
+  for (float& value : values) value = static_cast<float>(Half(value));
+}
+
+double Aggregation::coefficient(std::uint32_t row, std::uint64_t entry) const {
+  if (aggregator != Aggregator::Gcn) return graph.weight(entry);
+  const double degrees = static_cast<double>(graph.in_degree(row)) *
+                         static_cast<double>(graph.in_degree(index_of(graph.sources[entry])));
+  return degrees == 0 ? 0 : graph.weight(entry) / std::sqrt(degrees);
+}
+
+float Aggregation::identity() const {
+  return aggregator == Aggregator::Max ? -std::numeric_limits<float>::infinity() : 0.0F;
+}
+
+}  // namespace wsesim

@@ -1,0 +1,44 @@
+#include "kernels/gnn/ops/edge_loop.hpp"
+
+namespace wsesim {
+
+void charge_edges(Pe& pe, EdgeLoop loop, int entries, const LoopListing& listing) {
+  pe.work(kEnterEdgeLoop);
+  pe.work(loop == EdgeLoop::Plain ? listing.plain : listing.tuned, entries);
+  if (loop == EdgeLoop::Tuned) pe.work({.loops = 1}, divide_up(entries, kTunedUnroll));
+}
+
+double edge_overhead_cycles(EdgeLoop loop, const Costs& costs, const LoopListing& listing) {
+  const double set_up = costs.vector_start_cycles + listing.descriptors * costs.descriptor_load_cycles;
+  if (loop == EdgeLoop::Plain) return set_up + cycles_of(listing.plain, costs);
+  return set_up + cycles_of(listing.tuned, costs) + costs.loop_cycles / kTunedUnroll;
+}
+
+EdgeTable EdgeTable::allocate(PeBuilder& pe, const EdgeList& list) {
+  const Array<std::uint16_t> indices = allocate_copy(pe, "entries", list.indices);
+  return {indices, allocate_copy(pe, "coefficients", list.coefficients)};
+}
+
+Task run_edges(Pe& pe, EdgeOperation how, EdgeTable table, Items entries, ItemArray to, ItemArray from) {
+  charge_edges(pe, how.loop, entries.count());
+  const bool has_coefficients = table.coefficients.size > 0;
+  for (int entry = entries.first; entry < entries.end; ++entry) {
+    const int row = pe.load(table.indices, 2 * entry);
+    const int column = pe.load(table.indices, 2 * entry + 1);
+    const float coefficient = has_coefficients ? pe.load(table.coefficients, entry) : 1.0F;
+    const Operand destination = to[{row, row + 1}];
+    Operand source = from[{column, column + 1}];
+    if (how.opcode == Opcode::Move) {
+      const Operand factor = has_coefficients ? Operand(coefficient) : Operand();
+      co_await pe.apply(has_coefficients ? Opcode::Multiply : Opcode::Move, destination, source, factor);
+      continue;
+    }
+    if (how.opcode == Opcode::Max && has_coefficients) {
+      co_await pe.multiply(how.scratch.slice(0, to.width), source, coefficient);
+      source = how.scratch.slice(0, to.width);
+    }
+    co_await pe.apply(how.opcode, destination, destination, source, coefficient);
+  }
+}
+
+}  // namespace wsesim

@@ -1,0 +1,99 @@
+// Evens out entries, with no regard for distance: the heaviest vertex goes first, each to the lightest unit.
+//
+// Under the grid mapping what counts is the fullest block. Columns are chosen as above, by out-degree. That
+// fixes the blocks that a vertex would add to in any row, and it takes the row in which those are emptiest.
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <set>
+
+#include "kernels/placement/strategies/vertex_load.hpp"
+
+namespace wsesim {
+namespace {
+
+using Mapping = PlacementGoal::Mapping;
+
+// Bounds the time on large graphs, where fewer rows are compared: entries x rows compared.
+constexpr std::uint64_t kMostBlockVisits = 500'000'000;
+constexpr std::uint64_t kLeastRowsCompared = 4;
+
+std::vector<std::uint32_t> heaviest_first(const std::vector<double>& loads) {
+  std::vector<std::uint32_t> order(loads.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(order, [&](std::uint32_t a, std::uint32_t b) { return loads[a] > loads[b]; });
+  return order;
+}
+
+// Bins as (load, number), the lightest first.
+struct Bins : std::set<std::pair<double, std::uint32_t>> {
+  explicit Bins(std::size_t count) {
+    for (std::uint32_t bin = 0; bin < count; ++bin) emplace_hint(end(), 0.0, bin);
+  }
+  std::uint32_t fill(iterator bin, double load) {
+    auto node = extract(bin);
+    node.value().first += load;
+    return insert(std::move(node)).position->second;
+  }
+};
+
+std::vector<std::uint32_t> pack(const std::vector<double>& loads, std::size_t count) {
+  Bins bins(count);
+  std::vector<std::uint32_t> bin_of(loads.size());
+  for (const std::uint32_t vertex : heaviest_first(loads))
+    bin_of[vertex] = bins.fill(bins.begin(), loads[vertex]);
+  return bin_of;
+}
+
+std::vector<double> loads_under(Mapping mapping, PlacementProblem problem) {
+  problem.goal.mapping = mapping;
+  return vertex_loads(problem);
+}
+
+VertexPes balance_blocks(const PlacementProblem& problem) {
+  const Graph& graph = problem.graph;
+  const std::size_t width = problem.units.width;
+  const std::vector<std::uint32_t> column_of = pack(loads_under(Mapping::Shards, problem), width);
+  const std::vector<double> in_loads = loads_under(Mapping::Owner, problem);
+  const std::uint64_t rows_compared =
+      std::max(kLeastRowsCompared, kMostBlockVisits / (graph.entries() + graph.vertices + 1));
+  // The weight of a PE's own vertices against its entries. It keeps their SRAM even too.
+  const std::uint64_t crowding = 1 + graph.entries() / std::max(1U, graph.vertices);
+
+  Bins rows(problem.units.height);
+  std::vector<std::uint64_t> block_entries(problem.units.size());
+  std::vector<std::uint64_t> residents(problem.units.size());
+  std::vector<std::uint32_t> columns;
+  VertexPes pes(graph.vertices);
+  for (const std::uint32_t vertex : heaviest_first(in_loads)) {
+    columns.clear();
+    for (const VertexId source : graph.sources_of(vertex)) columns.push_back(column_of[index_of(source)]);
+
+    // The least sum of these counts is the least growth in the sum of the blocks' squares.
+    auto best = rows.begin();
+    std::uint64_t best_cost = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t compared = 0;
+    for (auto row = rows.begin(); row != rows.end() && compared < rows_compared; ++row, ++compared) {
+      const std::size_t first = row->second * width;
+      std::uint64_t cost = crowding * residents[first + column_of[vertex]];
+      for (const std::uint32_t column : columns) cost += block_entries[first + column];
+      if (cost >= best_cost) continue;
+      best = row;
+      best_cost = cost;
+    }
+    const std::size_t first = rows.fill(best, in_loads[vertex]) * width;
+    for (const std::uint32_t column : columns) ++block_entries[first + column];
+    pes[vertex] = static_cast<std::uint32_t>(first + column_of[vertex]);
+    ++residents[pes[vertex]];
+  }
+  return pes;
+}
+
+}  // namespace
+
+VertexPes place_balanced(const PlacementProblem& problem) {
+  if (problem.goal.mapping == Mapping::Grid) return balance_blocks(problem);
+  return pack(vertex_loads(problem), problem.units.size());
+}
+
+}  // namespace wsesim

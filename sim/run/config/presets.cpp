@@ -1,0 +1,83 @@
+#include "sim/run/config/presets.hpp"
+
+#include <filesystem>
+
+#include "sim/core/error.hpp"
+#include "sim/core/parameters.hpp"
+#include "sim/core/text.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
+
+namespace wsesim {
+namespace {
+
+constexpr int kMaxPresetFiles = 16;
+
+Setting under_preset(const Setting& machine, int files_read);
+
+Setting parse_built_in_presets() {
+  Setting all = Setting::map();
+  for (const EmbeddedFile& preset : embedded_presets()) {
+    const std::string name(preset.name);
+    all.set(name, parse_yaml(std::string(preset.text), "preset " + name))
+        .set("preset", Setting::scalar(name));
+  }
+  return all;
+}
+
+Setting preset_named(const Setting& name, int files_read) {
+  std::string word = lower_case(name.text);
+  std::erase(word, '-');
+  static const Setting kBuiltIn = parse_built_in_presets();  // A sweep asks for each of its points.
+  if (const Setting* preset = kBuiltIn.find(word)) return *preset;
+  if (name.text.empty() || !std::filesystem::exists(name.as_path())) {
+    throw InputError("{}: machine.preset: '{}' is neither a preset nor a file. {}", name.origin, name.brief(),
+                     suggest(word, preset_names()));
+  }
+  if (files_read == kMaxPresetFiles) {
+    throw InputError("{}: machine.preset: '{}' leads round in a circle", name.origin, name.text);
+  }
+  const Setting file = load_yaml(name.as_path());
+  if (file.kind == Setting::Kind::Empty)
+    throw InputError("{}: machine.preset: '{}' is empty", name.origin, name.text);
+  return under_preset(file, files_read + 1);
+}
+
+Setting under_preset(const Setting& machine, int files_read) {
+  if (machine.kind != Setting::Kind::Map && machine.kind != Setting::Kind::Empty) {
+    throw InputError("{}: machine: expected keys with values, such as 'preset: {}'", machine.origin,
+                     kDefaultPreset);
+  }
+  const Setting* name = machine.find("preset");
+  const Setting base = preset_named(name != nullptr ? *name : Setting::scalar(kDefaultPreset), files_read);
+  Setting whole = overlaid(base, machine);
+  whole.set("preset", *base.find("preset"));
+  return whole;
+}
+
+}  // namespace
+
+std::vector<std::string> preset_names() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& preset : embedded_presets()) names.emplace_back(preset.name);
+  return names;
+}
+
+Setting with_preset(const Setting& machine) { return under_preset(machine, 0); }
+
+void declare_machine(Parameters& p, std::string& preset, Machine& machine) {
+  p.text("preset", preset,
+         fmt::format("Gives every key below its value: {}, or a YAML file of these keys.",
+                     join(preset_names())));
+  machine.declare(p);
+}
+
+Machine load_preset(const std::string& name) {
+  Machine machine;
+  std::string base;
+  read_parameters(preset_named(Setting::scalar(name), 0), "machine",
+                  [&](Parameters& p) { declare_machine(p, base, machine); });
+  return machine;
+}
+
+}  // namespace wsesim

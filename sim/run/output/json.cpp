@@ -1,0 +1,27 @@
+// Figures as JSON. It is apart from figures.cpp because the library is slow to compile.
+#include <nlohmann/json.hpp>
+
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/output/figures.hpp"
+
+namespace wsesim {
+
+std::string to_json(const std::vector<Figure>& figures) {
+  using Json = nlohmann::ordered_json;
+  Json document = Json::object();
+  for (const Figure& figure : figures) {
+    Json* node = &document;
+    for (const std::string& part : split_key(figure.key)) {
+      const bool is_index = node->is_array() || (node->is_null() && part == "0");
+      node = is_index ? &(*node)[std::stoul(part)] : &(*node)[part];
+    }
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (!std::is_same_v<T, std::monostate>) *node = value;
+        },
+        figure.value);
+  }
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace wsesim

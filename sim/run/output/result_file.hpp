@@ -1,0 +1,20 @@
+// A run's HDF5 file, as docs/results-format.md lays it out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/run/output/hdf5.hpp"
+#include "sim/run/run.hpp"
+
+namespace wsesim {
+
+std::string_view version();
+
+// The attributes that open each of our files.
+void add_versions(Hdf5Writer& file);
+
+// Everything about a run that has been simulated.
+void add_run(Hdf5Writer& file, const Run& run);
+
+}  // namespace wsesim

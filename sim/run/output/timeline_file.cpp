@@ -1,0 +1,121 @@
+#include "sim/run/output/timeline_file.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "sim/core/error.hpp"
+
+namespace wsesim {
+namespace {
+
+constexpr int kTasksTrack = 1;
+constexpr int kMainThreadTrack = 2;
+constexpr int kStallsTrack = kMainThreadTrack + kMaxMicrothreads + 1;
+
+int track_of(const Span& span) {
+  if (span.kind == Span::Kind::Task) return kTasksTrack;
+  return span.kind == Span::Kind::Operation ? kMainThreadTrack + span.thread : kStallsTrack;
+}
+
+std::string track_name(int track) {
+  if (track == kTasksTrack) return "tasks";
+  if (track == kStallsTrack) return "stalls";
+  return track == kMainThreadTrack ? "main thread"
+                                   : fmt::format("microthread {}", track - kMainThreadTrack - 1);
+}
+
+std::string span_name(const Span& span, const PeImage& image) {
+  if (span.kind == Span::Kind::Task) return image.tasks[static_cast<int>(span.task)].name;
+  if (span.kind == Span::Kind::InputWait) return "input wait";
+  if (span.kind == Span::Kind::OutputWait) return "output wait";
+  std::string name = fmt::format("{} {}", name_of(span.opcode), span.elements);
+  if (span.input) name += fmt::format(" from colour {}", index_of(*span.input));
+  if (span.output) name += fmt::format(" to colour {}", index_of(*span.output));
+  return name;
+}
+
+std::string as_json(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// Where to end the spans that a failed run left open.
+Cycle last_cycle(const Timeline& timeline) {
+  Cycle last = timeline.window().first;
+  for (const Coord at : timeline.pes()) {
+    for (const Span& span : timeline.spans(at))
+      last = std::max(last, span.end == kNever ? span.begin + 1 : span.end);
+  }
+  return last;
+}
+
+}  // namespace
+
+void Recording::declare_rectangle(Parameters& p, std::string_view file_description) {
+  p.path("file", file, file_description);
+  p.require(!file.empty(), "file", "required");
+  std::vector<int> origin{window.origin.x, window.origin.y};
+  p.integers("origin", origin, {2, 2}, {0, kMaxMeshSide - 1}, "",
+             "x and y of the rectangle's north-west PE.");
+  window.origin = {origin[0], origin[1]};
+  std::vector<int> size{window.size.width, window.size.height};
+  p.integers("size", size, {2, 2}, {1, kMaxMeshSide}, "PEs", "Its width and height. It is cut to the mesh.");
+  window.size = {size[0], size[1]};
+}
+
+void Recording::declare_span(Parameters& p) {
+  constexpr std::int64_t kUsualCycles = 100'000;
+  constexpr std::int64_t kMostCycles = 1'000'000'000'000'000;
+  std::int64_t first = count_of(window.first);
+  std::int64_t cycles = window.end == kNever ? kUsualCycles : window.end - window.first;
+  p.integer("first_cycle", first, {0, kMostCycles}, "", "The first cycle that is recorded.");
+  p.integer("cycles", cycles, {1, kMostCycles}, "cycles", "How many are recorded.");
+  window.first = Cycle{first};
+  window.end = window.first + cycles;
+}
+
+void Recording::check_within(Mesh mesh, std::string_view key) const {
+  if (mesh.contains(window.origin)) return;
+  throw InputError("{}.origin: PE {} is outside the {} x {} mesh", key, window.origin, mesh.width,
+                   mesh.height);
+}
+
+Result run_and_save(const std::function<Result()>& run, const std::function<void()>& save) {
+  try {
+    Result result = run();
+    save();
+    return result;
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::Program) save();
+    throw;
+  }
+}
+
+std::string to_chrome_trace(const Timeline& timeline, const Program& program) {
+  const Cycle last = last_cycle(timeline);
+  std::string events;
+  for (const Coord at : timeline.pes()) {
+    const std::size_t process = program.mesh().index(at) + 1;  // Perfetto sets process 0 apart.
+    const auto add_event = [&](int track, const std::string& name, const std::string& fields) {
+      // Perfetto needs thread numbers to be unique across processes.
+      events += fmt::format(R"({}{{"pid": {}, "tid": {}, "name": {}, {}}})", events.empty() ? "\n" : ",\n",
+                            process, process * (kStallsTrack + 1) + track, as_json(name), fields);
+    };
+    const auto add_label = [&](int track, const std::string& kind, const std::string& label) {
+      add_event(track, kind, fmt::format(R"("ph": "M", "args": {{"name": {}}})", as_json(label)));
+    };
+    add_label(kTasksTrack, "process_name", fmt::format("PE {}", at));
+    std::set<int> labelled;
+    for (const Span& span : timeline.spans(at)) {
+      const int track = track_of(span);
+      if (labelled.insert(track).second) add_label(track, "thread_name", track_name(track));
+      const bool is_open = span.end == kNever;
+      add_event(track, span_name(span, program.image(at)) + (is_open ? " (unfinished)" : ""),
+                fmt::format(R"("ph": "X", "ts": {}, "dur": {})", span.begin,
+                            (is_open ? last : span.end) - span.begin));
+    }
+  }
+  return "{\"traceEvents\": [" + events + "\n]}\n";
+}
+
+}  // namespace wsesim

@@ -1,0 +1,126 @@
+// What cannot be reached from a config. tests/tools/cli/test_layers.py holds the kernel to a forward pass in
+// NumPy.
+#include "kernels/gnn/layers.hpp"
+
+#include <doctest/doctest.h>
+
+#include <numeric>
+
+#include "kernels/gnn/mappings/bands/forward_pass.hpp"
+#include "kernels/gnn/mappings/bands/planner.hpp"
+#include "kernels/gnn/model/layer_reference.hpp"
+#include "kernels/graph/generate.hpp"
+#include "sim/fast/engine.hpp"
+#include "sim/run/config/presets.hpp"
+#include "sim/run/config/yaml.hpp"
+#include "sim/run/run.hpp"
+
+namespace wsesim::layers {
+namespace {
+
+constexpr double kNeverSkip = std::numeric_limits<double>::infinity();
+
+// A whole graph under random placement, up to its plan.
+struct Planned {
+  Planned(Mesh mesh, Aggregation aggregation, const std::vector<LayerConfig>& layers)
+      : machine(load_preset("wse3")), work(std::move(aggregation)), model(work, layers) {
+    machine.mesh = mesh;
+    const Placement placement = place(work.graph, {1, mesh.height}, {}, {}, 1);
+    rows.emplace_back(whole_graph(work.graph, model.depth()), placement, mesh.height);
+    plan = make_plan(model, rows, machine, EdgeLoop::Plain, 0);
+  }
+
+  PassTime time(double longest_stream) const {
+    ForwardPass pass(plan, rows[0], machine, longest_stream);
+    const Program program = pass.build();
+    return pass.time(run_fast(program, {.threads = 1, .numerics = false}));
+  }
+
+  Machine machine;
+  Aggregation work;
+  Model model;
+  std::vector<Rows> rows;
+  Plan plan;
+};
+
+Graph rmat(std::uint32_t vertices, std::uint64_t entries) {
+  GeneratorConfig config;
+  config.vertices = vertices;
+  config.entries = entries;
+  return generate_graph(config);
+}
+
+double total(const PassTime& time) {
+  return std::reduce(time.step_cycles.begin(), time.step_cycles.end(), 0.0);
+}
+
+std::string random_config(std::uint64_t seed) {
+  Random random(seed);
+  const auto from_one = [&](std::uint64_t most) { return 1 + random.below(most); };
+  const auto one_of = [&](std::vector<const char*> words) { return words[random.below(words.size())]; };
+  std::string layers;
+  std::string fanouts;
+  for (std::uint64_t left = from_one(3); left > 0; --left) {
+    layers += fmt::format("{{type: {}, ", one_of({"sage", "gcn"}));
+    layers += fmt::format("out: {}, ", from_one(13));
+    layers += fmt::format("order: {}}}, ", one_of({"auto", "aggregate_first", "transform_first"}));
+    fanouts += fmt::format("{}, ", from_one(3));
+  }
+  std::string yaml = fmt::format("machine:\n  preset: {}\n", one_of({"wse2", "wse3"}));
+  yaml += fmt::format("  mesh: [{}, ", from_one(9));
+  yaml += fmt::format("{}]\nkernel:\n  type: gnn\n  layers: [{}]\n", from_one(7), layers);
+  yaml +=
+      fmt::format("  graph: {{generate: {{model: rmat, vertices: {}, entries: 50}}}}\n", 15 + from_one(50));
+  yaml += fmt::format("  features: {}\n", from_one(13));
+  yaml += fmt::format("  dtype: {}\n", one_of({"f32", "f16"}));
+  yaml += fmt::format("  accumulate: {}\n", one_of({"f32", "f16"}));
+  if (const char* form = one_of({nullptr, "blocks", "padded"}))
+    yaml +=
+        fmt::format("  sampling: {{fanouts: [{}], batch: {}, form: {}}}\n", fanouts, 1 + from_one(6), form);
+  return yaml + (random.below(4) == 0 ? "  host_windows: 2\nrun: {data: host}" : "");
+}
+
+}  // namespace
+
+TEST_CASE("random models on random meshes verify") {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    const std::string yaml = random_config(seed);
+    CAPTURE(yaml);
+    const Run run = run_config(parse_yaml(yaml, "test"),
+                               {{gnn_kernel_with_layers()}, {plain_engine("fast", "", run_fast)}});
+    CHECK(run.report().verification->outputs > 0);
+  }
+}
+
+TEST_CASE("running only the lines that can be last is within 2% of running them all") {
+  for (const Order second : {Order::AggregateFirst, Order::TransformFirst}) {
+    const Planned planned({24, 30}, {rmat(500, 3000), 16, Aggregator::Mean, Type::F16, Type::F16},
+                          {{.out = 96}, {.out = 48, .order = second}});
+    const PassTime full = planned.time(kNeverSkip);
+    const PassTime skipping = planned.time(0);
+    CHECK_FALSE(full.skips_lines);
+    CHECK(skipping.skips_lines);
+    CHECK(total(skipping) / total(full) == doctest::Approx(1).epsilon(0.02).scale(0));
+  }
+}
+
+TEST_CASE("an aggregation that needs several windows of sums verifies, and one dropped edge does not") {
+  for (const Type type : {Type::F32, Type::F16}) {
+    Planned planned({4, 3}, {rmat(200, 900), 12, Aggregator::Mean, type}, {{.out = 8, .relu = false}});
+    planned.plan.scratch = 60;
+    ForwardPass pass(planned.plan, planned.rows[0], planned.machine, kNeverSkip);
+    const Program program = pass.build();
+    const std::vector<float> outputs = pass.read(run_fast(program, {}), 0);
+
+    const Batch& batch = planned.rows[0].batch();
+    const std::vector<float> inputs = inputs_of(planned.model, batch);
+    CHECK(verify_layer(planned.model, 0, batch, inputs, outputs).passed());
+    for (std::size_t edge = 0; edge < batch.edges.size(); edge += 37) {
+      Batch without = batch;
+      without.edges[edge].weight = 0;
+      CHECK_FALSE(verify_layer(planned.model, 0, without, inputs, outputs).passed());
+    }
+  }
+}
+
+}  // namespace wsesim::layers

@@ -1,1 +1,0 @@
-wsesim_test(layers wsesim_layers wsesim_fast)
