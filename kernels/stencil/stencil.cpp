@@ -168,7 +168,8 @@ class StencilKernel final : public Kernel {
     const std::string name =
         fmt::format("{}[{}, {}, {}]", work_.fields[worst.field].name, cell[0], cell[1], cell[2]);
     if (last.outputs > 0)
-      report.verification = {worst.error, worst.bound, worst.share_of_bound, last.outputs, name};
+      report.verification = {worst.error, worst.bound, worst.share_of_bound, last.outputs, last.unbounded, 0,
+                             0,           name};
     if (last.unbounded == 0) return;
     report.warnings.push_back(
         fmt::format("{} outputs overflow or divide by a value near zero, and are not verified",

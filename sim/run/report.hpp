@@ -8,12 +8,19 @@
 #include <variant>
 #include <vector>
 
+#include "sim/run/verification.hpp"
+
 namespace wsesim {
 
 // One value of the JSON and one attribute of the HDF5 file. Dots in the key nest it: "graph.entries".
 struct Figure {
+  using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
+
   std::string key;
-  std::variant<std::monostate, bool, std::int64_t, double, std::string> value;
+  Value value;
+  std::string unit;
+  std::string meaning;
+  bool is_json = false;  // The value is a list, written as JSON.
 };
 
 // A line of the summary for people: "Graph", "2,708 vertices, 10,556 entries".
@@ -38,42 +45,17 @@ struct Dataset {
       values;
 };
 
-// Compares outputs with a host reference. Each output has a bound of its own, and the one kept is that of the
-// output which comes nearest to its bound, or goes furthest past it.
-struct Verification {
-  double max_error = 0;
-  double tolerance = 0;
-  double share_of_bound = 0;  // Above 1, the run fails.
-  std::int64_t outputs = 0;
-  std::string worst;  // "y[12, 3]"
-
-  bool passed() const { return share_of_bound <= 1; }
-
-  // Returns whether this output is now the worst, so that the caller can name it in `worst`.
-  bool compare(double simulated, double reference, double bound) {
-    ++outputs;
-    const double error = simulated > reference ? simulated - reference : reference - simulated;
-    if (error <= share_of_bound * bound || error == 0) return false;
-    constexpr double kFarOut = 1e300;
-    const double share = error < bound * kFarOut ? error / bound : kFarOut;  // Also catches NaN.
-    if (share <= share_of_bound) return false;
-    share_of_bound = share;
-    max_error = error;
-    tolerance = bound;
-    return true;
-  }
-  void merge(const Verification& other) {
-    const std::int64_t both = outputs + other.outputs;
-    if (other.share_of_bound > share_of_bound) *this = other;
-    outputs = both;
-  }
-};
-
 // The least time that one resource needs, known before simulating.
 struct Bound {
   std::string resource;  // "compute", "ramp", "link" or "latency"
   std::string where;     // "PE (3, 4)"
   std::int64_t cycles = 0;
+};
+
+// The arithmetic that the workload needs on any machine. A multiply-add counts 2, and a move 0.
+struct UsefulWork {
+  double flops = 0;
+  bool is_f16 = false;  // Selects the peak that it is measured against.
 };
 
 // For a job that is more than its last program. `cycles`, `seconds`, energy and the bounds are then those of
@@ -92,11 +74,21 @@ struct Report {
   std::vector<Dataset> datasets;
   std::vector<std::string> warnings;
   std::vector<std::string> left_out;  // What the cycles do not include: "loading the graph and x".
-  std::vector<Bound> bounds;
+  std::vector<Bound> bounds;          // Of this schedule and placement.
+  std::optional<Bound> floor;         // Of every schedule and placement of the workload on this machine.
+  std::optional<UsefulWork> useful;
+  std::vector<Figure> chosen;
+  std::string accuracy;  // The error to expect, in words.
   std::optional<WholeRun> whole_run;
   std::string schedule;  // Names the measured schedule that the program follows, if any: "cora_window".
   std::optional<Verification> verification;  // Absent without numerics.
   std::int64_t host_bytes = 0;               // An estimate of the memory that simulating will need.
+
+  // Declares a figure. Each key has one place in the code that does so.
+  void add(std::string key, Figure::Value value, std::string unit, std::string meaning);
+  // Says what a key that was `auto` became: choose("kernel.replicas", 4). The stored config gets that value.
+  void choose(std::string key, Figure::Value value);
+  void choose_list(std::string key, const std::vector<int>& values);
 };
 
 }  // namespace wsesim

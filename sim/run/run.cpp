@@ -5,6 +5,9 @@
 #include <filesystem>
 
 #include "sim/core/error.hpp"
+#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
+#include "sim/run/output/figures.hpp"
 #include "sim/run/output/files.hpp"
 
 namespace wsesim {
@@ -54,6 +57,9 @@ void Run::load() {
       report_.figures.push_back({"input_hash." + key, hash_of_contents(path)});
   }
   resolved_config_ = store_config(config_);
+  for (const Figure& choice : report_.chosen)
+    set_dotted(resolved_config_, choice.key,
+               parse_yaml(to_json({{"v", choice.value, "", "", choice.is_json}}), "auto", "").items[0]);
   for (const auto& extension : config_.extensions) extension->prepare(*this);
 }
 
@@ -92,8 +98,8 @@ void Run::require_verified() const {
   if (!report_.verification || report_.verification->passed()) return;
   const Verification& found = *report_.verification;
   throw MismatchError(
-      "the result differs from the host reference: {} is off by {:.3g}, where {:.3g} is allowed",
-      found.worst.empty() ? "an output" : found.worst, found.max_error, found.tolerance);
+      "the result differs from the host reference: {} is off by {:.3g}, where {:.3g} is allowed", found.worst,
+      found.max_error, found.tolerance);
 }
 
 double Run::total_seconds() const { return seconds_since(began_); }

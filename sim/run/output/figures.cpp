@@ -43,6 +43,10 @@ void add_report(FigureList& list, const Report& report) {
     list.add("bound.resource", bound->resource);
     list.add("bound.where", bound->where);
   }
+  for (Figure choice : report.chosen) {
+    choice.key.insert(0, "chosen.");
+    list.add(choice);
+  }
   for (const Figure& figure : report.figures) list.add(figure);
   list.add("left_out", join(report.left_out, "; "));
   list.add("warnings", join(report.warnings, "\n"));
@@ -51,7 +55,7 @@ void add_report(FigureList& list, const Report& report) {
 void add_verification(FigureList& list, const std::optional<Verification>& verification) {
   for (const char* key : {"verified", "max_error", "tolerance"}) list.add(key, {});
   if (!verification) return;
-  list.add("verified", verification->passed());
+  list.add("verified", verification->verified());
   list.add("max_error", verification->max_error);
   list.add("tolerance", verification->tolerance);
 }

@@ -6,12 +6,24 @@
 
 namespace wsesim {
 
+namespace {
+
+// The names within `chosen` and `phases` keep their dots.
+std::vector<std::string> path_of(const std::string& key) {
+  for (const std::string group : {"chosen", "phases"}) {
+    if (key.starts_with(group + ".")) return {group, key.substr(group.size() + 1)};
+  }
+  return split_key(key);
+}
+
+}  // namespace
+
 std::string to_json(const std::vector<Figure>& figures) {
   using Json = nlohmann::ordered_json;
   Json document = Json::object();
   for (const Figure& figure : figures) {
     Json* node = &document;
-    for (const std::string& part : split_key(figure.key)) {
+    for (const std::string& part : path_of(figure.key)) {
       const bool is_index = node->is_array() || (node->is_null() && part == "0");
       node = is_index ? &(*node)[std::stoul(part)] : &(*node)[part];
     }
@@ -20,6 +32,7 @@ std::string to_json(const std::vector<Figure>& figures) {
           if constexpr (!std::is_same_v<T, std::monostate>) *node = value;
         },
         figure.value);
+    if (figure.is_json) *node = Json::parse(std::get<std::string>(figure.value));
   }
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

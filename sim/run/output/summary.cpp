@@ -86,9 +86,7 @@ SummaryLine verification_line(const Run& run) {
   }
   const std::string error =
       fmt::format("error {:.2g}, where {:.2g} is allowed", found->max_error, found->tolerance);
-  if (!found->passed())
-    return {"Verified",
-            fmt::format("FAILED at {}: {}", found->worst.empty() ? "an output" : found->worst, error)};
+  if (!found->passed()) return {"Verified", fmt::format("FAILED at {}: {}", found->worst, error)};
   return {"Verified", fmt::format("{} outputs match the f64 host reference {}", with_commas(found->outputs),
                                   found->max_error == 0 ? "exactly" : "(worst " + error + ")")};
 }
