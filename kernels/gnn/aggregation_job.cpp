@@ -31,14 +31,20 @@ std::vector<Destinations> divide(const Graph& graph, int count) {
 class Window final : public GnnKernel {
  public:
   Window(const AggregationKeys& keys, Destinations destinations)
-      : whole_(keys.work), destinations_(destinations) {
-    read_parameters(store_parameters(keys.mapping), "kernel", [&](Parameters& p) { declare_mapping(p); });
-    placement_config_ = keys.placement;
-    edge_loop_ = keys.edge_loop;
-  }
+      : keys_(keys), whole_(keys.work), destinations_(destinations) {}
 
-  Setting mapping_keys() {
-    return store_parameters([&](Parameters& p) { declare_mapping(p); });
+  Program load(const RunSettings& settings, Report& report) override {
+    Program program(settings.machine);
+    load_workload(settings, report);
+    try {
+      layout_ = keys_.mapping.chosen().build(work_, keys_.edge_loop, keys_.placement, program, report);
+      program.check_sram();
+    } catch (const FitError& error) {
+      throw FitError("{}. A larger mesh has less on each PE", error.what());
+    }
+    report_placement(work_, keys_.placement.strategy, *layout_, program, report);
+    report.host_bytes = host_bytes(work_, program, settings.numerics);
+    return program;
   }
 
   // A mapping keeps an x and a y for each vertex, but only the x that is read and the y that is wanted are
@@ -58,7 +64,7 @@ class Window final : public GnnKernel {
   void read_y(const Result& result, std::span<float> y) const {
     const std::size_t features = work_.features;
     std::vector<float> own(vertices_.size() * features);
-    mapping().read_y(result, own);
+    layout_->read_y(result, own);
     std::copy_n(&own[number_of(destinations_.first) * features],
                 (destinations_.end - destinations_.first) * features, &y[destinations_.first * features]);
   }
@@ -69,9 +75,6 @@ class Window final : public GnnKernel {
   }
   std::uint32_t number_of(std::uint32_t vertex) const {
     return std::ranges::lower_bound(vertices_, vertex) - vertices_.begin();
-  }
-  std::string what_would_fit(Machine /*machine*/, const Setting& /*keys*/) const override {
-    return "A larger mesh has less on each PE";
   }
 
   void load_workload(const RunSettings& settings, Report& /*report*/) override {
@@ -113,6 +116,7 @@ class Window final : public GnnKernel {
     return part;
   }
 
+  const AggregationKeys& keys_;
   const Aggregation& whole_;
   Destinations destinations_;
   std::vector<std::uint32_t> vertices_;  // Ascending.
@@ -131,7 +135,7 @@ class AggregationJob final : public Job {
     copies_ = {first_->inputs(program), first_->outputs(program)};
     report.host_bytes = own.host_bytes;
     if (windows_.size() == 1) {
-      read_parameters(first_->mapping_keys(), "kernel", keys_.mapping);
+      report.chosen = own.chosen;
       std::ranges::move(own.figures, std::back_inserter(report.figures));
       std::ranges::move(own.datasets, std::back_inserter(report.datasets));
       report.bounds = own.bounds;
@@ -195,7 +199,7 @@ class AggregationJob final : public Job {
     const Graph& graph = keys_.work.graph;
     std::optional<int>& given = keys_.streams.host_windows;
     for (int count = given.value_or(1);;) {
-      if (count > 1 && !(keys_.placement.file.empty() && keys_.placement.export_file.empty())) {
+      if (count > 1 && keys_.placement.names_files()) {
         throw InputError(
             "placement.file and placement.export are for a whole graph, but this one goes in windows, which "
             "are each "
@@ -216,7 +220,7 @@ class AggregationJob final : public Job {
 
   void require_hub_fits(const RunSettings& settings) const {
     const Graph& graph = keys_.work.graph;
-    if (!keys_.placement.file.empty() || !keys_.placement.export_file.empty()) return;
+    if (keys_.placement.names_files()) return;
     std::uint32_t hub = 0;
     for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex)
       hub = graph.in_degree(vertex) > graph.in_degree(hub) ? vertex : hub;

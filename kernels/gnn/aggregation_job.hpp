@@ -13,7 +13,7 @@ namespace wsesim::layers {
 // All must outlive the job, which resolves each `auto` that all windows share.
 struct AggregationKeys {
   const Aggregation& work;
-  Declaration mapping;
+  const MappingKeys& mapping;
   const PlacementConfig& placement;
   EdgeLoop edge_loop;
   StreamKeys& streams;

@@ -8,8 +8,6 @@ namespace wsesim {
 
 class GnnKernel : public Kernel {
  public:
-  GnnKernel();
-
   void declare(Parameters& p) override;
   void declare_placement(Parameters& p, const AddedPlacements& added) override {
     placement_config_.declare(p, added);
@@ -26,22 +24,17 @@ class GnnKernel : public Kernel {
 
  protected:
   void declare_workload(Parameters& p);
-  void declare_mapping(Parameters& p);
-  Mapping& mapping() const { return *mappings_[mapping_index_]; }
   virtual void load_workload(const RunSettings& settings, Report& report);
-  Placement place_on(const Machine& machine, const PlacementConfig& config) const;
-  virtual std::string what_would_fit(Machine machine, const Setting& mapping_keys) const;
 
   GraphConfig graph_config_;
   PlacementConfig placement_config_;
   std::string feature_file_;
   EdgeLoop edge_loop_ = EdgeLoop::Plain;
-  std::size_t mapping_index_ = 0;
+  MappingKeys mapping_;
   bool store_graph_ = false;
 
   Aggregation work_;
-  Placement placement_;
-  std::vector<std::unique_ptr<Mapping>> mappings_;  // As in mapping_types().
+  std::unique_ptr<Layout> layout_;
 };
 
 KernelType gnn_kernel();

@@ -12,12 +12,12 @@ void report_workload(const Aggregation& work, Report& report) {
                                               name(work.dtype), name(work.accumulate))});
 }
 
-void report_placement(const Aggregation& work, const Placement& placement, const std::string& strategy,
-                      const Mapping& mapping, const Program& program, Report& report) {
+void report_placement(const Aggregation& work, const std::string& strategy, const Layout& layout,
+                      const Program& program, Report& report) {
   const Mesh mesh = program.mesh();
   std::vector<std::int64_t> entries;
-  for (std::size_t pe = 0; pe < mesh.size(); ++pe) entries.push_back(mapping.entries_at(mesh.coord(pe)));
-  report_placement(work.graph, placement, strategy, mesh, std::move(entries), report);
+  for (std::size_t pe = 0; pe < mesh.size(); ++pe) entries.push_back(layout.entries_at(mesh.coord(pe)));
+  report_placement(work.graph, layout.placement, strategy, mesh, std::move(entries), report);
 }
 
 std::int64_t host_bytes(const Aggregation& work, const Program& program, bool numerics) {

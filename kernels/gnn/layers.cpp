@@ -13,7 +13,7 @@ class LayersKernel final : public GnnKernel {
   void declare(Parameters& p) override {
     declare_workload(p);
     declare_layers(p, layers_);
-    p.only_if(layers_.empty(), "there are no layers", [&] { declare_mapping(p); });
+    p.only_if(layers_.empty(), "there are no layers", [&] { mapping_.declare(p); });
     p.only_if(!layers_.empty(), "there are layers", [&] {
       p.optional_group("sampling", is_sampled_, [&] {
         sampling_.declare(p);
@@ -54,8 +54,7 @@ class LayersKernel final : public GnnKernel {
     }
     load_workload(settings, report);
     if (layers_.empty()) {
-      const Declaration mapping = [this](Parameters& p) { declare_mapping(p); };
-      job_ = make_aggregation_job({work_, mapping, placement_config_, edge_loop_, streams_});
+      job_ = make_aggregation_job({work_, mapping_, placement_config_, edge_loop_, streams_});
     } else {
       std::erase_if(report.lines,
                     [](const SummaryLine& line) { return line.label == "Work"; });  // The model's follow.

@@ -24,9 +24,8 @@ class ModelJob final : public Job {
     batch_ = keys_.sampling != nullptr ? sample(graph, *keys_.sampling, settings.seed)
                                        : whole_graph(graph, model_.depth());
     if (!batch_.is_forest) {
-      const PlacementGoal goal{PlacementGoal::Mapping::Shards,
-                               edge_overhead_cycles(keys_.edge_loop, machine_.costs)};
-      placement_ = place(graph, {1, machine_.mesh.height}, keys_.placement, goal, settings.seed);
+      const auto cost = PlacementCost::at_source(edge_overhead_cycles(keys_.edge_loop, machine_.costs), 1);
+      placement_ = place(graph, {1, machine_.mesh.height}, keys_.placement, cost, settings.seed);
     }
     choose_windows();
     first_pass_ = pass_over(0);

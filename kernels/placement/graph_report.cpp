@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "kernels/placement/figures.hpp"
 #include "sim/core/text.hpp"
 
 namespace wsesim {
@@ -13,6 +12,28 @@ namespace {
 std::string count(std::uint64_t value) { return with_commas(static_cast<std::int64_t>(value)); }
 
 }  // namespace
+
+std::vector<std::int64_t> entries_by_unit(const Graph& graph, const Placement& placement,
+                                          const PlacementCost& cost) {
+  using End = PlacementCost::End;
+  std::vector<std::int64_t> entries(placement.units.size());
+  for (std::uint32_t row = 0; row < graph.vertices; ++row) {
+    for (const VertexId source : graph.sources_of(row)) {
+      const auto at = [&](End end) { return placement.at(end == End::Source ? index_of(source) : row); };
+      ++entries[placement.units.index({at(cost.column).x, at(cost.row).y})];
+    }
+  }
+  return entries;
+}
+
+std::uint64_t cut_entries(const Graph& graph, const Placement& placement) {
+  std::uint64_t cut = 0;
+  for (std::uint32_t row = 0; row < graph.vertices; ++row) {
+    for (const VertexId column : graph.sources_of(row))
+      cut += placement.pe[index_of(column)] != placement.pe[row];
+  }
+  return cut;
+}
 
 void report_graph(const LoadedGraph& loaded, Report& report) {
   const char* label = "Graph";

@@ -7,6 +7,12 @@
 
 namespace wsesim {
 
+// How many entries each unit works on.
+std::vector<std::int64_t> entries_by_unit(const Graph& graph, const Placement& placement,
+                                          const PlacementCost& cost);
+// The entries whose two vertices are on different units.
+std::uint64_t cut_entries(const Graph& graph, const Placement& placement);
+
 void report_graph(const LoadedGraph& loaded, Report& report);
 // `entries` holds how many each PE of `mesh` works on.
 void report_placement(const Graph& graph, const Placement& placement, const std::string& strategy, Mesh mesh,

@@ -1,21 +1,50 @@
-// The strategies. A new one is a file with one function, declared here and listed in placement.cpp.
+// What a placement strategy is given, and what it gives back. Built-in strategies and those of plug-ins are
+// written alike.
 #pragma once
 
-#include "kernels/placement/placement.hpp"
+#include <functional>
+
+#include "kernels/graph/graph.hpp"
+#include "sim/core/parameters.hpp"
+#include "sim/core/types.hpp"
 
 namespace wsesim {
+
+// For each vertex, the number of its unit: y * units.width + x.
+using VertexPes = std::vector<std::uint32_t>;
+
+struct PlacementProblem;
+
+// What a placement costs the kernel that asks for it. Strategies know nothing else about that kernel. By
+// default a vertex's PE works on its entries, and the features that it needs are sent there.
+struct PlacementCost {
+  // The two ends of entry (i, j): the destination i aggregates from the source j.
+  enum class End { Source, Destination };
+
+  // An entry is worked on in the column of the PE of one of its ends, and in the row of the PE of one.
+  End column = End::Destination;
+  End row = End::Destination;
+  double entry_cycles = 1;   // To work on one entry.
+  double vector_cycles = 1;  // To move one feature vector over a link or ramp.
+  // A search that improves problem.start under a closer model of the kernel. If it is given, `anneal` runs it
+  // in place of its own.
+  std::function<VertexPes(const PlacementProblem& problem, double effort)> search;
+
+  static PlacementCost at_source(double entry_cycles, double vector_cycles) {
+    return {End::Source, End::Source, entry_cycles, vector_cycles};
+  }
+  bool is_at(End end) const { return column == end && row == end; }
+};
 
 struct PlacementProblem {
   const Graph& graph;
   Mesh units;
-  const PlacementConfig& config;
-  PlacementGoal goal;
-  std::uint64_t seed;
+  PlacementCost cost;
+  std::uint64_t seed = 1;
+  VertexPes start;  // The placement to improve, for a strategy that refines another.
 };
 
-using VertexPes = std::vector<std::uint32_t>;
-
-// A strategy from a plug-in. One object serves one run.
+// One object serves one run, and may be asked for several placements.
 class PlacementStrategy {
  public:
   virtual ~PlacementStrategy() = default;
@@ -24,22 +53,9 @@ class PlacementStrategy {
   virtual void declare(Parameters& /*p*/) {}
   // Whether it draws on PlacementProblem::seed, and so takes the key `seed`.
   virtual bool is_seeded() const { return false; }
-  // For each vertex, the number of one of problem.units.
+  // Whether it improves PlacementProblem::start, and so takes the key `start`.
+  virtual bool refines() const { return false; }
   virtual VertexPes place(const PlacementProblem& problem) = 0;
 };
-
-VertexPes place_contiguous(const PlacementProblem& problem);
-VertexPes place_cyclic(const PlacementProblem& problem);
-VertexPes place_random(const PlacementProblem& problem);
-VertexPes place_balanced(const PlacementProblem& problem);
-VertexPes place_rcm(const PlacementProblem& problem);
-VertexPes place_metis(const PlacementProblem& problem);
-VertexPes place_anneal(const PlacementProblem& problem);
-VertexPes place_from_file(const PlacementProblem& problem);
-
-// What place_anneal() does under the grid mapping.
-VertexPes anneal_grid(const PlacementProblem& problem, const VertexPes& start);
-
-VertexPes place_with(const std::string& strategy, const PlacementProblem& problem);
 
 }  // namespace wsesim

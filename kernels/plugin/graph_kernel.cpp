@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/placement/figures.hpp"
 #include "kernels/placement/graph_report.hpp"
 
 namespace wsesim {
@@ -19,16 +18,16 @@ void GraphKernel::declare_output(Parameters& p) {
   p.flag("graph", stores_graph_, "Store the preprocessed graph and its original ids.");
 }
 
-void GraphKernel::place_graph(const RunSettings& settings, Report& report, const PlacementGoal& goal) {
+void GraphKernel::place_graph(const RunSettings& settings, Report& report, const PlacementCost& cost) {
   LoadedGraph loaded = load_graph(graph_config_);
   report_graph(loaded, report);
   graph_ = std::move(loaded.graph);
   if (stores_graph_) store_graph(graph_, report);
 
   const Mesh mesh = settings.machine.mesh;
-  placement_ = place(graph_, mesh, placement_config_, goal, settings.seed);
+  placement_ = place(graph_, mesh, placement_config_, cost, settings.seed);
   report_placement(graph_, placement_, placement_config_.strategy, mesh,
-                   entries_by_unit(graph_, placement_, goal.mapping), report);
+                   entries_by_unit(graph_, placement_, cost), report);
 
   owned_.assign(mesh.size(), {});
   slots_.resize(graph_.vertices);

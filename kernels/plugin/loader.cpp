@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "kernels/placement/strategies/strategies.hpp"
 #include "kernels/plugin/plugin.hpp"
 #include "sim/core/hash.hpp"
 #include "sim/run/config/config.hpp"
@@ -60,7 +61,7 @@ std::map<std::string, std::string> names_in_use(const Registry& registry) {
   for (const auto& key : describe_parameters("", [&](Parameters& p) { config.declare(p); }))
     names[split_key(key.key).front()] = "a group of keys";
   for (const auto& kernel : registry.kernels) names[kernel.name] = "a kernel";
-  for (const auto& placement : describe_strategies()) names[placement.name] = "a placement";
+  for (const auto& placement : builtin_strategies()) names[placement.name] = "a placement";
   for (const auto& placement : registry.placements) names[placement.name] = "a placement";
   for (const auto& engine : registry.engines) names[engine.name] = "an engine";
   for (const auto& preset : embedded_presets()) names[std::string(preset.name)] = "a preset";

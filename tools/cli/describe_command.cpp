@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kernels/placement/placement.hpp"
+#include "kernels/placement/strategies/strategies.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/config/presets.hpp"
 #include "sim/run/config/setting_edits.hpp"
@@ -58,10 +59,9 @@ std::vector<Topic> all_topics(const Registry& registry) {
                         return std::ranges::find(common, key.key, &ParameterDescription::key) == common.end();
                       })});
   }
-  std::vector<StrategyDescription> strategies = describe_strategies();
-  for (const PlacementType& added : registry.placements)
-    strategies.push_back({added.name, added.description});
-  for (const StrategyDescription& strategy : strategies) {
+  std::vector<PlacementType> strategies = builtin_strategies();
+  strategies.insert(strategies.end(), registry.placements.begin(), registry.placements.end());
+  for (const PlacementType& strategy : strategies) {
     PlacementConfig placement{.strategy = strategy.name};
     const Keys keys =
         describe_parameters("placement", [&](Parameters& p) { placement.declare(p, registry.placements); });

@@ -1,4 +1,5 @@
-// A mapping turns an aggregation and a placement into a program.
+// A mapping says where the entries of an aggregation are worked on, and how the vectors get there. It places
+// the vertices at its own cost, and builds the program.
 #pragma once
 
 #include <memory>
@@ -11,60 +12,80 @@
 
 namespace wsesim {
 
-// All three must outlive the program.
-struct MappingInput {
-  const Aggregation& work;
-  const Placement& placement;
-  EdgeLoop edge_loop = EdgeLoop::Plain;
+// What a mapping has built. The program's tasks refer to it, so it must outlive the program.
+class Layout {
+ public:
+  explicit Layout(Placement placement) : placement(std::move(placement)) {}
+  Layout(const Layout&) = delete;
+  Layout& operator=(const Layout&) = delete;
+  virtual ~Layout() = default;
+
+  // The entries that a PE works on.
+  virtual std::int64_t entries_at(Coord pe) const = 0;
+  // Copies the outputs into `y`, which is [vertex, feature] and starts as zeros.
+  virtual void read_y(const Result& result, std::span<float> y) const = 0;
+
+  const Placement placement;
 };
 
-// For a PE that handles `features` of each vector.
-inline PlacementGoal goal_for(PlacementGoal::Mapping mapping, const Aggregation& work, EdgeLoop loop,
-                              const Machine& machine, int features) {
-  return {mapping, edge_overhead_cycles(loop, machine.costs) + features / 2.0,
-          features * bytes_of(work.dtype) / 4.0};
-}
-
+// A mapping holds only its keys, which stay as they were read. So it can build any number of programs.
 class Mapping {
  public:
   virtual ~Mapping() = default;
 
   // Its keys under `kernel`.
   virtual void declare(Parameters& p) = 0;
-  // Where it works on an entry, and at what cost, for the strategies that look at edges.
-  virtual PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const = 0;
-  // Resolves the keys that goal() depends on, for a placement that aimed for it. Says whether that
-  // changed the goal.
-  virtual bool revise_goal(const MappingInput&, const Machine&) { return false; }
-  // What vertices are placed on.
-  virtual Mesh units(Mesh mesh) const { return mesh; }
-
-  // Resolves its `auto` keys. A layout that is too large may be left for Program::check() to refuse.
-  virtual void build(const MappingInput& input, Program& program, Report& report) = 0;
-  // The entries that a PE works on.
-  virtual std::int64_t entries_at(Coord pe) const = 0;
-  // Copies the outputs into `y`, which is [vertex, feature] and starts as zeros.
-  virtual void read_y(const Result& result, std::span<float> y) const = 0;
+  // Fills `program`, which `work` must outlive, and reports what each `auto` became. A program that needs too
+  // much SRAM is left for Program::check_sram() to refuse.
+  virtual std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop,
+                                        const PlacementConfig& placing, Program& program,
+                                        Report& report) const = 0;
 };
-
-// Keeps the largest of the PEs' needs of one resource.
-inline void raise_bound(Bound& bound, std::int64_t cycles, Coord at) {
-  if (cycles > bound.cycles)
-    bound = {bound.resource, "PE (" + std::to_string(at.x) + ", " + std::to_string(at.y) + ")", cycles};
-}
 
 struct MappingType {
   std::string name;
   std::unique_ptr<Mapping> (*make)();
 };
 
-std::unique_ptr<Mapping> make_grid_mapping();
-std::unique_ptr<Mapping> make_shards_mapping();
-std::unique_ptr<Mapping> make_owner_mapping();
+MappingType grid_mapping();
+MappingType shards_mapping();
+MappingType owner_mapping();
 
-// The first is the default.
+// A new mapping is a folder beside this file, and is listed here. The first is the default.
 inline std::vector<MappingType> mapping_types() {
-  return {{"grid", make_grid_mapping}, {"shards", make_shards_mapping}, {"owner", make_owner_mapping}};
+  return {grid_mapping(), shards_mapping(), owner_mapping()};
 }
+
+// `kernel.mapping`, and the keys of each mapping.
+class MappingKeys {
+ public:
+  MappingKeys();
+
+  void declare(Parameters& p);
+  const Mapping& chosen() const { return *mappings_.at(name_); }
+  // The same mapping with all its keys at their defaults.
+  std::unique_ptr<Mapping> with_defaults() const;
+
+ private:
+  std::string name_ = mapping_types().front().name;
+  std::map<std::string, std::unique_ptr<Mapping>> mappings_;
+};
+
+// The rest is for the mappings themselves.
+
+// An aggregation that has been placed. Both must outlive the program.
+struct MappingInput {
+  const Aggregation& work;
+  const Placement& placement;
+  EdgeLoop edge_loop = EdgeLoop::Plain;
+};
+
+// The cost of a placement if a PE handles `features` of each vector, and works on an entry in the `column` of
+// one of its ends and the `row` of one.
+PlacementCost placement_cost(PlacementCost::End column, PlacementCost::End row, const Aggregation& work,
+                             EdgeLoop loop, const Machine& machine, int features);
+
+// Keeps the largest of the PEs' needs of one resource.
+void raise_bound(Bound& bound, std::int64_t cycles, Coord at);
 
 }  // namespace wsesim

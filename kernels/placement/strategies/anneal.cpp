@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "kernels/placement/load_model.hpp"
+#include "kernels/placement/strategies/load_model.hpp"
+#include "kernels/placement/strategies/strategies.hpp"
 
 namespace wsesim {
 namespace {
@@ -31,9 +32,8 @@ class Annealer {
     for (const auto& residents : residents_) capacity_ = std::max(capacity_, residents.size());
   }
 
-  void run() {
+  void run(double effort) {
     const double first_threshold = kFirstThreshold * median_rise();
-    const double effort = problem_.config.effort;
     for (double tries = 0;; ++tries) {
       const double steps = static_cast<double>(model_.steps()) + tries * kStepsPerTry;
       const double left =
@@ -58,7 +58,7 @@ class Annealer {
     const auto sources = problem_.graph.sources_of(vertex);
     const std::uint64_t kind = random_.below(4);
     Coord at = units.coord(model_.pes()[vertex]);
-    if (problem_.goal.mapping == PlacementGoal::Mapping::Owner && kind > 0) {
+    if (problem_.cost.is_at(PlacementCost::End::Destination) && kind > 0) {
       // Distance matters, so mostly try beside the vertex or one of its sources.
       if (kind > 1 && !sources.empty()) {
         at = units.coord(model_.pes()[index_of(sources[random_.below(sources.size())])]);
@@ -121,16 +121,34 @@ class Annealer {
   std::size_t capacity_ = 0;
 };
 
+class Anneal final : public PlacementStrategy {
+ public:
+  void declare(Parameters& p) override {
+    p.real("effort", effort_, {0.001, 1000}, "",
+           "Scales the number of moves tried. 1 takes a few seconds at most.");
+  }
+  bool refines() const override { return true; }
+  bool is_seeded() const override { return true; }
+
+  VertexPes place(const PlacementProblem& problem) override {
+    const VertexPes& start = problem.start;
+    if (start.empty() || problem.units.size() == 1) return start;
+    if (problem.cost.search) return problem.cost.search(problem, effort_);
+    LoadModel model(problem, start);
+    const double busiest_at_start = model.busiest_cycles();
+    Annealer(problem, model).run(effort_);
+    return model.busiest_cycles() <= busiest_at_start ? model.pes() : start;
+  }
+
+ private:
+  double effort_ = 1;
+};
+
 }  // namespace
 
-VertexPes place_anneal(const PlacementProblem& problem) {
-  VertexPes start = place_with(problem.config.start, problem);
-  if (start.empty() || problem.units.size() == 1) return start;
-  if (problem.goal.mapping == PlacementGoal::Mapping::Grid) return anneal_grid(problem, start);
-  LoadModel model(problem, start);
-  const double busiest_at_start = model.busiest_cycles();
-  Annealer(problem, model).run();
-  return model.busiest_cycles() <= busiest_at_start ? model.pes() : start;
+PlacementType anneal_strategy() {
+  return {"anneal", "Refines another strategy against the busiest PE and link.",
+          [] { return std::make_shared<Anneal>(); }};
 }
 
 }  // namespace wsesim

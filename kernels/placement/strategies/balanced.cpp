@@ -1,18 +1,20 @@
 // Evens out entries, with no regard for distance: the heaviest vertex goes first, each to the lightest unit.
 //
-// Under the grid mapping what counts is the fullest block. Columns are chosen as above, by out-degree. That
-// fixes the blocks that a vertex would add to in any row, and it takes the row in which those are emptiest.
+// If an entry's column follows its source and its row its destination, each PE has a block of the matrix, and
+// what counts is the fullest block. Columns are then chosen as above, by out-degree. That fixes the blocks
+// that a vertex would add to in any row, and it takes the row in which those are emptiest.
 #include <algorithm>
 #include <limits>
 #include <numeric>
 #include <set>
 
+#include "kernels/placement/strategies/strategies.hpp"
 #include "kernels/placement/strategies/vertex_load.hpp"
 
 namespace wsesim {
 namespace {
 
-using Mapping = PlacementGoal::Mapping;
+using End = PlacementCost::End;
 
 // Bounds the time on large graphs, where fewer rows are compared: entries x rows compared.
 constexpr std::uint64_t kMostBlockVisits = 500'000'000;
@@ -45,16 +47,17 @@ std::vector<std::uint32_t> pack(const std::vector<double>& loads, std::size_t co
   return bin_of;
 }
 
-std::vector<double> loads_under(Mapping mapping, PlacementProblem problem) {
-  problem.goal.mapping = mapping;
+// The loads if all entries were worked on at one end.
+std::vector<double> loads_at(End end, PlacementProblem problem) {
+  problem.cost.column = problem.cost.row = end;
   return vertex_loads(problem);
 }
 
 VertexPes balance_blocks(const PlacementProblem& problem) {
   const Graph& graph = problem.graph;
   const std::size_t width = problem.units.width;
-  const std::vector<std::uint32_t> column_of = pack(loads_under(Mapping::Shards, problem), width);
-  const std::vector<double> in_loads = loads_under(Mapping::Owner, problem);
+  const std::vector<std::uint32_t> column_of = pack(loads_at(End::Source, problem), width);
+  const std::vector<double> in_loads = loads_at(End::Destination, problem);
   const std::uint64_t rows_compared =
       std::max(kLeastRowsCompared, kMostBlockVisits / (graph.entries() + graph.vertices + 1));
   // The weight of a PE's own vertices against its entries. It keeps their SRAM even too.
@@ -89,11 +92,20 @@ VertexPes balance_blocks(const PlacementProblem& problem) {
   return pes;
 }
 
+class Balanced final : public PlacementStrategy {
+ public:
+  VertexPes place(const PlacementProblem& problem) override {
+    if (problem.cost.column == End::Source && problem.cost.row == End::Destination)
+      return balance_blocks(problem);
+    return pack(vertex_loads(problem), problem.units.size());
+  }
+};
+
 }  // namespace
 
-VertexPes place_balanced(const PlacementProblem& problem) {
-  if (problem.goal.mapping == Mapping::Grid) return balance_blocks(problem);
-  return pack(vertex_loads(problem), problem.units.size());
+PlacementType balanced_strategy() {
+  return {"balanced", "Evens out the entries, heaviest vertex first.",
+          [] { return std::make_shared<Balanced>(); }};
 }
 
 }  // namespace wsesim

@@ -1,14 +1,23 @@
-// One vertex to each PE in turn: v mod P.
-#include "kernels/placement/strategy.hpp"
+#include "kernels/placement/strategies/strategies.hpp"
 
 namespace wsesim {
+namespace {
 
-VertexPes place_cyclic(const PlacementProblem& problem) {
-  VertexPes pes(problem.graph.vertices);
-  for (std::size_t vertex = 0; vertex < pes.size(); ++vertex) {
-    pes[vertex] = static_cast<std::uint32_t>(vertex % problem.units.size());
+class Cyclic final : public PlacementStrategy {
+ public:
+  VertexPes place(const PlacementProblem& problem) override {
+    VertexPes pes(problem.graph.vertices);
+    for (std::size_t vertex = 0; vertex < pes.size(); ++vertex) {
+      pes[vertex] = static_cast<std::uint32_t>(vertex % problem.units.size());
+    }
+    return pes;
   }
-  return pes;
+};
+
+}  // namespace
+
+PlacementType cyclic_strategy() {
+  return {"cyclic", "One vertex to each PE in turn: v mod P.", [] { return std::make_shared<Cyclic>(); }};
 }
 
 }  // namespace wsesim

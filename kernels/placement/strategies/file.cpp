@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "kernels/formats/table.hpp"
-#include "kernels/placement/strategy.hpp"
+#include "kernels/placement/strategies/strategies.hpp"
 #include "sim/core/error.hpp"
 
 namespace wsesim {
@@ -58,11 +58,7 @@ std::uint32_t read_pe(const Table& table, const Columns& columns, Mesh units) {
   return below(*columns.y, "y", units.height) * units.width + x;
 }
 
-}  // namespace
-
-VertexPes place_from_file(const PlacementProblem& problem) {
-  const Graph& graph = problem.graph;
-  const std::string& path = problem.config.file;
+VertexPes read_placement(const std::string& path, const Graph& graph, Mesh units) {
   std::vector<std::string_view> known;
   for (const ColumnNames names :
        {ColumnNames(kVertexNames), ColumnNames(kPeNames), ColumnNames(kXNames), ColumnNames(kYNames)}) {
@@ -75,7 +71,7 @@ VertexPes place_from_file(const PlacementProblem& problem) {
   do {
     rows.push_back({table.lines().number(),
                     columns.vertex ? table.whole(*columns.vertex, "vertex") : rows.size(),
-                    read_pe(table, columns, problem.units)});
+                    read_pe(table, columns, units)});
   } while (table.next());
   if (!columns.vertex && rows.size() != graph.vertices) {
     throw InputError("{}: has {} rows, but the graph has {} vertices", path, rows.size(), graph.vertices);
@@ -103,6 +99,27 @@ VertexPes place_from_file(const PlacementProblem& problem) {
                      graph.vertices, original ? ids[vertex] : vertex);
   }
   return pes;
+}
+
+class FromFile final : public PlacementStrategy {
+ public:
+  void declare(Parameters& p) override {
+    p.path("file", path_, "The placement to read. Required.");
+    p.require(!path_.empty(), "file", "is required, to say which placement to read");
+  }
+  VertexPes place(const PlacementProblem& problem) override {
+    return read_placement(path_, problem.graph, problem.units);
+  }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace
+
+PlacementType file_strategy() {
+  return {"file", "Your own: a CSV of vertex,x,y or vertex,pe, or a gpmetis partition.",
+          [] { return std::make_shared<FromFile>(); }};
 }
 
 }  // namespace wsesim

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "kernels/placement/strategies/bisection.hpp"
+#include "kernels/placement/strategies/strategies.hpp"
 #include "kernels/placement/strategies/vertex_load.hpp"
 
 namespace wsesim {
@@ -156,12 +157,22 @@ void relieve(const PlacementProblem& problem, VertexPes& pes) {
   }
 }
 
+class Metis final : public PlacementStrategy {
+ public:
+  bool is_seeded() const override { return true; }
+
+  VertexPes place(const PlacementProblem& problem) override {
+    VertexPes pes = MeshBisector(problem).run();
+    relieve(problem, pes);
+    return pes;
+  }
+};
+
 }  // namespace
 
-VertexPes place_metis(const PlacementProblem& problem) {
-  VertexPes pes = MeshBisector(problem).run();
-  relieve(problem, pes);
-  return pes;
+PlacementType metis_strategy() {
+  return {"metis", "Bisects the graph and the mesh together, so that neighbours stay near.",
+          [] { return std::make_shared<Metis>(); }};
 }
 
 }  // namespace wsesim

@@ -3,6 +3,7 @@
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/cuthill_mckee_ordering.hpp>
 
+#include "kernels/placement/strategies/strategies.hpp"
 #include "kernels/placement/strategies/vertex_load.hpp"
 
 namespace wsesim {
@@ -49,24 +50,32 @@ std::uint32_t along_snake(Mesh mesh, std::size_t step) {
   return static_cast<std::uint32_t>(mesh.index(at));
 }
 
+class Rcm final : public PlacementStrategy {
+ public:
+  VertexPes place(const PlacementProblem& problem) override {
+    const Graph graph = undirected(problem.graph);
+    ComponentOrderer orderer(graph);
+    std::vector<std::uint32_t> order;
+    for (std::uint32_t root = 0; root < graph.vertices; ++root) orderer.append_component_of(root, order);
+
+    const std::vector<double> shares = vertex_shares(problem);
+    const double stretch = std::max(1.0, static_cast<double>(problem.units.size()) / graph.vertices);
+    VertexPes pes(graph.vertices);
+    double before = 0;
+    for (const std::uint32_t vertex : order) {
+      pes[vertex] =
+          along_snake(problem.units, static_cast<std::size_t>((before + shares[vertex] / 2) * stretch));
+      before += shares[vertex];
+    }
+    return pes;
+  }
+};
+
 }  // namespace
 
-VertexPes place_rcm(const PlacementProblem& problem) {
-  const Graph graph = undirected(problem.graph);
-  ComponentOrderer orderer(graph);
-  std::vector<std::uint32_t> order;
-  for (std::uint32_t root = 0; root < graph.vertices; ++root) orderer.append_component_of(root, order);
-
-  const std::vector<double> shares = vertex_shares(problem);
-  const double stretch = std::max(1.0, static_cast<double>(problem.units.size()) / graph.vertices);
-  VertexPes pes(graph.vertices);
-  double before = 0;
-  for (const std::uint32_t vertex : order) {
-    pes[vertex] =
-        along_snake(problem.units, static_cast<std::size_t>((before + shares[vertex] / 2) * stretch));
-    before += shares[vertex];
-  }
-  return pes;
+PlacementType rcm_strategy() {
+  return {"rcm", "Reverse Cuthill-McKee order, in equal loads along a snake of PEs.",
+          [] { return std::make_shared<Rcm>(); }};
 }
 
 }  // namespace wsesim

@@ -9,15 +9,14 @@ namespace wsesim {
 
 std::vector<double> vertex_loads(const PlacementProblem& problem) {
   const std::vector<std::uint64_t> out = out_degrees(problem.graph);
-  const PlacementGoal& goal = problem.goal;
-  double in_part = 0.5;
-  if (goal.mapping == PlacementGoal::Mapping::Owner) in_part = 1;
-  if (goal.mapping == PlacementGoal::Mapping::Shards) in_part = 0;
+  const PlacementCost& cost = problem.cost;
+  using enum PlacementCost::End;
+  const double in_part = cost.is_at(Destination) ? 1 : cost.is_at(Source) ? 0 : 0.5;
   std::vector<double> loads(out.size());
   for (std::uint32_t vertex = 0; vertex < loads.size(); ++vertex) {
     const double entries = in_part * static_cast<double>(problem.graph.in_degree(vertex)) +
                            (1 - in_part) * static_cast<double>(out[vertex]);
-    loads[vertex] = std::max(1e-6, entries * goal.entry_cycles + goal.vector_cycles);
+    loads[vertex] = std::max(1e-6, entries * cost.entry_cycles + cost.vector_cycles);
   }
   return loads;
 }

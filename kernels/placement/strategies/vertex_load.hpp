@@ -5,7 +5,7 @@
 
 namespace wsesim {
 
-// In cycles: the entries that follow the vertex under the goal's mapping, and moving its own features.
+// The cycles of the entries that follow the vertex to its PE, and of moving its own features.
 std::vector<double> vertex_loads(const PlacementProblem& problem);
 
 // The same as parts of one PE's fair share, with that of a hub cut to 1: it fills a PE, and cannot fill more.

@@ -1,3 +1,5 @@
+#include "kernels/gnn/mappings/grid/load.hpp"
+#include "kernels/graph/generate.hpp"
 #include "sim/core/error.hpp"
 #include "sim/run/output/files.hpp"
 #include "tests/kernels/gnn/gnn_runs.hpp"
@@ -71,6 +73,21 @@ TEST_CASE("the stored config reproduces a run, whatever the strategy and the SRA
                   kSmallGraph + ", features: 24", fmt::format("placement: {{strategy: {}}}", strategy));
       CHECK(run_gnn(run.resolved_config()).result().pes == run.result().pes);
     }
+  }
+}
+
+TEST_CASE("the grid's load model after many moves equals one built afresh") {
+  const Graph graph = generate_graph({.vertices = 40, .entries = 120});
+  const ReplicaCost replica{{11, 3}, 3, 1, {0, 1, 3}, {0, 1}};
+  std::vector<Coord> at(graph.vertices);
+  GridLoad load(graph, replica, at);
+  Random random(3);
+  for (int move = 0; move < 300; ++move) {
+    const auto vertex = static_cast<std::uint32_t>(random.below(graph.vertices));
+    at[vertex] = replica.mesh.coord(random.below(replica.mesh.size()));
+    load.move(vertex, GridLoad::X, at[vertex].x);
+    load.move(vertex, GridLoad::Y, at[vertex].y);
+    CHECK(load.cycles() == GridLoad(graph, replica, at).cycles());
   }
 }
 

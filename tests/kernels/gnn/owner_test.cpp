@@ -1,6 +1,6 @@
-#include "kernels/placement/figures.hpp"
 #include "tests/kernels/gnn/gnn_runs.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/placement_figures.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace wsesim::testing {

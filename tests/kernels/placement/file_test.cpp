@@ -19,7 +19,12 @@ Graph three_vertices(std::vector<std::uint64_t> original_ids = {}) {
 
 Ids read(const std::string& text, const Graph& graph = three_vertices()) {
   const ScratchFolder scratch;
-  return place(graph, {3, 2}, {.strategy = "file", .file = scratch.write("p.csv", text)}, {}, 1).pe;
+  Setting keys = Setting::map();
+  keys.set("strategy", Setting::scalar("file"));
+  keys.set("file", Setting::scalar(scratch.write("p.csv", text)));
+  PlacementConfig config;
+  read_parameters(keys, "placement", [&](Parameters& p) { config.declare(p); });
+  return place(graph, {3, 2}, config, {}, 1).pe;
 }
 
 TEST_CASE("a placement reads the same as coordinates, PE numbers or a partition") {

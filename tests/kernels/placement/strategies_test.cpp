@@ -3,23 +3,29 @@
 
 #include "kernels/graph/csr.hpp"
 #include "kernels/graph/generate.hpp"
-#include "kernels/placement/figures.hpp"
-#include "kernels/placement/grid_load.hpp"
-#include "kernels/placement/load_model.hpp"
+#include "kernels/placement/strategies/load_model.hpp"
+#include "kernels/placement/strategies/strategies.hpp"
 #include "sim/core/error.hpp"
-#include "sim/core/parameters.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/placement_figures.hpp"
 
-namespace wsesim {
+namespace wsesim::testing {
 namespace {
 
-using Mapping = PlacementGoal::Mapping;
 using Ids = std::vector<std::uint32_t>;
-constexpr Mapping kMappings[] = {Mapping::Grid, Mapping::Shards, Mapping::Owner};
+using End = PlacementCost::End;
+const PlacementCost kInBlocks{End::Source, End::Destination, 2, 1};
+const PlacementCost kAtSource = PlacementCost::at_source(2, 1);
+const PlacementCost kAtDestination{End::Destination, End::Destination, 2, 1};
 
 Placement placed(const Graph& graph, Mesh units, const std::string& strategy,
-                 Mapping mapping = Mapping::Owner, std::uint64_t seed = 1) {
-  return place(graph, units, {.strategy = strategy, .start = "random", .effort = 0.1}, {mapping, 2, 1}, seed);
+                 const PlacementCost& cost = kAtDestination, std::uint64_t seed = 1) {
+  const std::string keys = strategy == "anneal" ? ", start: random, effort: 0.1" : "";
+  PlacementConfig config;
+  read_parameters(parse_yaml("{strategy: " + strategy + keys + "}", "test"), "placement",
+                  [&](Parameters& p) { config.declare(p); });
+  return place(graph, units, config, cost, seed);
 }
 
 // A width x height lattice whose ids are shuffled.
@@ -50,57 +56,57 @@ TEST_CASE("random is an even deal, and its own seed overrides the run's") {
   const Graph graph = lattice(10, 10);
   const Placement placement = placed(graph, {3, 3}, "random");
   for (std::uint32_t pe = 0; pe < 9; ++pe) CHECK(std::ranges::count(placement.pe, pe) >= 11);
-  CHECK(placed(graph, {3, 3}, "random", Mapping::Owner, 2).pe != placement.pe);
+  CHECK(placed(graph, {3, 3}, "random", kAtDestination, 2).pe != placement.pe);
   CHECK(place(graph, {3, 3}, {.seed = 1}, {}, 2).pe == placement.pe);
 }
 
 TEST_CASE("every strategy places every vertex of any graph on any mesh, the same way each time") {
   const Graph skewed = generate_graph({.vertices = 90, .entries = 400});  // With loops and isolated vertices.
-  for (const auto& strategy : describe_strategies()) {
+  for (const auto& strategy : builtin_strategies()) {
     if (strategy.name == "file") continue;
     for (const Graph& graph : {skewed, graph_from_entries(40, {}, {}), lattice(1, 1)}) {
       for (const Mesh units : {Mesh{1, 1}, Mesh{1, 7}, Mesh{5, 3}, Mesh{33, 17}}) {
-        for (const Mapping mapping : kMappings) {
+        for (const PlacementCost& cost : {kInBlocks, kAtSource, kAtDestination}) {
           CAPTURE(strategy.name);
-          const Placement placement = placed(graph, units, strategy.name, mapping);
+          const Placement placement = placed(graph, units, strategy.name, cost);
           REQUIRE(placement.pe.size() == graph.vertices);
           CHECK(std::ranges::max(placement.pe) < units.size());
-          CHECK(placed(graph, units, strategy.name, mapping).pe == placement.pe);
+          CHECK(placed(graph, units, strategy.name, cost).pe == placement.pe);
         }
       }
     }
   }
 }
 
-TEST_CASE("figures count entries where each mapping works on them") {
+TEST_CASE("figures count entries where the cost says that they are worked on") {
   // Vertices 0, 1, 2 and 3 are at (0, 0), (2, 1), (2, 2) and (0, 0). All aggregate from 0, and 1 also from 3.
   const Graph graph = graph_from_entries(4, Ids{1, 2, 3, 1}, Ids{0, 0, 0, 3});
   const Placement placement{{3, 3}, {0, 5, 8, 0}};
-  const PlacementFigures figures = figures_of(graph, placement, Mapping::Shards);
+  const PlacementFigures figures = figures_of(graph, placement, kAtSource);
   CHECK(figures.cut_entries == 3);
   CHECK(figures.vertex_imbalance == 4.5);
   CHECK(figures.most_entries == 4);
   CHECK(figures.entry_imbalance == 9);
-  CHECK(figures_of(graph, placement, Mapping::Owner).most_entries == 2);
-  CHECK(figures_of(graph, {{3, 3}, {0, 5, 8, 1}}, Mapping::Grid).most_entries == 1);
+  CHECK(figures_of(graph, placement, kAtDestination).most_entries == 2);
+  CHECK(figures_of(graph, {{3, 3}, {0, 5, 8, 1}}, kInBlocks).most_entries == 1);
   CHECK(multicast_hops(graph, placement) == 4 + 3);
 }
 
-TEST_CASE("balanced evens out the entries of a skewed graph under each mapping") {
+TEST_CASE("balanced evens out the entries of a skewed graph wherever they are worked on") {
   const Graph graph = symmetrized(generate_graph({.vertices = 4000, .entries = 30'000}));
-  for (const Mapping mapping : kMappings) {
-    const Mesh units = mapping == Mapping::Grid ? Mesh{16, 16} : Mesh{1, 32};
-    const PlacementFigures figures = figures_of(graph, placed(graph, units, "balanced", mapping), mapping);
+  for (const PlacementCost& cost : {kInBlocks, kAtSource, kAtDestination}) {
+    const Mesh units = cost.row != cost.column ? Mesh{16, 16} : Mesh{1, 32};
+    const PlacementFigures figures = figures_of(graph, placed(graph, units, "balanced", cost), cost);
     CHECK(figures.entry_imbalance < 1.06);
     CHECK(figures.vertex_imbalance < 1.3);
-    CHECK(figures_of(graph, placed(graph, units, "random"), mapping).entry_imbalance > 1.3);
+    CHECK(figures_of(graph, placed(graph, units, "random"), cost).entry_imbalance > 1.3);
   }
 }
 
 TEST_CASE("rcm lays a shuffled path along the snake, so that each cut edge is one hop") {
   const Graph path = lattice(160, 1);
   const Placement placement = placed(path, {4, 4}, "rcm");
-  CHECK(figures_of(path, placement, Mapping::Owner).cut_entries == 2 * 15);
+  CHECK(figures_of(path, placement, kAtDestination).cut_entries == 2 * 15);
   CHECK(multicast_hops(path, placement) == 2 * 15);
 }
 
@@ -109,7 +115,7 @@ TEST_CASE("metis keeps a lattice's neighbours near, in even parts") {
   for (const Mesh units : {Mesh{16, 16}, Mesh{13, 21}, Mesh{80, 80}}) {
     const Placement placement = placed(graph, units, "metis");
     CHECK(multicast_hops(graph, placement) * 10 < multicast_hops(graph, placed(graph, units, "random")));
-    CHECK(figures_of(graph, placement, Mapping::Owner).most_vertices <=
+    CHECK(figures_of(graph, placement, kAtDestination).most_vertices <=
           graph.vertices / units.size() * 5 / 4 + 1);
   }
 }
@@ -118,7 +124,7 @@ TEST_CASE("metis neither pairs hubs on a PE nor heaps isolated vertices on one")
   const Graph graph = symmetrized(generate_graph({.vertices = 600, .entries = 12'000}));
   const std::uint64_t hub = std::ranges::max(out_degrees(graph));
   for (const Mesh units : {Mesh{23, 23}, Mesh{12, 12}}) {
-    const PlacementFigures figures = figures_of(graph, placed(graph, units, "metis"), Mapping::Owner);
+    const PlacementFigures figures = figures_of(graph, placed(graph, units, "metis"), kAtDestination);
     CHECK(figures.most_entries == hub);
     CHECK(figures.vertex_imbalance < 8);
   }
@@ -128,46 +134,40 @@ TEST_CASE("the load model after many moves equals one built afresh, and its tree
   const Graph graph =
       graph_from_entries(6, Ids{0, 0, 0, 1, 2, 2, 3, 4, 5, 5}, Ids{0, 1, 1, 0, 0, 5, 0, 0, 0, 4});
   const Mesh units{4, 3};
-  const PlacementConfig config;
   Random random(3);
-  for (const Mapping mapping : {Mapping::Shards, Mapping::Owner}) {
-    const PlacementProblem problem{graph, units, config, {mapping, 3, 1}, 1};
+  for (const PlacementCost& cost : {kAtSource, kAtDestination}) {
+    const PlacementProblem problem{graph, units, cost};
     LoadModel model(problem, Ids(6, 0));
     for (int move = 0; move < 300; ++move) {
       model.move(static_cast<std::uint32_t>(random.below(6)), static_cast<std::uint32_t>(random.below(12)));
       CHECK(model.busiest_cycles() == LoadModel(problem, model.pes()).busiest_cycles());
-      if (mapping == Mapping::Owner)
+      if (cost.is_at(End::Destination))
         CHECK(model.link_cycles() == multicast_hops(graph, {units, model.pes()}));
     }
-  }
-}
-
-TEST_CASE("the grid's load model after many moves equals one built afresh") {
-  const Graph graph = generate_graph({.vertices = 40, .entries = 120});
-  const PlacementGoal::Replica replica{{11, 3}, 3, 1, {0, 1, 3}, {0, 1}};
-  std::vector<Coord> at(graph.vertices);
-  GridLoad load(graph, replica, at);
-  Random random(3);
-  for (int move = 0; move < 300; ++move) {
-    const auto vertex = static_cast<std::uint32_t>(random.below(graph.vertices));
-    at[vertex] = replica.mesh.coord(random.below(replica.mesh.size()));
-    load.move(vertex, GridLoad::X, at[vertex].x);
-    load.move(vertex, GridLoad::Y, at[vertex].y);
-    CHECK(load.cycles() == GridLoad(graph, replica, at).cycles());
   }
 }
 
 TEST_CASE("anneal lowers the busiest load of its start, and crowds no PE more than that did") {
   const Graph graph = generate_graph({.model = GraphModel::Sbm, .vertices = 600, .entries = 4000});
   const Mesh units{8, 8};
-  const PlacementConfig config;
-  for (const Mapping mapping : {Mapping::Shards, Mapping::Owner}) {
-    const PlacementProblem problem{graph, units, config, {mapping, 2, 1}, 1};
-    const Placement annealed = placed(graph, units, "anneal", mapping);
+  for (const PlacementCost& cost : {kAtSource, kAtDestination}) {
+    const PlacementProblem problem{graph, units, cost};
+    const Placement annealed = placed(graph, units, "anneal", cost);
     CHECK(LoadModel(problem, annealed.pe).busiest_cycles() <
           0.9 * LoadModel(problem, placed(graph, units, "random").pe).busiest_cycles());
-    CHECK(figures_of(graph, annealed, mapping).most_vertices == 10);
+    CHECK(figures_of(graph, annealed, cost).most_vertices == 10);
   }
+}
+
+TEST_CASE("anneal hands its start and effort to a cost that has its own search") {
+  PlacementCost cost;
+  cost.search = [](const PlacementProblem& problem, double effort) {
+    CHECK(effort == 0.1);
+    return Ids(problem.start.rbegin(), problem.start.rend());
+  };
+  Ids start = placed(lattice(5, 1), {5, 1}, "random").pe;
+  std::ranges::reverse(start);
+  CHECK(placed(lattice(5, 1), {5, 1}, "anneal", cost).pe == start);
 }
 
 TEST_CASE("a key that the strategy would ignore is refused, and one that it needs is required") {
@@ -176,7 +176,7 @@ TEST_CASE("a key that the strategy would ignore is refused, and one that it need
     settings.set("strategy", Setting::scalar(strategy));
     settings.set(key, Setting::scalar(text));
     PlacementConfig config;
-    testing::check_error<InputError>(
+    check_error<InputError>(
         [&] { read_parameters(settings, "placement", [&](Parameters& p) { config.declare(p); }); }, {reason});
   };
   refused("cyclic", "seed", "3", "only if strategy is one of random");
@@ -186,4 +186,4 @@ TEST_CASE("a key that the strategy would ignore is refused, and one that it need
 }
 
 }  // namespace
-}  // namespace wsesim
+}  // namespace wsesim::testing

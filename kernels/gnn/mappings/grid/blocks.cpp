@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernels/placement/segments.hpp"
+#include "kernels/gnn/mappings/grid/segments.hpp"
 #include "sim/core/error.hpp"
 
 namespace wsesim {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/gnn/mappings/grid/lines.hpp"
-#include "kernels/placement/segments.hpp"
+#include "kernels/gnn/mappings/grid/segments.hpp"
 
 namespace wsesim {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernels/placement/segments.hpp"
+#include "kernels/gnn/mappings/grid/segments.hpp"
 
 namespace wsesim {
 

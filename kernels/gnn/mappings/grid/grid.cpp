@@ -1,11 +1,63 @@
 // The grid mapping: one GridAggregation, with x and y, as a whole program.
 #include "kernels/gnn/mappings/grid/aggregation.hpp"
+#include "kernels/gnn/mappings/grid/anneal.hpp"
 #include "kernels/gnn/mappings/grid/rounds.hpp"
 
 namespace wsesim {
 namespace {
 
 std::int64_t free_bytes(const Machine& machine) { return machine.pe.sram_bytes - machine.pe.reserved_bytes; }
+
+PlacementCost grid_cost(const Aggregation& work, EdgeLoop loop, const Machine& machine,
+                        const ReplicaCost& replica) {
+  using enum PlacementCost::End;
+  PlacementCost cost = placement_cost(Source, Destination, work, loop, machine, work.features);
+  cost.search = [replica](const PlacementProblem& problem, double effort) {
+    return anneal_replica(problem, replica, effort);
+  };
+  return cost;
+}
+
+class GridLayout final : public Layout {
+ public:
+  GridLayout(const Aggregation& work, EdgeLoop loop, Placement placed, GridChoices choices, Program& program,
+             Report& report)
+      : Layout(std::move(placed)),
+        work_(work),
+        grid_({work, placement, loop}, program, choices, free_bytes(program.machine())) {
+    grid_.route(program);
+    for (std::size_t index = 0; index < grid_.used().size(); ++index)
+      load_pe(program.at(grid_.used().coord(index)));
+
+    const GridAggregation::Costs costs = grid_.costs(program.machine());
+    report.lines.push_back({"Mapping", grid_.description()});
+    report.bounds.insert(report.bounds.end(), {costs.compute, costs.ramp});
+    report.figures.push_back({"expected_wavelet_hops", costs.wavelet_hops});
+  }
+
+  GridChoices chosen() const { return grid_.choices(); }
+  std::int64_t entries_at(Coord pe) const override { return grid_.entries_at(pe); }
+
+  void read_y(const Result& result, std::span<float> y) const override {
+    for (std::size_t index = 0; index < y_.size(); ++index) {
+      const Coord at = grid_.used().coord(index);
+      copy_y(work_, grid_.tiles(at), grid_.y_vertices(at), result.floats(at, y_[index]), y);
+    }
+  }
+
+ private:
+  void load_pe(PeBuilder pe) {
+    const FeatureTiles tiles = grid_.tiles(pe.at());
+    const Buffer x = allocate_x(pe, work_, tiles, grid_.x_vertices(pe.at()));
+    const Buffer y = y_.emplace_back(pe.allocate("y", work_.accumulate, x.size));
+    grid_.allocate(pe);
+    pe.start("aggregate", [this, x, y](Pe& self) { return grid_.run(self, x, y); });
+  }
+
+  const Aggregation& work_;
+  GridAggregation grid_;
+  std::vector<Buffer> y_;  // Of each PE that is used.
+};
 
 class Grid final : public Mapping {
  public:
@@ -22,59 +74,41 @@ class Grid final : public Mapping {
               "Parts that a column's sources are dealt into, where a PE cannot hold them all.");
   }
 
-  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
-    return grid_goal(work, loop, machine, choices_);
-  }
-
-  bool revise_goal(const MappingInput& input, const Machine& machine) override {
-    const Mesh aimed_for = goal(input.work, input.edge_loop, machine).replica->mesh;
-    const Mesh best = best_replicas(input, machine, choices_, free_bytes(machine));
-    choices_.replicas = static_cast<int>(best.size());
-    choices_.replica_columns = best.width;
-    return replica_of(machine.mesh, best) != aimed_for;
-  }
-
-  void build(const MappingInput& input, Program& program, Report& report) override {
+  std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop, const PlacementConfig& placing,
+                                Program& program, Report& report) const override {
     const Machine& machine = program.machine();
-    work_ = &input.work;
-    grid_ = std::make_unique<GridAggregation>(input, program, choices_, free_bytes(machine));
-    choices_ = grid_->choices();
-    grid_->route(program);
-    for (std::size_t index = 0; index < grid_->used().size(); ++index)
-      load_pe(program.at(grid_->used().coord(index)));
-
-    const GridAggregation::Costs costs = grid_->costs(machine);
-    report.lines.push_back({"Mapping", grid_->description()});
-    report.bounds.insert(report.bounds.end(), {costs.compute, costs.ramp});
-    report.figures.push_back({"expected_wavelet_hops", costs.wavelet_hops});
-  }
-
-  std::int64_t entries_at(Coord pe) const override { return grid_->entries_at(pe); }
-
-  void read_y(const Result& result, std::span<float> y) const override {
-    for (std::size_t index = 0; index < y_.size(); ++index) {
-      const Coord at = grid_->used().coord(index);
-      copy_y(*work_, grid_->tiles(at), grid_->y_vertices(at), result.floats(at, y_[index]), y);
+    GridChoices choices = choices_;
+    const auto place_for = [&](const ReplicaCost& replica) {
+      return place(work.graph, machine.mesh, placing, grid_cost(work, loop, machine, replica), work.seed);
+    };
+    const ReplicaCost expected = expected_replica(work, loop, machine, choices);
+    Placement placement = place_for(expected);
+    // A search aims for one replica. If another then suits better, it runs again for that one, which is also
+    // what a config that names these replicas would give.
+    if (placing.refines()) {
+      const Mesh best = best_replicas({work, placement, loop}, machine, choices, free_bytes(machine));
+      choices.replicas = static_cast<int>(best.size());
+      choices.replica_columns = best.width;
+      if (replica_of(machine.mesh, best) != expected.mesh)
+        placement = place_for(expected_replica(work, loop, machine, choices));
     }
+    auto layout = std::make_unique<GridLayout>(work, loop, std::move(placement), choices, program, report);
+    const GridChoices chosen = layout->chosen();
+    if (!choices_.replicas) report.choose("kernel.replicas", *chosen.replicas);
+    if (!choices_.replica_columns) report.choose("kernel.replica_columns", *chosen.replica_columns);
+    if (!choices_.feature_tile) report.choose("kernel.feature_tile", *chosen.feature_tile);
+    if (!choices_.rounds) report.choose("kernel.rounds", *chosen.rounds);
+    return layout;
   }
 
  private:
-  void load_pe(PeBuilder pe) {
-    const FeatureTiles tiles = grid_->tiles(pe.at());
-    const Buffer x = allocate_x(pe, *work_, tiles, grid_->x_vertices(pe.at()));
-    const Buffer y = y_.emplace_back(pe.allocate("y", work_->accumulate, x.size));
-    grid_->allocate(pe);
-    pe.start("aggregate", [this, x, y](Pe& self) { return grid_->run(self, x, y); });
-  }
-
   GridChoices choices_{.tiers = kMaxTiers};
-  const Aggregation* work_ = nullptr;
-  std::unique_ptr<GridAggregation> grid_;
-  std::vector<Buffer> y_;  // Of each PE that is used.
 };
 
 }  // namespace
 
-std::unique_ptr<Mapping> make_grid_mapping() { return std::make_unique<Grid>(); }
+MappingType grid_mapping() {
+  return {"grid", []() -> std::unique_ptr<Mapping> { return std::make_unique<Grid>(); }};
+}
 
 }  // namespace wsesim

@@ -1,6 +1,6 @@
 #include "kernels/gnn/mappings/grid/lines.hpp"
 
-#include "kernels/placement/segments.hpp"
+#include "kernels/gnn/mappings/grid/segments.hpp"
 
 namespace wsesim {
 

@@ -63,21 +63,17 @@ GridTiling best_tiling(std::vector<TilingEstimate> tilings, const GridBlocks& bl
 
 }  // namespace
 
-PlacementGoal grid_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine, GridChoices choices) {
+ReplicaCost expected_replica(const Aggregation& work, EdgeLoop loop, const Machine& machine,
+                             GridChoices choices) {
   // The tiling is left out, so that a config with its `auto` resolved aims for the same.
   const GridEstimator estimator(work, loop, machine, {.tiers = choices.tiers},
                                 machine.pe.sram_bytes - machine.pe.reserved_bytes);
   const Mesh shape = best_shape(replica_shapes(machine.mesh, work.features, choices), estimator,
                                 [&](Mesh each) { return estimator.annealed_peaks(each); });
-  const auto goal_with = [&](int features) {
-    return goal_for(PlacementGoal::Mapping::Grid, work, loop, machine, features);
-  };
   const ReplicaPeaks peaks = estimator.annealed_peaks(shape);
-  const PlacementGoal sliced = goal_with(peaks.features);
-  PlacementGoal goal = goal_with(work.features);
-  goal.replica = {peaks.replica, sliced.entry_cycles, sliced.vector_cycles, peaks.rows.depths,
-                  peaks.sources.depths};
-  return goal;
+  using enum PlacementCost::End;
+  const PlacementCost sliced = placement_cost(Source, Destination, work, loop, machine, peaks.features);
+  return {peaks.replica, sliced.entry_cycles, sliced.vector_cycles, peaks.rows.depths, peaks.sources.depths};
 }
 
 Mesh best_replicas(const MappingInput& input, const Machine& machine, GridChoices choices,

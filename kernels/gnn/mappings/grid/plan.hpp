@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gnn/mappings/grid/blocks.hpp"
+#include "kernels/gnn/mappings/grid/load.hpp"
 
 namespace wsesim {
 
@@ -12,7 +13,8 @@ struct GridPlan {
 };
 
 // What a strategy should aim for: the replica that is likely to be best once neighbours are near each other.
-PlacementGoal grid_goal(const Aggregation& work, EdgeLoop loop, const Machine& machine, GridChoices choices);
+ReplicaCost expected_replica(const Aggregation& work, EdgeLoop loop, const Machine& machine,
+                             GridChoices choices);
 
 // If nothing fits, these give the layout that comes nearest.
 Mesh best_replicas(const MappingInput& input, const Machine& machine, GridChoices choices,

@@ -5,8 +5,8 @@
 
 #include <map>
 
+#include "kernels/gnn/mappings/grid/segments.hpp"
 #include "kernels/graph/csr.hpp"
-#include "kernels/placement/segments.hpp"
 
 namespace wsesim {
 namespace {

@@ -1,5 +1,5 @@
 // The owner mapping. A vertex's PE works on all of its entries, and each feature vector is relayed once to
-// every PE that needs it. owner_trees.hpp prepares the traffic, and owner_relay.hpp is the program that
+// every PE that needs it. trees.hpp prepares the traffic, and relay.hpp is the program that
 // carries it.
 #include <deque>
 #include <numeric>
@@ -10,45 +10,35 @@
 namespace wsesim {
 namespace {
 
-class Owner final : public Mapping {
+class OwnerLayout final : public Layout {
  public:
-  void declare(Parameters& p) override {
-    p.optional_group("hubs", split_.is_on, [&] {
-      p.integer("degree", split_.degree, {1, 1 << 30}, "entries",
-                "A vertex with more neighbours than this is split.");
-      p.integer("helpers", split_.helpers, {1, 4096}, "PEs",
-                "How many PEs each sum a part of a hub's neighbours.");
-    });
-  }
-  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
-    return goal_for(PlacementGoal::Mapping::Owner, work, loop, machine, work.features);
-  }
-
-  void build(const MappingInput& input, Program& program, Report& report) override {
-    work_ = &input.work;
-    mesh_ = program.mesh();
-    trees_.emplace(input, split_);
+  OwnerLayout(const Aggregation& work, EdgeLoop loop, Placement placed, HubSplit split, Program& program,
+              Report& report)
+      : Layout(std::move(placed)),
+        work_(work),
+        mesh_(program.mesh()),
+        trees_({work, placement, loop}, split) {
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe)
-      relays_.emplace_back(input, trees_->pes[pe], tiles(), program, mesh_.coord(pe));
-    describe(edge_overhead_cycles(input.edge_loop, program.machine().costs), report);
+      relays_.emplace_back(MappingInput{work, placement, loop}, trees_.pes[pe], tiles(), program,
+                           mesh_.coord(pe));
+    describe(split, edge_overhead_cycles(loop, program.machine().costs), report);
   }
 
-  std::int64_t entries_at(Coord pe) const override { return trees_->pes[mesh_.index(pe)].edges.size(); }
+  std::int64_t entries_at(Coord pe) const override { return trees_.pes[mesh_.index(pe)].edges.size(); }
 
   void read_y(const Result& result, std::span<float> y) const override {
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe)
-      copy_y(*work_, tiles(), trees_->pes[pe].vertices, result.floats(mesh_.coord(pe), relays_[pe].sums()),
-             y);
+      copy_y(work_, tiles(), trees_.pes[pe].vertices, result.floats(mesh_.coord(pe), relays_[pe].sums()), y);
   }
 
  private:
-  FeatureTiles tiles() const { return {{0, work_->features}, trees_->width, work_->granule()}; }
+  FeatureTiles tiles() const { return {{0, work_.features}, trees_.width, work_.granule()}; }
 
-  void describe(double edge_cycles, Report& report) const {
+  void describe(HubSplit split, double edge_cycles, Report& report) const {
     std::string text = "owner: vectors are relayed along x and then y";
-    if (split_.is_on) {
-      text += fmt::format("; {} hubs of degree above {} have {} helpers each", with_commas(trees_->hubs),
-                          split_.degree, split_.helpers);
+    if (split.is_on) {
+      text += fmt::format("; {} hubs of degree above {} have {} helpers each", with_commas(trees_.hubs),
+                          split.degree, split.helpers);
     }
     report.lines.push_back({"Mapping", text});
 
@@ -57,7 +47,7 @@ class Owner final : public Mapping {
     Bound link{"link"};
     std::int64_t hops = 0;
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
-      const OwnerTables& tables = trees_->pes[pe];
+      const OwnerTables& tables = trees_.pes[pe];
       const Coord at = mesh_.coord(pe);
       const std::int64_t sent =
           std::accumulate(tables.wavelets_out.begin(), tables.wavelets_out.end(), std::int64_t{0});
@@ -73,15 +63,40 @@ class Owner final : public Mapping {
     report.figures.push_back({"expected_wavelet_hops", hops});
   }
 
-  HubSplit split_;
-  const Aggregation* work_ = nullptr;
+  const Aggregation& work_;
   Mesh mesh_;
-  std::optional<OwnerTrees> trees_;
+  OwnerTrees trees_;
   std::deque<OwnerRelay> relays_;  // By PE.
+};
+
+class Owner final : public Mapping {
+ public:
+  void declare(Parameters& p) override {
+    p.optional_group("hubs", split_.is_on, [&] {
+      p.integer("degree", split_.degree, {1, 1 << 30}, "entries",
+                "A vertex with more neighbours than this is split.");
+      p.integer("helpers", split_.helpers, {1, 4096}, "PEs",
+                "How many PEs each sum a part of a hub's neighbours.");
+    });
+  }
+
+  std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop, const PlacementConfig& placing,
+                                Program& program, Report& report) const override {
+    using enum PlacementCost::End;
+    const PlacementCost cost =
+        placement_cost(Destination, Destination, work, loop, program.machine(), work.features);
+    return std::make_unique<OwnerLayout>(
+        work, loop, place(work.graph, program.mesh(), placing, cost, work.seed), split_, program, report);
+  }
+
+ private:
+  HubSplit split_;
 };
 
 }  // namespace
 
-std::unique_ptr<Mapping> make_owner_mapping() { return std::make_unique<Owner>(); }
+MappingType owner_mapping() {
+  return {"owner", []() -> std::unique_ptr<Mapping> { return std::make_unique<Owner>(); }};
+}
 
 }  // namespace wsesim

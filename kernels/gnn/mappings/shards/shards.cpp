@@ -27,29 +27,23 @@ struct ShardArrays {
   EdgeOperation operation;
 };
 
-class Shards final : public Mapping {
+class ShardsLayout final : public Layout {
  public:
-  void declare(Parameters& p) override {
-    p.integer("window", window_, {1, EdgeList::kMaxIndex + 1}, "vertices",
-              "Destinations that are summed at a time.");
-  }
-  PlacementGoal goal(const Aggregation& work, EdgeLoop loop, const Machine& machine) const override {
-    return goal_for(PlacementGoal::Mapping::Shards, work, loop, machine, work.features);
-  }
-  Mesh units(Mesh mesh) const override { return {1, mesh.height}; }
-
-  void build(const MappingInput& input, Program& program, Report& report) override {
-    work_ = &input.work;
-    mesh_ = program.mesh();
-    columns_ = std::min(mesh_.width, work_->features);
-    phases_ = {program.phase("accumulate"), program.phase("reduce")};
-    divide_entries(input.placement);
-    arrays_.resize(mesh_.size());
+  ShardsLayout(const Aggregation& work, EdgeLoop loop, Placement placed, int window, Program& program,
+               Report& report)
+      : Layout(std::move(placed)),
+        work_(work),
+        window_(window),
+        mesh_(program.mesh()),
+        columns_(std::min(mesh_.width, work.features)),
+        phases_{program.phase("accumulate"), program.phase("reduce")},
+        arrays_(mesh_.size()) {
+    divide_entries();
     for (int x = 0; x < columns_; ++x) {
       chain(x).route(program);
-      for (int y = 0; y < mesh_.height; ++y) load_pe(program, {x, y}, input.edge_loop);
+      for (int y = 0; y < mesh_.height; ++y) load_pe(program, {x, y}, loop);
     }
-    describe(input, program.machine(), report);
+    describe(loop, program.machine(), report);
   }
 
   std::int64_t entries_at(Coord pe) const override {
@@ -57,29 +51,29 @@ class Shards final : public Mapping {
   }
 
   void read_y(const Result& result, std::span<float> y) const override {
-    std::vector<std::uint32_t> all(work_->graph.vertices);
+    std::vector<std::uint32_t> all(work_.graph.vertices);
     std::iota(all.begin(), all.end(), 0);
     for (Coord at{0, mesh_.height - 1}; at.x < columns_; ++at.x) {
-      copy_y(*work_, tiles(at.x), all, result.floats(at, arrays_[mesh_.index(at)].y), y);
+      copy_y(work_, tiles(at.x), all, result.floats(at, arrays_[mesh_.index(at)].y), y);
     }
   }
 
  private:
   int windows() const { return divide_up(vertices(), window_); }
-  int vertices() const { return static_cast<int>(work_->graph.vertices); }
+  int vertices() const { return static_cast<int>(work_.graph.vertices); }
   Items window(int index) const {
     return Items{index * window_, (index + 1) * window_}.within({0, vertices()});
   }
   Chain chain(int x) const { return {Line::column(mesh_, x), {Color{0}, Color{1}}}; }
   FeatureTiles tiles(int x) const {
-    const Items slice = FeatureTiles::part(work_->features, x, columns_);
-    const int granule = work_->accumulate == Type::F16 ? 2 : 1;
+    const Items slice = FeatureTiles::part(work_.features, x, columns_);
+    const int granule = work_.accumulate == Type::F16 ? 2 : 1;
     return {slice, divide_up(slice.count(), granule) * granule, granule};
   }
 
   // As in the measured program, a row's scale is part of each entry's coefficient.
-  void divide_entries(const Placement& placement) {
-    const Graph& graph = work_->graph;
+  void divide_entries() {
+    const Graph& graph = work_.graph;
     shards_.resize(mesh_.height);
     std::vector<std::uint16_t> slot(graph.vertices);
     for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
@@ -91,7 +85,7 @@ class Shards final : public Mapping {
       slot[vertex] = static_cast<std::uint16_t>(members.size());
       members.push_back(vertex);
     }
-    const bool has_coefficients = work_->has_coefficients() || work_->aggregator == Aggregator::Mean;
+    const bool has_coefficients = work_.has_coefficients() || work_.aggregator == Aggregator::Mean;
     for (int index = 0; index < windows(); ++index) {
       for (int row = window(index).first; row < window(index).end; ++row) {
         for (std::uint64_t entry = graph.row_start[row]; entry < graph.row_start[row + 1]; ++entry) {
@@ -101,9 +95,9 @@ class Shards final : public Mapping {
                                {static_cast<std::uint16_t>(row % window_), slot[source]});
           if (has_coefficients)
             edges.coefficients.push_back(
-                static_cast<float>(work_->coefficient(row, entry) * work_->row_scale(row)));
+                static_cast<float>(work_.coefficient(row, entry) * work_.row_scale(row)));
         }
-        if (graph.in_degree(row) == 0 && work_->aggregator == Aggregator::Max) empty_rows_.push_back(row);
+        if (graph.in_degree(row) == 0 && work_.aggregator == Aggregator::Max) empty_rows_.push_back(row);
       }
       for (Shard& shard : shards_) shard.window_starts.push_back(shard.edges.size());
     }
@@ -116,19 +110,19 @@ class Shards final : public Mapping {
     const std::int64_t width = tiles(at.x).total_width();
     arrays.table = EdgeTable::allocate(pe, shard.edges);
     arrays.window_starts = allocate_copy(pe, "entries", shard.window_starts);
-    arrays.operation = {loop, work_->combine() == Opcode::Max ? Opcode::Max : Opcode::MultiplyAdd};
-    if (work_->combine() == Opcode::Max)
-      arrays.operation.scratch = pe.allocate("scratch", work_->accumulate, width);
+    arrays.operation = {loop, work_.combine() == Opcode::Max ? Opcode::Max : Opcode::MultiplyAdd};
+    if (work_.combine() == Opcode::Max)
+      arrays.operation.scratch = pe.allocate("scratch", work_.accumulate, width);
     pe.align_to_banks();
-    arrays.x = allocate_x(pe, *work_, tiles(at.x), shard.vertices);
+    arrays.x = allocate_x(pe, work_, tiles(at.x), shard.vertices);
     pe.align_to_banks(4);  // Keeps the two sources of a multiply-add out of one bank, for any even width.
-    arrays.sums = pe.allocate("partial sums", work_->accumulate, window(0).count() * width);
+    arrays.sums = pe.allocate("partial sums", work_.accumulate, window(0).count() * width);
     if (at.y + 1 == mesh_.height) {
       empty_row_table_ = allocate_copy(pe, "entries", empty_rows_);
       const std::int64_t free_bytes = program.machine().pe.sram_bytes - program.image(at).sram_bytes;
-      const bool fits = vertices() * width * bytes_of(work_->accumulate) <= free_bytes;
-      arrays.y = fits ? pe.allocate("y", work_->accumulate, vertices() * width)
-                      : pe.allocate_on_host("y", work_->accumulate, vertices() * width);
+      const bool fits = vertices() * width * bytes_of(work_.accumulate) <= free_bytes;
+      arrays.y = fits ? pe.allocate("y", work_.accumulate, vertices() * width)
+                      : pe.allocate_on_host("y", work_.accumulate, vertices() * width);
       y_leaves_wafer_ = y_leaves_wafer_ || !fits;
     }
     pe.start("aggregate", [this](Pe& self) { return aggregate(self); });
@@ -143,7 +137,7 @@ class Shards final : public Mapping {
       const Items entries{static_cast<int>(pe.load(arrays.window_starts, index)),
                           static_cast<int>(pe.load(arrays.window_starts, index + 1))};
       co_await pe.enter(phases_[0]);
-      co_await pe.move(sums[window(index)], work_->identity());
+      co_await pe.move(sums[window(index)], work_.identity());
       co_await run_edges(pe, arrays.operation, arrays.table, entries, {arrays.sums, width},
                          {arrays.x, width});
       co_await pe.enter(phases_[1]);
@@ -162,15 +156,15 @@ class Shards final : public Mapping {
     const auto [x, position] = pe.at();
     const Operand to = pe.on_edge(South) ? y[rows] : sums.sent(chain(x).outgoing(position));
     if (position == 0) return pe.move(to, sums[rows]);
-    return pe.apply(work_->combine(), to, sums[rows], sums.received(chain(x).incoming(position)));
+    return pe.apply(work_.combine(), to, sums[rows], sums.received(chain(x).incoming(position)));
   }
 
-  void describe(const MappingInput& input, const Machine& machine, Report& report) const {
+  void describe(EdgeLoop loop, const Machine& machine, Report& report) const {
     const int width = tiles(columns_ - 1).total_width();
     report.lines.push_back(
         {"Mapping", fmt::format("shards: {} windows of {} destinations, up to {} features a PE", windows(),
                                 window_, width)});
-    if (input.edge_loop == EdgeLoop::Plain) report.schedule = "cora_window";
+    if (loop == EdgeLoop::Plain) report.schedule = "cora_window";
     if (y_leaves_wafer_) {
       report.left_out.emplace_back("reading each window of y out to the host");
       report.warnings.emplace_back(
@@ -182,7 +176,7 @@ class Shards final : public Mapping {
       fullest = entries_at({0, y}) > entries_at({0, fullest}) ? y : fullest;
     const std::int64_t wavelets = mesh_.height > 1 ? std::int64_t{vertices()} * width / tiles(0).granule : 0;
     const double edges =
-        static_cast<double>(entries_at({0, fullest})) * edge_overhead_cycles(input.edge_loop, machine.costs);
+        static_cast<double>(entries_at({0, fullest})) * edge_overhead_cycles(loop, machine.costs);
     report.bounds.push_back({"compute", fmt::format("PE {}", Coord{columns_ - 1, fullest}),
                              static_cast<std::int64_t>(edges) + wavelets});
     report.bounds.push_back({"link", fmt::format("column {}", columns_ - 1), wavelets});
@@ -195,11 +189,11 @@ class Shards final : public Mapping {
     return wavelets * vertices() * (mesh_.height - 1);
   }
 
-  int window_ = 256;
-  const Aggregation* work_ = nullptr;
+  const Aggregation& work_;
+  int window_;
   Mesh mesh_;
-  int columns_ = 0;  // Those that have features.
-  std::array<PhaseId, 2> phases_{};
+  int columns_;  // Those that have features.
+  std::array<PhaseId, 2> phases_;
   std::vector<Shard> shards_;
   std::vector<std::uint32_t> empty_rows_;  // Their maximum must be turned from minus infinity into 0.
   Array<std::uint32_t> empty_row_table_;
@@ -207,8 +201,30 @@ class Shards final : public Mapping {
   bool y_leaves_wafer_ = false;
 };
 
+class Shards final : public Mapping {
+ public:
+  void declare(Parameters& p) override {
+    p.integer("window", window_, {1, EdgeList::kMaxIndex + 1}, "vertices",
+              "Destinations that are summed at a time.");
+  }
+
+  std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop, const PlacementConfig& placing,
+                                Program& program, Report& report) const override {
+    using enum PlacementCost::End;
+    const PlacementCost cost = placement_cost(Source, Source, work, loop, program.machine(), work.features);
+    const Mesh rows{1, program.mesh().height};
+    return std::make_unique<ShardsLayout>(work, loop, place(work.graph, rows, placing, cost, work.seed),
+                                          window_, program, report);
+  }
+
+ private:
+  int window_ = 256;
+};
+
 }  // namespace
 
-std::unique_ptr<Mapping> make_shards_mapping() { return std::make_unique<Shards>(); }
+MappingType shards_mapping() {
+  return {"shards", []() -> std::unique_ptr<Mapping> { return std::make_unique<Shards>(); }};
+}
 
 }  // namespace wsesim

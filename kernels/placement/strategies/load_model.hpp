@@ -1,9 +1,9 @@
 // An estimate of the cycles for which a placement keeps each PE and link busy, kept current as vertices move.
 // It only guides the search: reported cycles always come from simulation.
 //
-// Under shards, a unit holds its vertices and works on the entries that they are the source of. Under owner,
-// a PE works on its vertices' entries and takes in each vector that they need, and links carry multicast
-// trees. The grid mapping has a model of its own, in grid_load.hpp.
+// If entries are worked on at their source, a unit is charged for those and for holding its vertices. If they
+// are worked on at their destination, a PE also takes in each vector that it needs, and the links carry a
+// multicast tree for each vector, along x and then y.
 #pragma once
 
 #include "kernels/placement/strategy.hpp"
@@ -38,13 +38,13 @@ class LoadModel {
   const Graph& graph_;
   Graph targets_;  // Row j lists the vertices that aggregate from j.
   Mesh units_;
-  PlacementGoal::Mapping mapping_;
+  bool multicasts_;
   std::int64_t entry_ticks_;
   std::int64_t vector_ticks_;
   VertexPes pes_;
   std::vector<Coord> coords_;
   std::vector<std::int64_t> loads_;  // The PEs, and then the links. Whole ticks, so that they never drift.
-  // Owner: the PEs of each row of targets_, sorted by x and then y.
+  // With multicasts, the PEs of each row of targets_, sorted by x and then y.
   std::vector<std::uint32_t> destinations_;
   double energy_change_ = 0;
   std::uint64_t steps_ = 0;

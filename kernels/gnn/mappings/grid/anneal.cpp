@@ -1,11 +1,9 @@
-// Annealing for the grid mapping, on one replica. A vertex moves along one axis at a time, which disturbs
-// only half of its entries, and mostly to near a neighbour, which may shorten the segments that the two
-// travel in.
+#include "kernels/gnn/mappings/grid/anneal.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/placement/grid_load.hpp"
-#include "kernels/placement/segments.hpp"
+#include "sim/core/random.hpp"
 
 namespace wsesim {
 namespace {
@@ -51,13 +49,13 @@ void sweep(GridLoad& load, std::uint32_t vertices, double threshold, Random& ran
   }
 }
 
-int count_sweeps(const GridLoad& load, const PlacementProblem& problem) {
+int count_sweeps(const GridLoad& load, std::uint32_t vertices, double effort) {
   double visits = 0;
-  for (std::uint32_t vertex = 0; vertex < problem.graph.vertices; ++vertex) {
+  for (std::uint32_t vertex = 0; vertex < vertices; ++vertex) {
     const std::size_t degree = load.degree(vertex);
     visits += 2 * (kVisitsOfTry + static_cast<double>(std::min(degree, kHubDegree)));
   }
-  return static_cast<int>(std::ceil(problem.config.effort * std::min(kMostSweeps, kMostVisits / visits)));
+  return static_cast<int>(std::ceil(effort * std::min(kMostSweeps, kMostVisits / visits)));
 }
 
 // Deals the vertices of each PE of the replica to the PEs of the whole mesh that fold onto it.
@@ -77,25 +75,22 @@ VertexPes unfold(const GridLoad& load, std::uint32_t vertices, Mesh replica, Mes
 
 }  // namespace
 
-VertexPes anneal_grid(const PlacementProblem& problem, const VertexPes& start) {
-  const PlacementGoal& goal = problem.goal;
-  const auto replica =
-      goal.replica.value_or(PlacementGoal::Replica{problem.units, goal.entry_cycles, goal.vector_cycles});
+VertexPes anneal_replica(const PlacementProblem& problem, const ReplicaCost& replica, double effort) {
   std::vector<Coord> at;
-  for (const std::uint32_t pe : start)
+  for (const std::uint32_t pe : problem.start)
     at.push_back(fold(problem.units.coord(pe), problem.units, replica.mesh));
   GridLoad load(problem.graph, replica, at);
   const double cycles_at_start = load.cycles();
 
   Random random(problem.seed, 1);
   const double crossing_cycles = replica.vector_cycles * 2 / (replica.mesh.width + replica.mesh.height);
-  const int sweeps = count_sweeps(load, problem);
+  const int sweeps = count_sweeps(load, problem.graph.vertices, effort);
   for (int done = 1; done <= sweeps; ++done) {
     const double left = 1 - 1.0 * done / sweeps;
     load.take_slopes({.slack = kFirstEasing.slack * left, .pull = kFirstEasing.pull * left});
     sweep(load, problem.graph.vertices, kFirstRiseAllowed * crossing_cycles * left * left, random);
   }
-  if (load.cycles() >= cycles_at_start) return start;
+  if (load.cycles() >= cycles_at_start) return problem.start;
   return unfold(load, problem.graph.vertices, replica.mesh, problem.units);
 }
 

@@ -1,4 +1,4 @@
-#include "kernels/placement/load_model.hpp"
+#include "kernels/placement/strategies/load_model.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,6 @@
 
 namespace wsesim {
 namespace {
-
-using Mapping = PlacementGoal::Mapping;
 
 constexpr double kTicksPerCycle = 64;
 
@@ -29,18 +27,18 @@ LoadModel::LoadModel(const PlacementProblem& problem, VertexPes pes)
     : graph_(problem.graph),
       targets_(transposed(graph_)),
       units_(problem.units),
-      mapping_(problem.goal.mapping),
-      entry_ticks_(std::llround(problem.goal.entry_cycles * kTicksPerCycle)),
-      vector_ticks_(std::llround(problem.goal.vector_cycles * kTicksPerCycle)),
+      multicasts_(problem.cost.is_at(PlacementCost::End::Destination)),
+      entry_ticks_(std::llround(problem.cost.entry_cycles * kTicksPerCycle)),
+      vector_ticks_(std::llround(problem.cost.vector_cycles * kTicksPerCycle)),
       pes_(std::move(pes)),
       loads_(5 * units_.size()) {
   for (std::size_t pe = 0; pe < units_.size(); ++pe) coords_.push_back(units_.coord(pe));
-  if (mapping_ == Mapping::Owner) {
+  if (multicasts_) {
     for (const VertexId target : targets_.sources) destinations_.push_back(key_of(at(index_of(target))));
   }
   for (std::uint32_t vertex = 0; vertex < graph_.vertices; ++vertex) {
     charge_home(vertex, 1);
-    if (mapping_ == Mapping::Owner) {
+    if (multicasts_) {
       std::ranges::sort(destinations_of(vertex));
       charge_tree(vertex, 1);
     }
@@ -63,10 +61,10 @@ double LoadModel::link_cycles() const {
 void LoadModel::move(std::uint32_t vertex, std::uint32_t pe) {
   const auto charge_vertex = [&](std::int64_t sign) {
     charge_home(vertex, sign);
-    if (mapping_ == Mapping::Owner) charge_tree(vertex, sign);
+    if (multicasts_) charge_tree(vertex, sign);
   };
   charge_vertex(-1);
-  if (mapping_ == Mapping::Owner) redirect_sources(vertex, coords_[pe]);
+  if (multicasts_) redirect_sources(vertex, coords_[pe]);
   pes_[vertex] = pe;
   charge_vertex(1);
 }
@@ -80,8 +78,7 @@ void LoadModel::charge(std::size_t resource, std::int64_t ticks) {
 
 // What depends on the vertex's own PE alone.
 void LoadModel::charge_home(std::uint32_t vertex, std::int64_t sign) {
-  const auto entries =
-      static_cast<std::int64_t>((mapping_ == Mapping::Owner ? graph_ : targets_).in_degree(vertex));
+  const auto entries = static_cast<std::int64_t>((multicasts_ ? graph_ : targets_).in_degree(vertex));
   charge(pes_[vertex], sign * (entries * entry_ticks_ + vector_ticks_));
 }
 

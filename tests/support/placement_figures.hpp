@@ -1,13 +1,23 @@
-#include "kernels/placement/figures.hpp"
+// How good a placement is, by counting and with no simulation.
+#pragma once
 
 #include <algorithm>
 
 #include "kernels/graph/csr.hpp"
+#include "kernels/placement/graph_report.hpp"
 
-namespace wsesim {
-namespace {
+namespace wsesim::testing {
 
-double imbalance(std::uint64_t most, std::uint64_t total, Mesh units) {
+// An imbalance is the most on one unit over the mean of all units, so 1 is even.
+struct PlacementFigures {
+  std::uint64_t cut_entries = 0;  // Those whose two vertices are on different units.
+  std::uint64_t most_vertices = 0;
+  double vertex_imbalance = 1;
+  std::uint64_t most_entries = 0;
+  double entry_imbalance = 1;
+};
+
+inline double imbalance(std::uint64_t most, std::uint64_t total, Mesh units) {
   return total == 0 ? 1 : static_cast<double>(most * units.size()) / static_cast<double>(total);
 }
 
@@ -25,48 +35,22 @@ struct Stretch {
   }
 };
 
-}  // namespace
-
-std::vector<std::int64_t> entries_by_unit(const Graph& graph, const Placement& placement,
-                                          PlacementGoal::Mapping mapping) {
-  const Mesh units = placement.units;
-  std::vector<std::int64_t> entries(units.size());
-  for (std::uint32_t row = 0; row < graph.vertices; ++row) {
-    const Coord target = placement.at(row);
-    for (const VertexId column : graph.sources_of(row)) {
-      const Coord source = placement.at(index_of(column));
-      switch (mapping) {
-        case PlacementGoal::Mapping::Grid: ++entries[units.index({source.x, target.y})]; break;
-        case PlacementGoal::Mapping::Shards: ++entries[units.index(source)]; break;
-        case PlacementGoal::Mapping::Owner: ++entries[units.index(target)]; break;
-      }
-    }
-  }
-  return entries;
-}
-
-std::uint64_t cut_entries(const Graph& graph, const Placement& placement) {
-  std::uint64_t cut = 0;
-  for (std::uint32_t row = 0; row < graph.vertices; ++row) {
-    for (const VertexId column : graph.sources_of(row))
-      cut += placement.pe[index_of(column)] != placement.pe[row];
-  }
-  return cut;
-}
-
-PlacementFigures figures_of(const Graph& graph, const Placement& placement, PlacementGoal::Mapping mapping) {
+inline PlacementFigures figures_of(const Graph& graph, const Placement& placement,
+                                   const PlacementCost& cost) {
   const Mesh units = placement.units;
   std::vector<std::uint64_t> vertices(units.size());
   for (const std::uint32_t unit : placement.pe) ++vertices[unit];
   PlacementFigures figures{.cut_entries = cut_entries(graph, placement)};
   figures.most_vertices = std::ranges::max(vertices);
   figures.vertex_imbalance = imbalance(figures.most_vertices, graph.vertices, units);
-  figures.most_entries = std::ranges::max(entries_by_unit(graph, placement, mapping));
+  figures.most_entries = std::ranges::max(entries_by_unit(graph, placement, cost));
   figures.entry_imbalance = imbalance(figures.most_entries, graph.entries(), units);
   return figures;
 }
 
-std::uint64_t multicast_hops(const Graph& graph, const Placement& placement) {
+// The links crossed if every vertex is multicast from its PE, along x and then y, to the PEs that aggregate
+// from it.
+inline std::uint64_t multicast_hops(const Graph& graph, const Placement& placement) {
   const Graph targets = transposed(graph);
   std::vector<Stretch> columns(placement.units.width);
   std::uint64_t hops = 0;
@@ -82,4 +66,4 @@ std::uint64_t multicast_hops(const Graph& graph, const Placement& placement) {
   return hops;
 }
 
-}  // namespace wsesim
+}  // namespace wsesim::testing

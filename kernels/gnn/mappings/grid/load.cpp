@@ -1,4 +1,4 @@
-#include "kernels/placement/grid_load.hpp"
+#include "kernels/gnn/mappings/grid/load.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -49,7 +49,7 @@ void GridLoad::AxisLoad::count(const Vertex& vertex, int change) {
     segments[vertex.tier].counts[segment(vertex.tier, vertex.finest, vertex.line)] += change;
 }
 
-GridLoad::GridLoad(const Graph& graph, const PlacementGoal::Replica& replica, const std::vector<Coord>& at)
+GridLoad::GridLoad(const Graph& graph, const ReplicaCost& replica, const std::vector<Coord>& at)
     : graph_(graph),
       targets_(transposed(graph)),
       axes_{AxisLoad(replica.mesh.width, replica.mesh.height, replica.row_depths, replica.vector_cycles),

@@ -7,17 +7,28 @@
 
 #include <array>
 
-#include "kernels/placement/segments.hpp"
+#include "kernels/gnn/mappings/grid/segments.hpp"
 #include "kernels/placement/strategy.hpp"
 
 namespace wsesim {
+
+// The replica onto which a placement is expected to be scaled.
+struct ReplicaCost {
+  Mesh mesh;
+  // As in PlacementCost, but for the replica's slice of the features.
+  double entry_cycles = 1;
+  double vector_cycles = 1;
+  // The tiers that its lines are expected to have. See segments.hpp.
+  std::vector<int> row_depths{0};
+  std::vector<int> column_depths{0};
+};
 
 class GridLoad {
  public:
   enum Axis { X, Y };
 
   // `at` is each vertex's PE on the replica.
-  GridLoad(const Graph& graph, const PlacementGoal::Replica& replica, const std::vector<Coord>& at);
+  GridLoad(const Graph& graph, const ReplicaCost& replica, const std::vector<Coord>& at);
 
   double cycles() const;
   void move(std::uint32_t vertex, Axis axis, int position);
