@@ -26,7 +26,8 @@ struct Request {
   ColorSet listens_to = 0;
 };
 
-// Tasks see it as a Pe, so it must not be moved once it has run. It fills two of the host's cache lines.
+// Tasks see it as a Pe, so it must not be moved once it has run. What every task needs is in its
+// first two cache lines.
 class alignas(64) Core : private Pe {
  public:
   Core(CoreGroup& group, const PeImage& image, Coord at);
@@ -39,6 +40,10 @@ class alignas(64) Core : private Pe {
   const Transfer* start_once_paid(Cycle paid);
   // The transfer on `thread` finished in the cycle before `now`, and its values have been computed.
   void complete(int thread, Cycle now);
+  // Activates and unblocks tasks, as the end of an asynchronous operation does.
+  void signal(const Async& async);
+  // The first of some consecutive elements, or null if the simulation keeps no values of their type.
+  std::byte* memory_for_host(const Operand& elements, bool writes);
 
   Coord at() const { return sram_.at(); }
   const PeImage& image() const { return sram_.image(); }
@@ -72,6 +77,7 @@ class alignas(64) Core : private Pe {
   // Debts paid and steps taken; an engine adds the changes of microthread.
   std::int64_t served_cycles() const { return served_cycles_; }
   std::int64_t arithmetic_cycles() const { return std::min(served_cycles_, arithmetic_ / kDebtPerCycle); }
+  std::int64_t bank_conflict_cycles() const { return bank_conflict_cycles_; }
   // Ends the last phase. Called once, after the run.
   void close();
 
@@ -124,7 +130,6 @@ class alignas(64) Core : private Pe {
   bool is_live(Pending pending) const;
   TaskState& state_of(TaskId task) const;
   void await(Effect effect);
-  void signal(const Async& async);
   void enter_phase(int phase, Cycle when);
 
   // Operations.
@@ -160,7 +165,9 @@ class alignas(64) Core : private Pe {
   std::uint8_t threads_ = 0;  // In live_.
   std::uint8_t task_count_;
   bool resumes_next_ = true;  // Unless next() will only start a blocking operation.
+
+  std::int64_t bank_conflict_cycles_ = 0;
 };
-static_assert(sizeof(Core) <= 128);
+static_assert(sizeof(Core) <= 192);
 
 }  // namespace wsesim

@@ -61,6 +61,7 @@ struct CoreGroup : RunContext {
   Debt task_switch = debt_of(machine.costs.task_switch_cycles);
 
   Cycle now{};
+  Cycle last_acted{};  // The last cycle in which a task ran or an operation completed.
   Activity activity;
   std::vector<std::int64_t> phase_cycles;  // Complete once every core is closed.
   TransferPool transfers;

@@ -67,6 +67,8 @@ bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors des
   }
   debt_ += cycles * kDebtPerCycle;
   arithmetic_ += cycles * kDebtPerCycle;
+  if (const std::int64_t lost = cycles - group_.last_operation.conflict_free_cycles(); lost > 0)
+    bank_conflict_cycles_ += lost;
   if (sram_.keeps(to.type)) {
     constexpr int kWorthPrefetching = 64;
     if (operation.elements >= kWorthPrefetching) prefetch_memory(operation, 0, operation.elements);
@@ -86,6 +88,10 @@ Transfer& Core::stage(Operation&& operation, std::int64_t element_cycles) {
   transfer.has_values = sram_.keeps(transfer.operation.type());
 
   const std::int64_t beyond_steps = std::max<std::int64_t>(0, element_cycles - transfer.wavelets);
+  if (beyond_steps > 0) {
+    const std::int64_t lost = element_cycles - conflict_free_cycles(transfer.operation, group_.machine);
+    bank_conflict_cycles_ += std::min(lost, beyond_steps);
+  }
   debt_ += beyond_steps * kDebtPerCycle;
   arithmetic_ += (beyond_steps + transfer.wavelets) * kDebtPerCycle;
   return transfer;
@@ -169,6 +175,12 @@ void Core::refuse_queue(Color color, bool is_input) const {
   if (is_input)
     throw ProgramError("it receives colour {}, which has no route down the ramp here", index_of(color));
   throw ProgramError("it sends colour {}, which has no route from the ramp here", index_of(color));
+}
+
+std::byte* Core::memory_for_host(const Operand& elements, bool writes) {
+  std::byte* data = sram_.locate(elements).data;
+  check_not_owned(elements, writes);
+  return data;
 }
 
 void Core::check_not_owned(const Operation& operation) const {

@@ -38,6 +38,7 @@ Request Core::advance(ColorSet ready) {
       if (running_ == kNoTask && !choose_task(ready)) return {.listens_to = listens_to()};
       if (!tasks_[static_cast<int>(running_)].task.resume()) await({Effect::Kind::End});
     }
+    group_.last_acted = group_.now;
     if (const std::int64_t cycles = debt_ / kDebtPerCycle; cycles > 0) {
       debt_ -= cycles * kDebtPerCycle;
       served_cycles_ += cycles;
@@ -142,7 +143,7 @@ void Core::complete(int thread, Cycle now) {
   if (transfer->input) free_inputs_ |= bit_of(*transfer->input);
   if (transfer->output) free_outputs_ |= bit_of(*transfer->output);
   live_threads_ &= ~(1U << thread);
-  finish_ = now;
+  finish_ = group_.last_acted = now;
   if (PeTimeline* record = timeline()) record->end_transfer(thread, now);
   if (transfer->async) signal(*transfer->async);
   group_.transfers.take_back(transfer);

@@ -2,6 +2,7 @@
 // that differ only in where their operands start, and those need not be checked and priced again.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "pe/operation.hpp"
@@ -30,6 +31,7 @@ class LastOperation {
     const bool conflicts = cycles_in_one_bank_ != cycles_ && source_gap_bytes % (2 * machine.pe.banks) == 0;
     return conflicts ? cycles_in_one_bank_ : cycles_;
   }
+  std::int64_t conflict_free_cycles() const { return conflict_free_cycles_; }
 
  private:
   bool is_like(Operation::Role role, const Operand& operand) const {
@@ -59,7 +61,14 @@ class LastOperation {
     rounds_factor_ = to.type == Type::F16 || a.type == Type::F16 || b.type == Type::F16;
     cycles_ = element_cycles(operation, 1, machine);
     cycles_in_one_bank_ = opcode == Opcode::MultiplyAdd ? element_cycles(operation, 0, machine) : cycles_;
+    conflict_free_cycles_ =
+        is_strided(operation) ? wsesim::conflict_free_cycles(operation, machine) : cycles_;
     return operation;
+  }
+
+  static bool is_strided(const Operation& operation) {
+    return std::ranges::any_of(
+        operation.places, [](const Place& place) { return place.is_nested || std::abs(place.stride) > 1; });
   }
 
   static constexpr int kNoCount = -1;  // Which no operand in memory has.
@@ -78,6 +87,7 @@ class LastOperation {
   bool rounds_factor_ = false;
   std::int64_t cycles_ = 0;
   std::int64_t cycles_in_one_bank_ = 0;
+  std::int64_t conflict_free_cycles_ = 0;
 };
 
 }  // namespace wsesim

@@ -69,6 +69,26 @@ bool sources_share_a_bank(const Operation& op, int source_gap_bytes, int bank_sp
          op.inner_stride(A) == op.inner_stride(B) && source_gap_bytes % bank_span == 0;
 }
 
+[[gnu::always_inline]] inline double cycles_at_full_rate(const Operation& op, const PeDescription& pe) {
+  const auto& [to, a, b] = op.places;
+  const double elements = op.elements;
+  const int bytes_read = (a.in_memory() ? bytes_of(a.type) : 0) + (b.in_memory() ? bytes_of(b.type) : 0);
+  return std::max(elements / simd_width(op, pe.simd), elements * bytes_read / pe.read_bytes_per_cycle);
+}
+
+// Raises `cycles` to what a chain of dependent sums or of divisions takes, and rounds up.
+[[gnu::always_inline]] inline std::int64_t with_latencies(const Operation& op, double cycles,
+                                                          const Costs& costs) {
+  const Place& to = op.places[Destination];
+  const double elements = op.elements;
+  const bool accumulates = to.in_memory() && op.inner_stride(Destination) == 0 && op.opcode != Opcode::Move;
+  if (accumulates && is_float(to.type)) cycles = std::max(cycles, elements * costs.float_cycles);
+  if (op.opcode == Opcode::Divide) cycles = std::max(cycles, elements * costs.divide_cycles);
+  // The margin keeps 10 * 1.1 at 11, although it comes out a little above.
+  const auto whole = static_cast<std::int64_t>(cycles);
+  return cycles - 1e-9 > static_cast<double>(whole) ? whole + 1 : whole;
+}
+
 }  // namespace
 
 std::string_view name_of(Opcode opcode) {
@@ -126,14 +146,9 @@ Operand Operation::operand(Role role) const {
 }
 
 std::int64_t element_cycles(const Operation& op, int source_gap_bytes, const Machine& machine) {
-  const PeDescription& pe = machine.pe;
-  const auto& [to, a, b] = op.places;
-  const int bank_span = 2 * pe.banks;
+  const int bank_span = 2 * machine.pe.banks;
   const double elements = op.elements;
-  const int bytes_read = (a.in_memory() ? bytes_of(a.type) : 0) + (b.in_memory() ? bytes_of(b.type) : 0);
-
-  double cycles =
-      std::max(elements / simd_width(op, pe.simd), elements * bytes_read / pe.read_bytes_per_cycle);
+  double cycles = cycles_at_full_rate(op, machine.pe);
 #pragma GCC unroll 3
   for (const Operation::Role role : {Destination, A, B}) {
     const int stride = std::abs(op.inner_stride(role));
@@ -141,14 +156,12 @@ std::int64_t element_cycles(const Operation& op, int source_gap_bytes, const Mac
     cycles =
         std::max(cycles, elements * std::gcd(stride * bytes_of(op.places[role].type), bank_span) / bank_span);
   }
-  if (sources_share_a_bank(op, source_gap_bytes, bank_span)) cycles *= pe.bank_conflict_factor;
+  if (sources_share_a_bank(op, source_gap_bytes, bank_span)) cycles *= machine.pe.bank_conflict_factor;
+  return with_latencies(op, cycles, machine.costs);
+}
 
-  const bool accumulates = to.in_memory() && op.inner_stride(Destination) == 0 && op.opcode != Opcode::Move;
-  if (accumulates && is_float(to.type)) cycles = std::max(cycles, elements * machine.costs.float_cycles);
-  if (op.opcode == Opcode::Divide) cycles = std::max(cycles, elements * machine.costs.divide_cycles);
-  const auto whole = static_cast<std::int64_t>(cycles);
-  return cycles - 1e-9 > static_cast<double>(whole) ? whole + 1
-                                                    : whole;  // 10 * 1.1 is 11, not a little more.
+std::int64_t conflict_free_cycles(const Operation& op, const Machine& machine) {
+  return with_latencies(op, cycles_at_full_rate(op, machine.pe), machine.costs);
 }
 
 }  // namespace wsesim

@@ -75,5 +75,7 @@ void prefetch_memory(const Operation& operation, int first, int count);
 
 // Datapath cycles for the elements, without set-up. In SRAM, b starts `source_gap_bytes` after a.
 std::int64_t element_cycles(const Operation& operation, int source_gap_bytes, const Machine& machine);
+// The same if no two accesses met in a bank, whether through a stride or through that gap.
+std::int64_t conflict_free_cycles(const Operation& operation, const Machine& machine);
 
 }  // namespace wsesim

@@ -25,6 +25,11 @@ void PeTimeline::stall(Span::Kind kind, Cycle begin, std::int64_t cycles) {
   }
 }
 
+void PeTimeline::cut_stalls(Cycle end) {
+  while (!stalls_.empty() && stalls_.back().begin >= end) stalls_.pop_back();
+  if (!stalls_.empty()) stalls_.back().end = std::min(stalls_.back().end, end);
+}
+
 void PeTimeline::add(const Span& span) {
   if (span.begin < end_ && (span.end > first_ || span.begin >= first_)) closed_.push_back(span);
 }

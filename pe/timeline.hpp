@@ -45,6 +45,8 @@ class PeTimeline {
   void memory_operation(Cycle begin, Cycle end, TaskId task, const Operation& operation);
   // Stalls must come in order. Those of one kind that touch become one.
   void stall(Span::Kind kind, Cycle begin, std::int64_t cycles);
+  // Forgets the stalls from `end` on.
+  void cut_stalls(Cycle end);
   void add(const Span& span);
 
   // All that overlaps the window, by starting cycle. Stalls are cut to the window.

@@ -185,11 +185,20 @@ std::string follow_waits(const Program& program, const Standstill& state, Waiter
   return "The waits lead to a dead end:" + shortened(lines);
 }
 
+std::string explain_pe(const Program& program, const Standstill& state, const Core& core) {
+  if (core.has_live_transfers()) return follow_waits(program, state, {core.at(), first_live(core)});
+  if (const TaskImage* blocked = blocked_task(core)) {
+    return fmt::format("Nothing is left to unblock a task:\n  task '{}' on PE {} is blocked", blocked->name,
+                       core.at());
+  }
+  return fmt::format("PE {} has had nothing to run since cycle {}", core.at(), core.finish());
+}
+
 }  // namespace
 
-void check_no_deadlock(const Program& program, const Standstill& state) {
-  Waiter first;
-  std::string first_blocked;
+std::string describe_waits(const Program& program, const Standstill& state, std::optional<Coord> from) {
+  const Core* first_waiting = nullptr;
+  const Core* first_blocked = nullptr;
   std::int64_t stuck_pes = 0;
   Cycle last_event{};
   for (std::size_t pe = 0; pe < program.mesh().size(); ++pe) {
@@ -198,21 +207,20 @@ void check_no_deadlock(const Program& program, const Standstill& state) {
     last_event = std::max(last_event, core.finish());
     if (core.has_live_transfers()) {
       ++stuck_pes;
-      if (first.transfer == nullptr) first = {core.at(), first_live(core)};
+      if (first_waiting == nullptr) first_waiting = &core;
       for (int thread = 0; thread <= kMaxMicrothreads; ++thread) {
         if (const Transfer* live = core.transfer(thread)) last_event = std::max(last_event, live->start);
       }
-    } else if (const TaskImage* blocked = blocked_task(core)) {
+    } else if (blocked_task(core) != nullptr) {
       ++stuck_pes;
-      if (!first_blocked.empty()) continue;
-      first_blocked = fmt::format("Nothing is left to unblock a task:\n  task '{}' on PE {} is blocked",
-                                  blocked->name, core.at());
+      if (first_blocked == nullptr) first_blocked = &core;
     }
   }
-  if (stuck_pes == 0) return;
-  throw DeadlockError("deadlock: {} PE{} stuck, and no operation has begun or ended since cycle {}. {}",
-                      with_commas(stuck_pes), stuck_pes == 1 ? " is" : "s are", last_event,
-                      first.transfer != nullptr ? follow_waits(program, state, first) : first_blocked);
+  if (stuck_pes == 0) return "";
+  const Core& first = from ? state.core(*from) : first_waiting != nullptr ? *first_waiting : *first_blocked;
+  return fmt::format("deadlock: {} PE{} stuck, and no operation has begun or ended since cycle {}. {}",
+                     with_commas(stuck_pes), stuck_pes == 1 ? " is" : "s are", last_event,
+                     explain_pe(program, state, first));
 }
 
 }  // namespace wsesim

@@ -28,7 +28,8 @@ void check_delivered(const Standstill& state, Coord at, Color color) {
 
 void check_finished(const Program& program, const Standstill& state) {
   const Mesh mesh = program.mesh();
-  check_no_deadlock(program, state);
+  if (const std::string waits = describe_waits(program, state); !waits.empty())
+    throw DeadlockError("{}", waits);
   const std::vector<Color> colors = program.fabric().colors();
   for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
     if (!state.may_hold_wavelets(mesh.coord(pe))) continue;

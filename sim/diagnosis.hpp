@@ -21,9 +21,10 @@ class Standstill {
   virtual bool may_hold_wavelets(Coord at) const = 0;
 };
 
-// Throws a DeadlockError that follows the waits from PE to PE, unless every task and operation has finished.
-void check_no_deadlock(const Program& program, const Standstill& state);
-// The same, and then throws unless every wavelet has been delivered.
+// Follows the waits from PE to PE, starting at `from` if given. Empty if every task and operation has
+// finished.
+std::string describe_waits(const Program& program, const Standstill& state, std::optional<Coord> from = {});
+// Throws a DeadlockError if a PE waits, and a ProgramError if a wavelet has not been delivered.
 void check_finished(const Program& program, const Standstill& state);
 
 [[noreturn]] void refuse_undrained_reroute(Cycle now, Coord at, Color color);

@@ -103,7 +103,7 @@ class Program {
   Coord fullest_pe() const;
   std::map<std::string, std::int64_t> sram_by_purpose(Coord at) const;
 
-  // Refuses a program that does not fit or whose routes are broken. Engines call it before they run.
+  // Refuses a program that does not fit or whose routes are broken. Engines rely on it.
   void check() const;
   void check_sram() const;
 

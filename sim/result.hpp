@@ -37,6 +37,7 @@ struct PeCounters {
   std::int64_t output_wait_cycles = 0;
   Cycle finish{};
   std::array<std::int64_t, kLinks> link_wavelets{};  // Leaving its router, by Direction.
+  std::int64_t bank_conflict_cycles = 0;             // What conflicts added to arithmetic_cycles.
   friend bool operator==(const PeCounters&, const PeCounters&) = default;
 };
 
@@ -62,7 +63,5 @@ struct Result {
   // The same for an array of f32 or f16, widened.
   std::vector<float> floats(Coord pe, Buffer buffer) const;
 };
-
-using Engine = Result (*)(const Program&, const EngineOptions&);
 
 }  // namespace wsesim

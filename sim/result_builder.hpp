@@ -22,17 +22,19 @@ class ResultBuilder {
 
   const RunContext& context() const { return context_; }
   Cycle first_start() const { return result_.first_start; }
+  Cycle last_start() const { return last_start_; }
 
   // In the order of PE numbers.
   void add(PeOutcome&& pe);
   // Once the outcomes of all its cores have been taken.
   void add(const CoreGroup& group);
-  Result finish(ActivityBins busy);
+  Result finish(std::int64_t cycles, ActivityBins busy);
 
  private:
   std::vector<std::int64_t> phase_cycles_;
   RunContext context_;
   Result result_;
+  Cycle last_start_{};
   std::size_t pes_with_tasks_ = 0;
 };
 

@@ -64,12 +64,19 @@ class Datapaths final : public RampListener {
   // When software must run again if nothing moves.
   Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().cycle(); }
 
+  // As MeshSimulation::step_to_standstill() and pause_at(), for this tile.
+  Cycle active_until() const { return std::max(busy_until_, group_.last_acted); }
+  void pause_at(Cycle end);
+  // If the PE's main thread is idle, it looks for a task in the next cycle that is stepped.
+  void rouse(int lane) { roused_.set_if(lane, idle_.has(lane)); }
+
   // Drops the inputs of operations that a failed run leaves live.
   void abandon_messages();
 
   Core& core(int lane) { return cores_[lane]; }
   const CoreGroup& group() const { return group_; }
   int finished_pes() const { return idle_.count() - (idle_ & any_live()).count(); }
+  int waiting_pes() const { return any_live().count(); }
   // The waits, and the changes of microthread as `busy_cycles`.
   PeCounters counters(int lane) const;
 
@@ -110,6 +117,7 @@ class Datapaths final : public RampListener {
 
   Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.
   Plane idle_;    // The main thread has nothing to do.
+  Plane roused_;
   Plane waits_for_input_;
   Plane waits_for_output_;
   Tally input_waits_;
@@ -124,12 +132,16 @@ class Datapaths final : public RampListener {
   bool change_costs_a_cycle_;
   Cycle first_start_;
   Cycle counted_until_;
+  Cycle busy_until_{};
   std::priority_queue<Alarm> alarms_;
   std::vector<QueueUse> listening_;  // Idle, with a data task for the colour.
   CoreGroup group_;
   std::vector<Core> cores_;  // By lane. Those beyond the area have no tasks.
   int forward_stages_;
   Routers& routers_;
+  // Waits that were counted while wavelets settled before a pause, and are taken off again.
+  Tally settling_input_waits_;
+  Tally settling_output_waits_;
 };
 
 }  // namespace wsesim::fast

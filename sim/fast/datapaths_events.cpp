@@ -56,8 +56,8 @@ Plane Datapaths::any_live() const {
 
 PeCounters Datapaths::counters(int lane) const {
   return {.busy_cycles = changes_.total(lane),
-          .input_wait_cycles = input_waits_.total(lane),
-          .output_wait_cycles = output_waits_.total(lane),
+          .input_wait_cycles = input_waits_.total(lane) - settling_input_waits_.total(lane),
+          .output_wait_cycles = output_waits_.total(lane) - settling_output_waits_.total(lane),
           .link_wavelets = routers_.link_wavelets(lane)};
 }
 
@@ -70,6 +70,19 @@ void Datapaths::record_stalls(Cycle now) {
   });
 }
 
+void Datapaths::pause_at(Cycle end) {
+  if (keeps_timeline_) {
+    record_stalls(std::max(end, counted_until_));
+    for (const Core& each : cores_) {
+      if (PeTimeline* record = each.timeline()) record->cut_stalls(end);
+    }
+  }
+  const std::int64_t uncounted = end - std::exchange(counted_until_, end);
+  (uncounted > 0 ? input_waits_ : settling_input_waits_).add(waits_for_input_, std::abs(uncounted));
+  (uncounted > 0 ? output_waits_ : settling_output_waits_).add(waits_for_output_, std::abs(uncounted));
+  waits_for_input_ = waits_for_output_ = Plane();
+}
+
 void Datapaths::run_software(Cycle now, Plane due) {
   for (int id = 0; any_finished_ && id < std::ssize(threads_); ++id) {
     Thread& thread = threads_[id];
@@ -78,6 +91,7 @@ void Datapaths::run_software(Cycle now, Plane due) {
     complete_finished(id, now);
   }
   any_finished_ = false;
+  roused_ = Plane();
   for (; next_alarm() == now; alarms_.pop()) due.set(alarms_.top().lane());
   paying_ &= ~due;
   due &= ~threads_[kMainThread].live;  // These were started early, and now begin to step.

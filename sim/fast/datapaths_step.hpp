@@ -110,6 +110,7 @@ inline void Datapaths::take_steps(Thread& thread, Plane& changed) {
 
 inline std::int64_t Datapaths::skip_to(Cycle now, ActivityBins& busy) {
   if (keeps_timeline_) record_stalls(now);
+  if (busy_pes_ > 0) busy_until_ = now;
   const std::int64_t skipped = now - counted_until_;
   if (skipped > 0) {
     input_waits_.add(waits_for_input_, skipped);
@@ -124,7 +125,7 @@ inline std::int64_t Datapaths::skip_to(Cycle now, ActivityBins& busy) {
 
 inline void Datapaths::begin_cycle(Cycle now) {
   group_.now = now;
-  Plane triggered;
+  Plane triggered = roused_;
   for (const QueueUse& use : listening_) triggered |= use.lanes & use.channel->input_queue.ready();
   if (any_finished_ || next_alarm() == now || triggered.any()) run_software(now, triggered);
 }

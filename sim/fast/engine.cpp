@@ -1,4 +1,4 @@
-// A run of the fast engine: it gives the islands to threads, and makes one result of them.
+// A simulation on the fast engine: it gives the islands to threads, and makes one result of them.
 #include "sim/fast/engine.hpp"
 
 #include <omp.h>
@@ -9,6 +9,7 @@
 
 #include "sim/fast/islands.hpp"
 #include "sim/fast/wavefront.hpp"
+#include "sim/mesh_simulation.hpp"
 
 namespace wsesim {
 namespace fast {
@@ -27,33 +28,61 @@ Cycle limit_of(Cycle first, std::int64_t max_cycles) {
   return first + std::min(max_cycles, kNever - first - kSettlingCycles - 1) + kSettlingCycles;
 }
 
-class FastRun {
+class FastSimulation final : public MeshSimulation {
  public:
-  // A timeline must end where a run fails, so then no island may be ahead of another.
-  FastRun(const Program& program, const EngineOptions& options)
-      : program_(program),
-        options_(options),
-        builder_(program, options.numerics, options.timeline),
+  // A timeline must end where a simulation fails, so then no island may be ahead of another.
+  FastSimulation(const Program& program, const EngineOptions& options)
+      : MeshSimulation(program, options),
+        threads_(thread_count(program.mesh(), options.threads)),
         islands_(program, options.timeline == nullptr),
         halt_(limit_of(builder_.first_start(), options.max_cycles)) {}
 
-  Result run() && {
-    step_all(thread_count(program_.mesh(), options_.threads));
+ private:
+  Cycle step_to_standstill() override {
+    caller_ = std::this_thread::get_id();
+    finished_pes_ = 0;
+    for_each_island([&](std::size_t island, int threads) { step(island, threads); });
+    is_loaded_ = true;
     halt_.rethrow_failure();
     if (was_halted_) refuse_endless_run(options_.max_cycles);
-    check_finished(program_, islands_);
-    std::move(islands_).hand_over(builder_);
-    Result result = builder_.finish(std::move(busy_));
-    if (result.cycles > options_.max_cycles) refuse_endless_run(options_.max_cycles);
-    return result;
+    Cycle end{};
+    islands_.for_each_tile([&](const Tile& tile) { end = std::max(end, tile.datapaths.active_until()); });
+    return end;
   }
 
- private:
+  Pause pause_at(Cycle end) override {
+    Pause pause;
+    islands_.for_each_tile([&](Tile& tile) {
+      tile.routers.pause();
+      tile.datapaths.pause_at(end);
+      pause.activity += tile.datapaths.group().activity;
+      pause.waiting_pes += tile.datapaths.waiting_pes();
+    });
+    return pause;
+  }
+
+  Core& core_for_host(Coord pe) override { return loaded().tile_of(pe).datapaths.core(islands_.lane_of(pe)); }
+  void rouse(Coord pe) override { islands_.tile_of(pe).datapaths.rouse(islands_.lane_of(pe)); }
+  const Standstill& standstill() override { return loaded(); }
+
+  ActivityBins hand_over() override {
+    std::move(islands_).hand_over(builder_);
+    return std::move(busy_);
+  }
+
+  // Unless the host asks for a PE first, an island is loaded just before it is stepped, while it is in cache.
+  Islands& loaded() {
+    if (!std::exchange(is_loaded_, true))
+      for_each_island([&](std::size_t island, int threads) { islands_.load(island, builder_, threads); });
+    return islands_;
+  }
+
   Mesh tiles_of(std::size_t island) const { return TileGrid::shape_for(islands_.area(island).size); }
 
   // The largest islands go first. Threads share one that is tall, or too large a part of what is left. Of the
   // others each thread takes one at a time.
-  void step_all(int threads) {
+  void for_each_island(const std::function<void(std::size_t island, int threads)>& visit) {
+    const int threads = threads_;
     constexpr int kRowsThatHideWaits = 16;
     std::vector<std::size_t> order(islands_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -67,17 +96,17 @@ class FastRun {
       const Mesh tiles = tiles_of(order[shared]);
       const int sharing = std::min(threads, tiles.height);
       if (tiles.height < kRowsThatHideWaits * threads && sharing * tiles.size() < tiles_left) break;
-      step(order[shared], sharing);
+      visit(order[shared], sharing);
       tiles_left -= tiles.size();
     }
 #pragma omp parallel for num_threads(threads) schedule(dynamic) if (shared < order.size())
-    for (std::size_t index = shared; index < order.size(); ++index) step(order[index], 1);
+    for (std::size_t index = shared; index < order.size(); ++index) visit(order[index], 1);
   }
 
   void step(std::size_t island, int threads) {
     const TileGrid& tiles = islands_.load(island, builder_, threads);
     const bool reports = options_.on_progress && std::this_thread::get_id() == caller_;
-    Stepped stepped = step_to_standstill(tiles, builder_.first_start(), halt_, threads, [&](Cycle now) {
+    Stepped stepped = step_tiles(tiles, now_, halt_, threads, [&](Cycle now) {
       if (reports && is_time_to_report()) options_.on_progress({now, finished_pes_ + tiles.finished_pes()});
     });
     finished_pes_ += tiles.finished_pes();
@@ -96,16 +125,15 @@ class FastRun {
     return true;
   }
 
-  const Program& program_;
-  const EngineOptions& options_;
-  ResultBuilder builder_;
+  int threads_;
   Islands islands_;
   Halt halt_;
   ActivityBins busy_;
+  bool is_loaded_ = false;
   bool was_halted_ = false;
 
   std::atomic<std::size_t> finished_pes_ = 0;  // Of the islands that have ended.
-  std::thread::id caller_ = std::this_thread::get_id();
+  std::thread::id caller_;
   unsigned epochs_ = 0;
   std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
 };
@@ -113,8 +141,8 @@ class FastRun {
 }  // namespace
 }  // namespace fast
 
-Result run_fast(const Program& program, const EngineOptions& options) {
-  return fast::FastRun(program, options).run();
+std::unique_ptr<Simulation> open_fast(const Program& program, const EngineOptions& options) {
+  return std::make_unique<fast::FastSimulation>(program, options);
 }
 
 }  // namespace wsesim

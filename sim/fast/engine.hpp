@@ -1,10 +1,14 @@
 // The fast engine: the rule of docs/timing-model.md, applied to 256 PEs at a time.
 #pragma once
 
-#include "sim/result.hpp"
+#include "sim/simulation.hpp"
 
 namespace wsesim {
 
-Result run_fast(const Program& program, const EngineOptions& options = {});
+std::unique_ptr<Simulation> open_fast(const Program& program, const EngineOptions& options = {});
+
+inline Result run_fast(const Program& program, const EngineOptions& options = {}) {
+  return run_to_end(open_fast, program, options);
+}
 
 }  // namespace wsesim

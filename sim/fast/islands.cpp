@@ -49,7 +49,7 @@ Area Islands::area(std::size_t island) const {
 }
 
 const TileGrid& Islands::load(std::size_t island, const ResultBuilder& result, int threads) {
-  grids_[island] = std::make_unique<TileGrid>(program_, result, area(island), threads);
+  if (!grids_[island]) grids_[island] = std::make_unique<TileGrid>(program_, result, area(island), threads);
   return *grids_[island];
 }
 

@@ -15,10 +15,17 @@ class Islands final : public Standstill {
 
   std::size_t size() const { return grids_.size(); }
   Area area(std::size_t island) const;
-  // Makes the island's tiles. Threads may do so for different islands at once.
+  // Makes the island's tiles, unless it has them. Threads may do so for different islands at once.
   const TileGrid& load(std::size_t island, const ResultBuilder& result, int threads);
 
   // These need every island loaded.
+  Tile& tile_of(Coord at) const { return grid_of(at).tile_of(at); }
+  int lane_of(Coord at) const { return grid_of(at).lane_of(at); }
+  void for_each_tile(const auto& visit) const {
+    for (const std::unique_ptr<TileGrid>& grid : grids_) {
+      for (std::size_t index = 0; index < grid->shape().size(); ++index) visit((*grid)[index]);
+    }
+  }
   void hand_over(ResultBuilder& result) &&;
   const Core& core(Coord at) const override { return tile_of(at).datapaths.core(lane_of(at)); }
   Route route(Coord at, Color color) const override;
@@ -42,8 +49,6 @@ class Islands final : public Standstill {
     return *grids_[Mesh{columns_.count(), rows_.count()}.index(
         {columns_.of_position[at.x], rows_.of_position[at.y]})];
   }
-  Tile& tile_of(Coord at) const { return grid_of(at).tile_of(at); }
-  int lane_of(Coord at) const { return grid_of(at).lane_of(at); }
 
   const Program& program_;
   Parts columns_;

@@ -134,6 +134,8 @@ class Routers {
   std::int64_t steady_cycles();
   // Accounts for such cycles without stepping them.
   void skip(std::int64_t cycles);
+  // A pause sets the clock back, so a later cycle may have the number of one that has been.
+  void pause() { handovers_cycle_ = kNever; }
 
   Channel* channel(Color color) { return by_color_[index_of(color)]; }
   std::vector<Channel>& channels() { return channels_; }

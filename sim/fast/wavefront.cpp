@@ -152,8 +152,8 @@ class Wavefront {
 
 }  // namespace
 
-Stepped step_to_standstill(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
-                           const std::function<void(Cycle)>& between_epochs) {
+Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
+                   const std::function<void(Cycle)>& between_epochs) {
   return Wavefront(tiles, first, halt, between_epochs).run(threads);
 }
 

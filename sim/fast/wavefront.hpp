@@ -19,7 +19,7 @@ struct Stepped {
 };
 
 // `between_epochs` is given the next cycle, on the calling thread, while no tile is being stepped.
-Stepped step_to_standstill(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
-                           const std::function<void(Cycle)>& between_epochs);
+Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
+                   const std::function<void(Cycle)>& between_epochs);
 
 }  // namespace wsesim::fast

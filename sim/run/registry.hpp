@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/run/kernel.hpp"
+#include "sim/simulation.hpp"
 
 namespace wsesim {
 

@@ -1,197 +1,240 @@
-// The child writes to a pipe: any number of progress reports, then the timeline, then the result or an error.
-// Both ends are the same executable, so plain values travel as their bytes.
+// The parent sends a call with its arguments. The child answers with any number of progress reports, then the
+// timeline if the simulation has ended, and then the call's value or an error.
 #include "sim/systemc/child_process.hpp"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 
 #include "sim/core/error.hpp"
+#include "sim/systemc/socket.hpp"
 
 namespace wsesim::systemc {
 namespace {
 
-enum class Message : std::uint8_t { Progress, Timeline, Result, Error, Deadlock, OutOfMemory, Exception };
+enum class Call : std::uint8_t { Open, Write, Read, Activate, Advance, Waits, Finish, Close };
+enum class Answer : std::uint8_t { Progress, Timeline, Value, Error, Deadlock, OutOfMemory, Exception };
 
-struct BrokenPipe {};
+using Bytes = std::vector<std::uint8_t>;
 
-class Pipe {
- public:
-  Pipe(int descriptor, const char* mode) : file_(fdopen(descriptor, mode)) {
-    if (file_ == nullptr) throw std::bad_alloc();
-  }
-  Pipe(const Pipe&) = delete;
-  ~Pipe() { std::fclose(file_); }
+Bytes copy_of(std::span<const std::byte> bytes) {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  return {first, first + bytes.size()};
+}
 
-  template <class T>
-  void put(const T& value) {
-    static_assert(std::is_trivially_copyable_v<T>);
-    write(&value, sizeof value);
-  }
-  void put_all(const auto& values) {
-    put(values.size());
-    write(values.data(), values.size() * sizeof values[0]);
-  }
-  void flush() {
-    if (std::fflush(file_) != 0) throw BrokenPipe();
-  }
+void copy_into(std::span<std::byte> to, const Bytes& bytes) {
+  std::ranges::copy(std::as_bytes(std::span(bytes)), to.begin());
+}
 
-  template <class T>
-  T get() {
-    T value;
-    read(&value, sizeof value);
-    return value;
-  }
-  template <class Container>
-  Container get_all() {
-    Container values;
-    values.resize(get<std::size_t>());
-    read(values.data(), values.size() * sizeof values[0]);
-    return values;
-  }
-  void read(void* to, std::size_t bytes) {
-    if (bytes > 0 && std::fread(to, bytes, 1, file_) != 1) throw BrokenPipe();
-  }
-
- private:
-  void write(const void* from, std::size_t bytes) {
-    if (bytes > 0 && std::fwrite(from, bytes, 1, file_) != 1) throw BrokenPipe();
-  }
-
-  std::FILE* file_;
-};
-
-void send_result(Pipe& pipe, const Program& program, const Result& result) {
-  pipe.put(Message::Result);
-  pipe.put(result.cycles);
-  pipe.put(result.first_start);
-  pipe.put_all(result.pes);
-  pipe.put_all(result.phase_cycles);
-  pipe.put(result.activity);
-  pipe.put(result.busy.bin_cycles());
-  pipe.put_all(result.busy.busy_pe_cycles());
-  for (std::size_t pe = 0; pe < result.mesh.size(); ++pe) {
-    for (const ArrayImage& array : program.image(result.mesh.coord(pe)).arrays) {
-      pipe.put_all(result.memory[pe].bytes(array.buffer));
-    }
+void send_result(Socket& socket, const Result& result) {
+  socket.send(Answer::Value, result.cycles, result.first_start, result.pes, result.phase_cycles,
+              result.activity, result.busy.bin_cycles(), result.busy.busy_pe_cycles());
+  for (Sram& sram : result.memory) {
+    for (const ArrayImage& array : sram.image().arrays) socket.send(copy_of(sram.bytes(array.buffer)));
   }
 }
 
-Result receive_result(Pipe& pipe, const Program& program, bool numerics) {
+Result receive_result(Socket& socket, const Program& program, bool numerics) {
   Result result{.mesh = program.mesh()};
-  result.cycles = pipe.get<std::int64_t>();
-  result.first_start = pipe.get<Cycle>();
-  result.pes = pipe.get_all<std::vector<PeCounters>>();
-  result.phase_cycles = pipe.get_all<std::vector<double>>();
-  result.activity = pipe.get<Activity>();
-
-  const auto bin_cycles = pipe.get<std::int64_t>();
-  const auto bins = pipe.get_all<std::vector<std::int64_t>>();
+  std::int64_t bin_cycles = 0;
+  std::vector<std::int64_t> bins;
+  socket.receive_into(result.cycles, result.first_start, result.pes, result.phase_cycles, result.activity,
+                      bin_cycles, bins);
   result.busy.cut_at(result.cycles);
   for (std::int64_t bin = 0; bin < std::ssize(bins); ++bin) result.busy.add(bin * bin_cycles, 1, bins[bin]);
 
   for (std::size_t pe = 0; pe < result.mesh.size(); ++pe) {
     const Coord at = result.mesh.coord(pe);
     Sram& sram = result.memory.emplace_back(program.image(at), at, numerics);
-    for (const ArrayImage& array : program.image(at).arrays) {
-      pipe.read(sram.bytes(array.buffer).data(), pipe.get<std::size_t>());
-    }
+    for (const ArrayImage& array : program.image(at).arrays)
+      copy_into(sram.bytes(array.buffer), socket.receive<Bytes>());
   }
   return result;
 }
 
-void send_timeline(Pipe& pipe, const Timeline* timeline) {
-  if (timeline == nullptr) return;
-  pipe.put(Message::Timeline);
-  for (const Coord at : timeline->pes()) pipe.put_all(timeline->spans(at));
-}
-
-void receive_timeline(Pipe& pipe, Timeline& timeline) {
-  for (const Coord at : timeline.pes()) {
-    for (const Span& span : pipe.get_all<std::vector<Span>>()) timeline.of(at)->add(span);
-  }
-}
-
-void serve(Pipe& pipe, Engine engine, const Program& program, EngineOptions options) {
-  // Reports are sent even if nobody listens: that is how a child learns that its parent is gone.
-  options.on_progress = [&](const Progress& progress) {
-    pipe.put(Message::Progress);
-    pipe.put(progress);
-    pipe.flush();
-  };
-  const auto send_failure = [&](Message kind, const std::exception& error, ExitCode code = {}) {
-    send_timeline(pipe, options.timeline);
-    pipe.put(kind);
-    pipe.put(code);
-    pipe.put_all(std::string_view(error.what()));
-  };
-  std::optional<Result> result;
-  try {
-    result = engine(program, options);
-  } catch (const DeadlockError& error) {
-    return send_failure(Message::Deadlock, error);
-  } catch (const Error& error) {
-    return send_failure(Message::Error, error, error.code());
-  } catch (const std::bad_alloc& error) {
-    return send_failure(Message::OutOfMemory, error);
-  } catch (const std::exception& error) {
-    return send_failure(Message::Exception, error);
-  }
-  send_timeline(pipe, options.timeline);
-  send_result(pipe, program, *result);
-}
-
-[[noreturn]] void throw_failure(Pipe& pipe, Message kind) {
-  const auto code = pipe.get<ExitCode>();
-  const auto text = pipe.get_all<std::string>();
-  if (kind == Message::Deadlock) throw DeadlockError("{}", text);
-  if (kind == Message::OutOfMemory) throw std::bad_alloc();
-  if (kind == Message::Exception) throw std::runtime_error(text);
-  if (code == ExitCode::Program) throw ProgramError("{}", text);
-  if (code == ExitCode::Environment) throw EnvironmentError("{}", text);
-  throw Error(code, text);
-}
-
-Result listen(Pipe& pipe, const Program& program, const EngineOptions& options) {
-  while (true) {
-    switch (const auto kind = pipe.get<Message>()) {
-      case Message::Progress:
-        if (const auto progress = pipe.get<Progress>(); options.on_progress) options.on_progress(progress);
-        break;
-      case Message::Timeline: receive_timeline(pipe, *options.timeline); break;
-      case Message::Result: return receive_result(pipe, program, options.numerics);
-      default: throw_failure(pipe, kind);
-    }
-  }
-}
-
-// Never leaves a child behind, however the parent stops listening.
-class Child {
+// The child's side.
+class Server {
  public:
-  explicit Child(pid_t id) : id_(id) {}
-  Child(const Child&) = delete;
-  ~Child() {
-    if (id_ == 0) return;
-    kill(id_, SIGKILL);
-    wait();
+  Server(int descriptor, Engine engine, const Program& program, EngineOptions options)
+      : socket_(descriptor), engine_(engine), program_(program), options_(std::move(options)) {
+    options_.on_progress = [this](const Progress& progress) { socket_.send(Answer::Progress, progress); };
   }
 
-  int wait() {
-    int status = 0;
-    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  // Ends by throwing, when the parent has gone.
+  [[noreturn]] void serve() {
+    while (true) {
+      const auto call = socket_.receive<Call>();
+      const auto fail = [&](Answer kind, const std::exception& error, ExitCode code = {}) {
+        if (call == Call::Advance || call == Call::Finish) end();
+        socket_.send(kind, code, std::string(error.what()));
+      };
+      try {
+        answer(call);
+      } catch (const DeadlockError& error) {
+        fail(Answer::Deadlock, error);
+      } catch (const Error& error) {
+        fail(Answer::Error, error, error.code());
+      } catch (const std::bad_alloc& error) {
+        fail(Answer::OutOfMemory, error);
+      } catch (const std::exception& error) {
+        fail(Answer::Exception, error);
+      }
     }
-    id_ = 0;
-    return status;
   }
 
  private:
-  pid_t id_;
+  void answer(Call call) {
+    Coord pe;
+    Buffer buffer;
+    int first = 0;
+    Bytes bytes;
+    switch (call) {
+      case Call::Open: simulation_ = engine_(program_, options_); break;
+      case Call::Write:
+        socket_.receive_into(pe, buffer, first, bytes);
+        simulation_->write(pe, buffer, first, std::as_bytes(std::span(bytes)));
+        break;
+      case Call::Read:
+        socket_.receive_into(pe, buffer, first);
+        bytes.resize(socket_.receive<std::size_t>());
+        simulation_->read(pe, buffer, first, std::as_writable_bytes(std::span(bytes)));
+        return socket_.send(Answer::Value, bytes);
+      case Call::Activate:
+        socket_.receive_into(pe);
+        simulation_->activate(pe, socket_.receive<TaskId>());
+        break;
+      case Call::Advance: return socket_.send(Answer::Value, simulation_->advance());
+      case Call::Waits:
+        return socket_.send(Answer::Value, simulation_->waits(socket_.receive<std::optional<Coord>>()));
+      case Call::Finish: {
+        const Result result = simulation_->finish();
+        end();
+        return send_result(socket_, result);
+      }
+      case Call::Close: end(); break;
+    }
+    socket_.send(Answer::Value);
+  }
+
+  // Completes the waveform and the timeline.
+  void end() {
+    if (!simulation_) return;
+    simulation_.reset();
+    if (options_.timeline == nullptr) return;
+    socket_.send(Answer::Timeline);
+    for (const Coord at : options_.timeline->pes()) socket_.send(options_.timeline->spans(at));
+  }
+
+  Socket socket_;
+  Engine engine_;
+  const Program& program_;
+  EngineOptions options_;
+  std::unique_ptr<Simulation> simulation_;
+};
+
+// The parent's side. It never leaves the child behind.
+class SimulationInChild final : public Simulation {
+ public:
+  SimulationInChild(int descriptor, pid_t child, const Program& program, EngineOptions options)
+      : socket_(descriptor), child_(child), program_(program), options_(std::move(options)) {}
+  SimulationInChild(const SimulationInChild&) = delete;
+  SimulationInChild& operator=(const SimulationInChild&) = delete;
+
+  ~SimulationInChild() override {
+    try {
+      if (!is_busy_) call(Call::Close);
+    } catch (
+        const std::exception&) {  // NOLINT(bugprone-empty-catch): a child that has died has no more to say.
+    }
+    if (child_ == 0) return;
+    kill(child_, SIGKILL);
+    reap();
+  }
+
+  void open() { call(Call::Open); }
+  void write(Coord pe, Buffer buffer, int first, std::span<const std::byte> bytes) override {
+    call(Call::Write, pe, buffer, first, copy_of(bytes));
+  }
+  void read(Coord pe, Buffer buffer, int first, std::span<std::byte> bytes) override {
+    copy_into(bytes, ask<Bytes>(Call::Read, pe, buffer, first, bytes.size()));
+  }
+  void activate(Coord pe, TaskId task) override { call(Call::Activate, pe, task); }
+  Pause advance() override { return ask<Pause>(Call::Advance); }
+  std::string waits(std::optional<Coord> from) override { return ask<std::string>(Call::Waits, from); }
+  Result finish() override {
+    return exchange([&] { return receive_result(socket_, program_, options_.numerics); }, Call::Finish);
+  }
+
+ private:
+  template <class... Arguments>
+  void call(const Arguments&... arguments) {
+    exchange([] {}, arguments...);
+  }
+  template <class T, class... Arguments>
+  T ask(const Arguments&... arguments) {
+    return exchange([&] { return socket_.receive<T>(); }, arguments...);
+  }
+
+  template <class Receive, class... Arguments>
+  std::invoke_result_t<Receive> exchange(const Receive& receive_value, const Arguments&... arguments) {
+    try {
+      is_busy_ = true;
+      socket_.send(arguments...);
+      const Answer answer = await_answer();
+      is_busy_ = false;
+      if (answer != Answer::Value) throw_failure(answer);
+      return receive_value();
+    } catch (const cereal::Exception&) {
+      is_busy_ = true;
+      const int status = reap();
+      throw EnvironmentError("the SystemC engine's process ended without a result: {}",
+                             WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited early");
+    }
+  }
+
+  Answer await_answer() {
+    while (true) {
+      const auto answer = socket_.receive<Answer>();
+      if (answer == Answer::Progress) {
+        if (const auto progress = socket_.receive<Progress>(); options_.on_progress)
+          options_.on_progress(progress);
+      } else if (answer == Answer::Timeline) {
+        for (const Coord at : options_.timeline->pes()) {
+          for (const Span& span : socket_.receive<std::vector<Span>>()) options_.timeline->of(at)->add(span);
+        }
+      } else {
+        return answer;
+      }
+    }
+  }
+
+  [[noreturn]] void throw_failure(Answer kind) {
+    const auto code = socket_.receive<ExitCode>();
+    const auto text = socket_.receive<std::string>();
+    if (kind == Answer::Deadlock) throw DeadlockError("{}", text);
+    if (kind == Answer::OutOfMemory) throw std::bad_alloc();
+    if (kind == Answer::Exception) throw std::runtime_error(text);
+    if (code == ExitCode::Program) throw ProgramError("{}", text);
+    if (code == ExitCode::Environment) throw EnvironmentError("{}", text);
+    throw Error(code, text);
+  }
+
+  int reap() {
+    int status = 0;
+    while (child_ != 0 && waitpid(child_, &status, 0) < 0 && errno == EINTR) {
+    }
+    child_ = 0;
+    return status;
+  }
+
+  Socket socket_;
+  pid_t child_;
+  const Program& program_;
+  EngineOptions options_;
+  bool is_busy_ = false;  // The child is within a call, or dead, and so cannot take another.
 };
 
 [[noreturn]] void refuse_start(int cause) {
@@ -200,37 +243,33 @@ class Child {
 
 }  // namespace
 
-Result run_in_child(Engine engine, const Program& program, const EngineOptions& options) {
+std::unique_ptr<Simulation> open_in_child(Engine engine, const Program& program,
+                                          const EngineOptions& options) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) refuse_start(errno);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) refuse_start(errno);
   std::fflush(nullptr);  // Or the child could write the parent's buffered output a second time.
   const pid_t parent = getpid();
-  const pid_t id = fork();
-  if (id == 0) {
+  const pid_t child = fork();
+  if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);  // Or it would go on simulating for nobody.
     if (getppid() != parent) _exit(1);
+    close(ends[0]);
     try {
-      close(ends[0]);
-      Pipe pipe(ends[1], "w");
-      serve(pipe, engine, program, options);
+      Server(ends[1], engine, program, options).serve();
     } catch (...) {
-      _exit(1);
+      _exit(1);  // The exit handlers are the parent's.
     }
-    _exit(0);  // The exit handlers are the parent's.
   }
 
   const int cause = errno;
   close(ends[1]);
-  Pipe pipe(ends[0], "r");
-  if (id < 0) refuse_start(cause);
-  Child child(id);
-  try {
-    return listen(pipe, program, options);
-  } catch (const BrokenPipe&) {
-    const int status = child.wait();
-    throw EnvironmentError("the SystemC engine's process ended without a result: {}",
-                           WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited early");
+  if (child < 0) {
+    close(ends[0]);
+    refuse_start(cause);
   }
+  auto simulation = std::make_unique<SimulationInChild>(ends[0], child, program, options);
+  simulation->open();
+  return simulation;
 }
 
 }  // namespace wsesim::systemc

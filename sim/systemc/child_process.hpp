@@ -1,11 +1,12 @@
 #pragma once
 
-#include "sim/result.hpp"
+#include "sim/simulation.hpp"
 
 namespace wsesim::systemc {
 
-// Runs `engine` in a forked child, and gives back its progress, timeline and result, or throws its error.
-// The engine must not enter OpenMP, whose threads do not survive a fork.
-Result run_in_child(Engine engine, const Program& program, const EngineOptions& options);
+// Opens `engine` in a forked child, and returns a simulation that passes every call on to it. Progress, the
+// timeline and errors come back. The engine must not enter OpenMP, whose threads do not survive a fork.
+std::unique_ptr<Simulation> open_in_child(Engine engine, const Program& program,
+                                          const EngineOptions& options);
 
 }  // namespace wsesim::systemc

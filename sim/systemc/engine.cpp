@@ -10,20 +10,20 @@ namespace wsesim {
 
 bool has_systemc() { return true; }
 
-Result run_systemc(const Program& program, const EngineOptions& options) {
-  program.check();
-  return systemc::run_in_child(systemc::simulate, program, options);
+std::unique_ptr<Simulation> open_systemc(const Program& program, const EngineOptions& options) {
+  return systemc::open_in_child(systemc::open_mesh, program, options);
 }
 
 #else
 
 bool has_systemc() { return false; }
 
-Result run_systemc(const Program& /*program*/, const EngineOptions& /*options*/) {
+std::unique_ptr<Simulation> open_systemc(const Program& /*program*/, const EngineOptions& /*options*/) {
   throw EnvironmentError(
-      "this wsesim was built without SystemC, which run.engine: systemc needs. Install SystemC 2.3 (on "
-      "Debian "
-      "and Ubuntu: libsystemc-dev; elsewhere, set SYSTEMC_HOME) and build again, or use run.engine: fast");
+      "this wsesim was built without SystemC, which run.engine: systemc needs. Install SystemC 2.3 and "
+      "cereal (on Debian and Ubuntu: libsystemc-dev and libcereal-dev; elsewhere, set SYSTEMC_HOME) and "
+      "build "
+      "again, or use run.engine: fast");
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "sim/mesh_simulation.hpp"
 #include "sim/systemc/processing_element.hpp"
 
 // SystemC's library has a main() of its own that calls this, so it must exist. wsesim's main() runs instead.
@@ -55,6 +56,19 @@ class Bench : public Standstill {
     return summary;
   }
 
+  Pause pause_at(Cycle end) {
+    Pause pause{.activity = group_.activity};
+    for (const auto& node : nodes_) {
+      node->pe.uncount_waits_from(end);
+      pause.waiting_pes += node->pe.has_work() ? 1 : 0;
+    }
+    ClockedModule::set_cycle(end);
+    return pause;
+  }
+
+  const CoreGroup& group() const { return group_; }
+  Node& node(Coord at) const { return *nodes_[mesh_.index(at)]; }
+
   void report(ResultBuilder& builder) {
     for (const auto& node : nodes_) {
       PeCounters counted = node->pe.counted();
@@ -95,8 +109,6 @@ class Bench : public Standstill {
   bool may_hold_wavelets(Coord /*at*/) const override { return true; }
 
  private:
-  Node& node(Coord at) const { return *nodes_[mesh_.index(at)]; }
-
   void connect(Coord at) {
     auto& [router, pe, from_router, from_pe] = node(at);
     router.clock(clock_);
@@ -139,41 +151,60 @@ class Waveform {
   sc_core::sc_trace_file* file_;
 };
 
+class ClockedSimulation final : public MeshSimulation {
+ public:
+  ClockedSimulation(const Program& program, const EngineOptions& options)
+      : MeshSimulation(program, options), bench_(*new Bench(program, builder_.context())) {
+    if (!options.waveform_file.empty()) waveform_.emplace(options.waveform_file, bench_, options.waveform);
+  }
+
+ private:
+  using Time = std::chrono::steady_clock;
+
+  Cycle step_to_standstill() override {
+    constexpr std::chrono::milliseconds kBetweenReports{250};
+    const Cycle first = builder_.first_start();
+    Cycle busy_until{};
+    while (true) {
+      const Cycle now = ClockedModule::cycle();
+      const Bench::Summary summary = bench_.run_one_cycle();
+      if (!summary.is_active && now >= now_) return std::max(busy_until, bench_.group().last_acted);
+      // Wavelets that no PE receives may still be under way a little after the end.
+      if (now - first > options_.max_cycles + 2 * kMaxLatencyCycles) refuse_endless_run(options_.max_cycles);
+      if (summary.busy_pes > 0) {
+        busy_.add(now - first, 1, summary.busy_pes);
+        busy_until = now + 1;
+      }
+      if (options_.on_progress && Time::now() - last_report_ > kBetweenReports) {
+        options_.on_progress({now, summary.finished_pes});
+        last_report_ = Time::now();
+      }
+    }
+  }
+
+  Pause pause_at(Cycle end) override { return bench_.pause_at(end); }
+  Core& core_for_host(Coord pe) override { return bench_.node(pe).pe.core(); }
+  void rouse(Coord /*pe*/) override {}  // An idle PE looks for a task in every cycle.
+  const Standstill& standstill() override { return bench_; }
+
+  ActivityBins hand_over() override {
+    bench_.report(builder_);
+    return std::move(busy_);
+  }
+
+  Bench& bench_;  // Never freed: SystemC takes quadratic time to remove its objects.
+  std::optional<Waveform> waveform_;
+  ActivityBins busy_;
+  Time::time_point last_report_ = Time::now();
+};
+
 }  // namespace
 
-Result simulate(const Program& program, const EngineOptions& options) {
-  using Time = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds kBetweenReports{250};
-
+std::unique_ptr<Simulation> open_mesh(const Program& program, const EngineOptions& options) {
   // Standard output belongs to the command.
   setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
   sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
-
-  ResultBuilder builder(program, options.numerics, options.timeline);
-  // Never freed: SystemC takes quadratic time to remove its objects, and the process is about to end.
-  Bench& bench = *new Bench(program, builder.context());
-  std::optional<Waveform> waveform;
-  if (!options.waveform_file.empty()) waveform.emplace(options.waveform_file, bench, options.waveform);
-
-  ActivityBins busy;
-  Time::time_point last_report = Time::now();
-  for (Cycle now{0};; now = now + 1) {
-    const Bench::Summary summary = bench.run_one_cycle();
-    if (!summary.is_active) break;
-    // Wavelets that no PE receives may still be under way a little after the end.
-    if (now - builder.first_start() > options.max_cycles + 2 * kMaxLatencyCycles)
-      refuse_endless_run(options.max_cycles);
-    if (summary.busy_pes > 0) busy.add(now - builder.first_start(), 1, summary.busy_pes);
-    if (options.on_progress && Time::now() - last_report > kBetweenReports) {
-      options.on_progress({now, summary.finished_pes});
-      last_report = Time::now();
-    }
-  }
-  check_finished(program, bench);
-  bench.report(builder);
-  Result result = builder.finish(std::move(busy));
-  if (result.cycles > options.max_cycles) refuse_endless_run(options.max_cycles);
-  return result;
+  return std::make_unique<ClockedSimulation>(program, options);
 }
 
 }  // namespace wsesim::systemc

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sim/result.hpp"
+#include "sim/simulation.hpp"
 
 namespace wsesim::systemc {
 
-// Wires up the modules and clocks them until nothing moves. SystemC allows this once in a process.
-Result simulate(const Program& program, const EngineOptions& options);
+// Wires up the modules in this process, which SystemC allows only once.
+std::unique_ptr<Simulation> open_mesh(const Program& program, const EngineOptions& options);
 
 }  // namespace wsesim::systemc

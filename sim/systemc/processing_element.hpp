@@ -55,6 +55,13 @@ class ProcessingElement : public ClockedModule {
   int in_input_queue(Color color) const { return size_of(input_queues_, color); }
   int in_output_queue(Color color) const { return size_of(output_queues_, color); }
 
+  // At a pause, takes back the cycles in which wavelets only settled.
+  void uncount_waits_from(Cycle end) {
+    if (status_.output_wait) counted_.output_wait_cycles -= cycle() - end;
+    if (status_.input_wait) counted_.input_wait_cycles -= cycle() - end;
+    if (PeTimeline* record = core_.timeline()) record->cut_stalls(end);
+  }
+
  private:
   using Queues = std::map<Color, WaveletBuffer>;
   using ThreadSet = std::uint32_t;
@@ -64,7 +71,7 @@ class ProcessingElement : public ClockedModule {
   }
 
   void begin_cycle() {
-    is_active_ = now() < core_.image().start && !core_.image().tasks.empty();
+    is_active_ = cycle() < core_.image().start && !core_.image().tasks.empty();
     ColorSet room = 0;
     ColorSet ready = 0;
     for (const auto& [color, queue] : input_queues_) {
@@ -73,18 +80,18 @@ class ProcessingElement : public ClockedModule {
       if (queue.is_travelling(now())) is_active_ = true;
     }
     ramp_down.room.write(room);
-    if (now() >= core_.image().start) guarded([&] { run_software(ready); });
+    if (cycle() >= core_.image().start) guarded([&] { run_software(ready); });
   }
 
   void run_software(ColorSet ready) {
     std::erase_if(live_, [&](const auto& entry) {
       const auto& [thread, operation] = entry;
       if (!operation.is_finished()) return false;
-      core_.complete(thread, now());
+      core_.complete(thread, cycle());
       return true;
     });
     while (debt_cycles_ == 0 && !live_.contains(kMainThread)) {
-      const Request request = core_.next(now(), ready);
+      const Request request = core_.next(cycle(), ready);
       switch (request.kind) {
         case Request::Kind::Pay: debt_cycles_ = request.cycles; break;
         case Request::Kind::Start: start(*request.transfer); break;
@@ -167,7 +174,7 @@ class ProcessingElement : public ClockedModule {
       }
     }
     LiveOperation& operation = live_.at(thread);
-    if (operation.lacks_value()) refuse_missing_values(now(), core_.at(), *operation.transfer().input);
+    if (operation.lacks_value()) refuse_missing_values(cycle(), core_.at(), *operation.transfer().input);
     operation.step(now());
     if (holder_ == thread && !operation.has_steps_left()) holder_.reset();
   }
@@ -180,7 +187,7 @@ class ProcessingElement : public ClockedModule {
     status_.input_wait = !status_.output_wait;
     ++(status_.output_wait ? counted_.output_wait_cycles : counted_.input_wait_cycles);
     if (PeTimeline* record = core_.timeline()) {
-      record->stall(status_.output_wait ? Span::Kind::OutputWait : Span::Kind::InputWait, now(), 1);
+      record->stall(status_.output_wait ? Span::Kind::OutputWait : Span::Kind::InputWait, cycle(), 1);
     }
   }
 

@@ -48,7 +48,7 @@ class Router : public ClockedModule, public RouteRegisters {
     Lane& lane = lanes_.at(reroute.color);
     const bool is_drained = lane.source().size() == 0 && !lane.is_within_send &&
                             (output_queue_is_empty || lane.route().input != Ramp);
-    if (!is_drained) refuse_undrained_reroute(now(), at_, reroute.color);
+    if (!is_drained) refuse_undrained_reroute(cycle(), at_, reroute.color);
     lane.load(*reroute.routing);
   }
 
@@ -123,7 +123,7 @@ class Router : public ClockedModule, public RouteRegisters {
     const Filter& filter = lane.routing->filter;
     if (filter.kind == Filter::Kind::None) return true;
     if (filter.kind == Filter::Kind::Counter) return lane.filter_count < filter.passes;
-    if (!wavelet.word) refuse_missing_values(now(), at_, wavelet.color);
+    if (!wavelet.word) refuse_missing_values(cycle(), at_, wavelet.color);
     return filter.in_range(*wavelet.word);
   }
 

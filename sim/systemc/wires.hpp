@@ -88,10 +88,18 @@ class ClockedModule : public sc_core::sc_module {
     if (failure_) std::rethrow_exception(failure_);
   }
 
+  // The cycle as programs and results see it. SystemC's time cannot go back, so after a pause it is ahead.
+  static Cycle cycle() { return now() + -paused_cycles_; }
+  static void set_cycle(Cycle cycle) { paused_cycles_ = now() - cycle; }
+
  protected:
   explicit ClockedModule(const sc_core::sc_module_name& name) : sc_module(name) {}
 
-  Cycle now() const { return Cycle(sc_core::sc_time_stamp().value() / period_); }
+  // SystemC's time, in which buffers keep their latencies.
+  static Cycle now() {
+    static const std::uint64_t period = clock_period().value();
+    return Cycle(sc_core::sc_time_stamp().value() / period);
+  }
   void guarded(const auto& action) {
     try {
       if (!failure_) action();
@@ -103,7 +111,7 @@ class ClockedModule : public sc_core::sc_module {
   bool is_active_ = false;
 
  private:
-  std::uint64_t period_ = clock_period().value();
+  static inline std::int64_t paused_cycles_ = 0;
   std::exception_ptr failure_;
 };
 

@@ -8,24 +8,31 @@
 
 namespace wsesim::testing {
 
+// Without SystemC, that is the fast engine alone.
+inline void on_each_engine(const std::function<void(Engine)>& test) {
+  for (const Engine engine : {open_fast, open_systemc}) {
+    if (engine == open_systemc && !has_systemc()) continue;
+    INFO("engine: ", std::string(engine == open_fast ? "fast" : "systemc"));
+    test(engine);
+  }
+}
+
 // Checks that each engine stops the program as a broken one, with a message that holds all of `parts`.
 template <class E = Error>
 void check_fails(const Program& program, std::initializer_list<std::string> parts,
                  const EngineOptions& options = {}) {
-  for (const Engine engine : {run_fast, run_systemc}) {
-    if (engine == run_systemc && !has_systemc()) continue;
-    INFO("engine: ", std::string(engine == run_fast ? "fast" : "systemc"));
+  on_each_engine([&](Engine engine) {
     check_error<E>(
         [&] {
           try {
-            engine(program, options);
+            run_to_end(engine, program, options);
           } catch (const Error& error) {
             CHECK(error.code() == ExitCode::Program);
             throw;
           }
         },
         parts);
-  }
+  });
 }
 
 }  // namespace wsesim::testing

@@ -46,9 +46,9 @@ TEST_CASE("a deadlock leaves the timeline with what was stuck") {
   Program program(ideal(1));
   program.at({0, 0}).route(kRed, Ramp, Ramp);
   start_move(program.at({0, 0}), counting(program.at({0, 0}), 1), receive(kRed), 4);
-  for (const Engine engine : {run_fast, has_systemc() ? run_systemc : run_fast}) {
+  for (const Engine engine : {open_fast, has_systemc() ? open_systemc : open_fast}) {
     Timeline timeline({}, program.mesh());
-    CHECK_THROWS_AS(engine(program, {.timeline = &timeline}), DeadlockError);
+    CHECK_THROWS_AS(run_to_end(engine, program, {.timeline = &timeline}), DeadlockError);
     CHECK(text_of(timeline, {0, 0}).find("operation 4-; ") != std::string::npos);
   }
 }

@@ -26,7 +26,7 @@ inline Outcome outcome_of(Engine engine, const Program& program, EngineOptions o
   Outcome outcome{.timeline = {{.size = with_timeline ? program.mesh() : Mesh{0, 0}}, program.mesh()}};
   if (with_timeline) options.timeline = &outcome.timeline;
   try {
-    outcome.result = engine(program, options);
+    outcome.result = run_to_end(engine, program, options);
   } catch (const Error& error) {
     outcome.error = error.what();
   }

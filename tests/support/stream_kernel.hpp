@@ -53,7 +53,7 @@ class StreamKernel final : public Kernel {
 
 inline Registry stream_registry() {
   return {.kernels = {{"stream", "", [] { return std::make_unique<StreamKernel>(); }}},
-          .engines = {plain_engine("fast", "", run_fast)}};
+          .engines = {plain_engine("fast", "", open_fast)}};
 }
 
 }  // namespace wsesim::testing

@@ -42,7 +42,7 @@ TEST_CASE("replays compute the right values at awkward sizes, in the same cycles
       const Prediction fast = row.run().predicted;
       CHECK(fast.verified);
       CHECK(row.run({.numerics = false}).predicted.cycles == fast.cycles);
-      if (has_systemc()) CHECK(row.run({.engine = run_systemc}).predicted.cycles == fast.cycles);
+      if (has_systemc()) CHECK(row.run({.engine = open_systemc}).predicted.cycles == fast.cycles);
     }
   }
 }

@@ -11,7 +11,7 @@ namespace wsesim {
 
 Registry builtin_registry() {
   Registry registry{.kernels = builtin_kernels(), .add_plugin = PluginLoader()};
-  registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", run_fast));
+  registry.engines.push_back(plain_engine("fast", "Steps 256 PEs at a time, on several threads.", open_fast));
   registry.engines.push_back(systemc_engine());
   registry.extensions.emplace_back(validation::make_accuracy_extension);
   registry.extensions.emplace_back(gpu::make_comparison);

@@ -52,7 +52,7 @@ const Result& Bench::run() {
   for (std::size_t i = 0; i < program_.mesh().size(); ++i) {
     intervals_.push_back(program_.at(program_.mesh().coord(i)).allocate<std::uint32_t>("interval", 1));
   }
-  return result_ = engine_(program_, engine_options_);
+  return result_ = run_to_end(engine_, program_, engine_options_);
 }
 
 void Bench::expect(Coord pe, const Array<float>& array, std::span<const double> values) const {

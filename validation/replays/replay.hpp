@@ -12,7 +12,7 @@
 namespace wsesim::validation {
 
 struct ReplayOptions {
-  Engine engine = run_fast;
+  Engine engine = open_fast;
   int threads = 0;
   bool numerics = true;  // Compute and check real values, on meshes small enough for that to be cheap.
   bool full = false;     // Never let a small mesh stand in for a large one.

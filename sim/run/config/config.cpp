@@ -25,7 +25,7 @@ class PlainDriver final : public EngineDriver {
  public:
   explicit PlainDriver(Engine engine) : engine_(engine) {}
   Result run(const Program& program, const EngineOptions& options, Report& /*report*/) override {
-    return engine_(program, options);
+    return engine_(program, options)->finish();
   }
 
  private:

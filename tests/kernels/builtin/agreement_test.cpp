@@ -13,7 +13,7 @@
 namespace wsesim::testing {
 namespace {
 
-const Registry kRegistry{builtin_kernels(), {plain_engine("systemc", "", run_systemc)}};
+const Registry kRegistry{builtin_kernels(), {plain_engine("systemc", "", open_systemc)}};
 
 std::set<std::string> config_files() {
   std::set<std::string> files;

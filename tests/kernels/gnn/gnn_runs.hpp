@@ -11,7 +11,7 @@ inline const std::string kSmallGraph = "graph: {generate: {model: rmat, vertices
 
 // Runs and verifies.
 inline Run run_gnn(const Setting& config) {
-  return run_config(config, {{gnn_kernel()}, {plain_engine("fast", "", run_fast)}});
+  return run_config(config, {{gnn_kernel()}, {plain_engine("fast", "", open_fast)}});
 }
 
 // Each argument is the inside of a YAML map.

@@ -87,7 +87,7 @@ TEST_CASE("random models on random meshes verify") {
     const std::string yaml = random_config(seed);
     CAPTURE(yaml);
     const Run run = run_config(parse_yaml(yaml, "test"),
-                               {{gnn_kernel_with_layers()}, {plain_engine("fast", "", run_fast)}});
+                               {{gnn_kernel_with_layers()}, {plain_engine("fast", "", open_fast)}});
     CHECK(run.report().verification->outputs > 0);
   }
 }

@@ -14,7 +14,7 @@
 namespace wsesim::testing {
 
 inline const Registry& stencil_registry() {
-  static const Registry registry{{stencil_kernel()}, {plain_engine("fast", "", run_fast)}};
+  static const Registry registry{{stencil_kernel()}, {plain_engine("fast", "", open_fast)}};
   return registry;
 }
 

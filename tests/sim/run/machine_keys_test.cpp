@@ -81,7 +81,7 @@ std::string outcome(const std::string& assignment) {
   apply_override(config, assignment);
   try {
     const Run run = run_config(config, {{{"probe", "", [] { return std::make_unique<Probe>(); }}},
-                                        {plain_engine("fast", "", run_fast)}});
+                                        {plain_engine("fast", "", open_fast)}});
     std::vector<Figure> figures = run_figures(run);
     std::erase_if(figures, [](const Figure& figure) { return figure.key.starts_with("host."); });
     std::string text = to_json(figures);

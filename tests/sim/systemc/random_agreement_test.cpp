@@ -21,12 +21,12 @@ TEST_CASE("random programs give the same result, timeline or error on both engin
   for (int seed = first; seed < first + seeds; ++seed) {
     CAPTURE(seed);
     const auto [program, numerics] = random_program(seed);
-    const Outcome oracle = outcome_of(run_systemc, program, {.numerics = numerics}, true);
+    const Outcome oracle = outcome_of(open_systemc, program, {.numerics = numerics}, true);
     for (const int threads : {1, 2 + seed / 2 % 4}) {
       CAPTURE(threads);
       const bool with_timeline = (threads == 1) == (seed % 2 == 0);
       const Outcome fast =
-          outcome_of(run_fast, program, {.threads = threads, .numerics = numerics}, with_timeline);
+          outcome_of(open_fast, program, {.threads = threads, .numerics = numerics}, with_timeline);
       CHECK(difference(program, fast, oracle) == "");
     }
     finished += oracle.result ? 1 : 0;

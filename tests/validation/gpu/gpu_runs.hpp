@@ -17,7 +17,7 @@ inline const std::string kAggregation =
 inline const std::string kStencil = "type: stencil, grid: [4, 4, 10], steps: 3, star: {radius: 1}";
 
 inline Registry gpu_registry() {
-  return {{gnn_kernel(), stencil_kernel()}, {plain_engine("fast", "", run_fast)}, {gpu::make_comparison}};
+  return {{gnn_kernel(), stencil_kernel()}, {plain_engine("fast", "", open_fast)}, {gpu::make_comparison}};
 }
 
 inline Setting gpu_config(const std::string& kernel, const std::string& rest = "") {

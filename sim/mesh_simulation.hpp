@@ -1,0 +1,48 @@
+// What a Simulation does alike on every engine: the host's access to PEs, the limit on cycles, and the checks
+// at the end. An engine adds the stepping.
+#pragma once
+
+#include "sim/diagnosis.hpp"
+#include "sim/result_builder.hpp"
+#include "sim/simulation.hpp"
+
+namespace wsesim {
+
+class MeshSimulation : public Simulation {
+ public:
+  void write(Coord pe, Buffer buffer, int first, std::span<const std::byte> bytes) final;
+  void read(Coord pe, Buffer buffer, int first, std::span<std::byte> bytes) final;
+  void activate(Coord pe, TaskId task) final;
+  Pause advance() final;
+  std::string waits(std::optional<Coord> from) final;
+  Result finish() final;
+
+ protected:
+  MeshSimulation(const Program& program, EngineOptions options);
+
+  // Steps from the cycle `now_` until nothing moves. Returns the cycle after the last in which a datapath was
+  // busy, or the last in which software acted if that is later.
+  virtual Cycle step_to_standstill() = 0;
+  // Sets the clock to `end`, and counts the waits of live operations up to there. Fills in all but the
+  // cycles.
+  virtual Pause pause_at(Cycle end) = 0;
+  virtual Core& core_for_host(Coord pe) = 0;
+  // Makes the PE look for a task to run when the simulation goes on.
+  virtual void rouse(Coord pe) = 0;
+  virtual const Standstill& standstill() = 0;
+  // Gives every PE to `builder_`, and returns the busy PEs over time.
+  virtual ActivityBins hand_over() = 0;
+
+  const Program& program_;
+  const EngineOptions options_;
+  ResultBuilder builder_;
+  Cycle now_;  // Where the next advance() begins.
+
+ private:
+  Coord checked(Coord pe) const;
+  std::span<std::byte> memory(Coord pe, Buffer buffer, int first, std::size_t bytes, bool writes);
+
+  std::optional<Pause> pause_;  // Unless the host has given the mesh something to do since.
+};
+
+}  // namespace wsesim
