@@ -10,6 +10,9 @@
 namespace wsesim {
 namespace {
 
+// An unset variable in a script gives one, and it must not pass for an argument that was left out.
+std::string refuse_empty(const std::string& value) { return value.empty() ? "its value is empty" : ""; }
+
 class Cli11Arguments final : public Arguments {
  public:
   explicit Cli11Arguments(CLI::App& app) : app_(app) {}
@@ -18,10 +21,10 @@ class Cli11Arguments final : public Arguments {
     app_.add_flag(name, value, help);
   }
   void text(const std::string& name, std::string& value, const std::string& help) override {
-    app_.add_option(name, value, help);
+    app_.add_option(name, value, help)->check(refuse_empty);
   }
   void required_text(const std::string& name, std::string& value, const std::string& help) override {
-    app_.add_option(name, value, help)->required();
+    app_.add_option(name, value, help)->required()->check(refuse_empty);
   }
   void texts(const std::string& name, std::vector<std::string>& values, const std::string& help) override {
     app_.add_option(name, values, help)->allow_extra_args(!name.starts_with('-'));
@@ -73,7 +76,7 @@ int main(int argc, char** argv) {
     return static_cast<int>(code);
   } catch (...) {
     const wsesim::Error error = wsesim::current_error();
-    std::fprintf(stderr, "error: %s\n", error.what());
+    std::fprintf(stderr, "error: %s\n", wsesim::printable_lines(error.what()).c_str());
     return static_cast<int>(error.code());
   }
 }

@@ -1,8 +1,8 @@
 #include "kernels/graph/limits.hpp"
 
 #include "kernels/graph/graph.hpp"
+#include "sim/core/computer.hpp"
 #include "sim/core/error.hpp"
-#include "sim/core/host.hpp"
 #include "sim/core/text.hpp"
 
 namespace wsesim {
@@ -30,7 +30,7 @@ void check_graph_size(std::string_view place, std::uint64_t vertices, std::uint6
   check_graph_limits(place, vertices, entries);
   check_limit(place, vertices * features, kMaxFeatureValues,
               fmt::format("values ({} vertices x {} features)", counted(vertices), counted(features)));
-  require_host_memory(
+  require_memory(
       static_cast<std::int64_t>(vertices * kBytesPerVertex + entries * kBytesPerEntry),
       fmt::format("{}: a graph of {} vertices and {} entries", place, counted(vertices), counted(entries)));
 }

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "kernels/placement/placement.hpp"
-#include "sim/run/output/files.hpp"
+#include "sim/run/output/file_kinds.hpp"
 
 namespace wsesim {
 
@@ -12,7 +12,7 @@ void export_placement(const std::string& path, const Graph& graph, const Placeme
     const Coord at = placement.at(vertex);
     text += fmt::format("{},{},{}\n", graph.original_id(vertex), at.x, at.y);
   }
-  write_file(path, text);
+  write_file(path, placement_kind(), text);
 }
 
 }  // namespace wsesim

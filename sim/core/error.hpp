@@ -32,7 +32,7 @@ using EnvironmentError = ErrorOf<ExitCode::Environment>;  // A full disk, a fold
 using InputError = ErrorOf<ExitCode::BadInput>;           // Names the file, line and key.
 using FitError = ErrorOf<ExitCode::DoesNotFit>;           // Names the resource, the PE and what would fit.
 using ProgramError = ErrorOf<ExitCode::Program>;          // The simulated program broke a hardware rule.
-using MismatchError = ErrorOf<ExitCode::Mismatch>;        // The result differs from the host reference.
+using MismatchError = ErrorOf<ExitCode::Mismatch>;        // The result differs from the reference.
 
 class DeadlockError : public ProgramError {
  public:
@@ -40,16 +40,6 @@ class DeadlockError : public ProgramError {
 };
 
 // Within a catch block: the exception, as an Error. One that is not ours is put down to the environment.
-inline Error current_error() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return {ExitCode::Environment, "the host is out of memory"};
-  } catch (const std::exception& error) {
-    return {ExitCode::Environment, error.what()};
-  }
-}
+Error current_error();
 
 }  // namespace wsesim

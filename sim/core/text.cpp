@@ -23,7 +23,27 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string with_controls_spelled_out(std::string_view text, bool keeps_lines) {
+  std::string shown;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto letter = static_cast<unsigned char>(text[at]);
+    const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : 0);
+    if (letter == 0xc2 && next >= 0x80 && next < 0xa0) {  // The second range of controls, in UTF-8.
+      shown += fmt::format("\\u{:04x}", next);
+      ++at;
+    } else if ((letter < ' ' || letter == 0x7f) && !(keeps_lines && letter == '\n')) {
+      shown += fmt::format("\\x{:02x}", letter);
+    } else {
+      shown += text[at];
+    }
+  }
+  return shown;
+}
+
 }  // namespace
+
+std::string printable(std::string_view text) { return with_controls_spelled_out(text, false); }
+std::string printable_lines(std::string_view text) { return with_controls_spelled_out(text, true); }
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);

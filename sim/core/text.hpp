@@ -10,6 +10,11 @@ namespace wsesim {
 
 std::string lower_case(std::string_view text);
 
+// With control characters spelled out, as \x1b, so that a user's text cannot steer a terminal or forge a line
+// of a log. The second keeps the ends of lines, for a whole message.
+std::string printable(std::string_view text);
+std::string printable_lines(std::string_view text);
+
 // "a, b, c"
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 

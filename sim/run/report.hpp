@@ -68,10 +68,17 @@ struct WholeRun {
       0;  // The part spent on the host link, in which the PEs draw only their power at rest.
 };
 
+// The contents of a file that a key names. It is written only if the run succeeds.
+struct OutputFile {
+  std::string key;  // "placement.export"
+  std::string bytes;
+};
+
 struct Report {
   std::vector<SummaryLine> lines;
   std::vector<Figure> figures;
   std::vector<Dataset> datasets;
+  std::vector<OutputFile> files;
   std::vector<std::string> warnings;
   std::vector<std::string> left_out;  // What the cycles do not include: "loading the graph and x".
   std::vector<Bound> bounds;          // Of this schedule and placement.

@@ -8,7 +8,7 @@
 #include "sim/run/config/setting_edits.hpp"
 #include "sim/run/config/yaml.hpp"
 #include "sim/run/output/figures.hpp"
-#include "sim/run/output/files.hpp"
+#include "sim/run/output/file_kinds.hpp"
 
 namespace wsesim {
 namespace {
@@ -35,8 +35,9 @@ Result run_engine(const RunConfig& config, const Program& program, EngineOptions
   if (!config.timeline.wanted) return config.engine().run(program, options, report);
   Timeline timeline(config.timeline.window, program.mesh());
   options.timeline = &timeline;
-  return run_and_save([&] { return config.engine().run(program, options, report); },
-                      [&] { write_file(config.timeline.file, to_chrome_trace(timeline, program)); });
+  return run_and_save(
+      [&] { return config.engine().run(program, options, report); },
+      [&] { write_file(config.timeline.file, timeline_kind(), to_chrome_trace(timeline, program)); });
 }
 
 }  // namespace

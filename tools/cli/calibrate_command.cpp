@@ -20,6 +20,12 @@ std::string as_text(const Calibration& calibration) {
   return text + "\n" + errors_as_text(calibration.outcomes) + "\n";
 }
 
+FileKind preset_kind() {
+  return {"a preset with fitted values", [](const std::string& path) {
+            return read_file(path).find("fitted by `wsesim calibrate`") != std::string::npos;
+          }};
+}
+
 class CalibrateCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
@@ -31,24 +37,30 @@ class CalibrateCommand final : public Subcommand {
 
   ExitCode run() override {
     const std::vector<Case> cases = read_cases(read_tables(tables_), builtin_registry());
+    std::vector<std::string> presets = preset_names();
+    std::erase_if(presets, [&](const std::string& preset) { return rows_to_fit(cases, preset).empty(); });
+    if (presets.empty())
+      throw InputError("nothing to fit: no row has a replay, a built-in machine and the role 'fit'");
+    for (const std::string& preset : folder_.empty() ? std::vector<std::string>() : presets) {
+      read_file(file_of(preset));
+      check_writable(file_of(preset), preset_kind());
+    }
     std::vector<Figure> figures;
-    for (const std::string& preset : preset_names()) {
-      if (rows_to_fit(cases, preset).empty()) continue;
-      const std::string file = fmt::format("{}/{}.yaml", folder_, preset);
-      const std::string before = folder_.empty() ? "" : read_file(file);
+    for (const std::string& preset : presets) {
+      const std::string file = file_of(preset);
       const Calibration calibration = calibrate(cases, preset);
-      if (!folder_.empty()) write_file(file, with_fitted_values(before, calibration));
+      if (!folder_.empty()) write_file(file, preset_kind(), with_fitted_values(read_file(file), calibration));
       for (const FittedValue& fitted : calibration.values)
         figures.push_back({preset + "." + fitted.key, fitted.value});
       if (!json_) fmt::print("{}", as_text(calibration));
     }
-    if (figures.empty())
-      throw InputError("nothing to fit: no row has a replay, a built-in machine and the role 'fit'");
     if (json_) fmt::print("{}", to_json(figures));
     return ExitCode::Done;
   }
 
  private:
+  std::string file_of(const std::string& preset) const { return fmt::format("{}/{}.yaml", folder_, preset); }
+
   std::vector<std::string> tables_;
   std::string folder_;
   bool json_ = false;

@@ -49,7 +49,10 @@ class CollectCommand final : public Subcommand {
         front.push_back(list.describe(list.points[row]));
       }
     }
-    write_file(folder.path("results.csv"), to_csv(table));
+    const FileKind csv{"a sweep's table", [](const std::string& path) {
+                         return read_start(path, 1 << 16).find("status,") != std::string::npos;
+                       }};
+    write_file(folder.path("results.csv"), csv, to_csv(table));
     save_hdf5(table, folder.path("results.h5"));
 
     fmt::print("{} points{}: {}\n", records.size(), list.check_only ? ", only checked" : "", tally(statuses));

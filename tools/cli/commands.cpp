@@ -1,6 +1,8 @@
 // The table of commands.
 #include "tools/cli/command.hpp"
 
+#include "sim/core/text.hpp"
+
 namespace wsesim {
 
 std::unique_ptr<Subcommand> make_calibrate_command();
@@ -31,7 +33,7 @@ std::vector<CommandType> commands() {
 }
 
 void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
 }
 
 }  // namespace wsesim

@@ -1,4 +1,5 @@
 // wsesim gpu-export: writes a config's workload for the CUDA program.
+#include "sim/core/text.hpp"
 #include "sim/run/output/files.hpp"
 #include "tools/cli/config_arguments.hpp"
 #include "validation/gpu/kernel_work.hpp"
@@ -17,10 +18,11 @@ class GpuExportCommand final : public Subcommand {
   ExitCode run() override {
     const RunConfig config = read_config(config_.load(), builtin_registry());
     config.files.protect_inputs("-o", output_);
-    check_writable(output_);
+    const FileKind kind = kind_starting_with("a GPU workload", "wsesim-workload-");
+    check_writable(output_, kind);
     const gpu::Export workload = gpu::export_workload(config);
-    write_file(output_, workload.text);
-    fmt::print("{}  {}\n", workload.hash, output_);
+    write_file(output_, kind, workload.text);
+    fmt::print("{}  {}\n", workload.hash, printable(output_));
     return ExitCode::Done;
   }
 

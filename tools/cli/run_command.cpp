@@ -1,9 +1,9 @@
 // wsesim run: simulates a config, prints its summary and writes its file.
-#include "sim/core/host.hpp"
+#include "sim/core/computer.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/config/setting_edits.hpp"
 #include "sim/run/output/figures.hpp"
-#include "sim/run/output/files.hpp"
+#include "sim/run/output/file_kinds.hpp"
 #include "sim/run/output/result_file.hpp"
 #include "sim/run/output/statistics.hpp"
 #include "sim/run/output/summary.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 // So that a long run does not end by finding that its result has nowhere to go.
 void check_outputs(const RunConfig& config) {
-  for (const auto& [key, path] : config.files.written) check_writable(path);
+  for (const auto& [key, path] : config.files.written) check_writable(path, kind_written_by(key));
   if (config.settings.store_values && config.output_file.empty()) {
     print_warnings({"output.values has no effect without -o or output.file"});
   }
@@ -75,8 +75,8 @@ class RunCommand final : public Subcommand {
     if (const std::string& path = run.config().output_file; !path.empty()) {
       Hdf5Writer file;
       add_run(file, run);
-      file.save(path);
-      if (!json_) fmt::print("Wrote {}\n", path);
+      file.save(path, result_kind());
+      if (!json_) fmt::print("Wrote {}\n", printable(path));
     }
     return ExitCode::Done;
   }

@@ -105,7 +105,7 @@ class SweepCommand final : public Subcommand {
     const std::string script = folder.path("job." + scheduler.name + ".sh");
     folder.prepare(list);
     make_folder(folder.path("logs"));
-    write_file(script, text);
+    write_file(script, kind_starting_with("a job script", "#!/bin/"), text);
     fmt::print("Wrote {}: {} points in {} tasks.\n", script, sweep.size(), settings.tasks);
     const std::string submit = submit_line(scheduler, script, folder.path("logs"));
     if (!submits_) {

@@ -1,7 +1,7 @@
 #include "tools/cli/systemc_driver.hpp"
 
 #include "sim/core/error.hpp"
-#include "sim/run/output/files.hpp"
+#include "sim/run/output/file_kinds.hpp"
 #include "sim/run/output/timeline_file.hpp"
 #include "sim/systemc/engine.hpp"
 
@@ -20,7 +20,7 @@ class SystemcDriver final : public EngineDriver {
   Result run(const Program& program, const EngineOptions& options, Report& /*report*/) override {
     if (!waveform_.wanted) return run_systemc(program, options);
     waveform_.check_within(program.mesh(), "output.waveform");
-    const Draft draft(waveform_.file, ".vcd");
+    const Draft draft(waveform_.file, waveform_kind(), ".vcd");
     EngineOptions with_waveform = options;
     with_waveform.waveform_file = draft.path();
     with_waveform.waveform = waveform_.window;

@@ -33,15 +33,16 @@ class ValidateCommand final : public Subcommand {
   }
 
   ExitCode run() override {
+    const FileKind kind = kind_starting_with("a record", "# Written by: wsesim validate --record");
     if (!record_.empty()) {
       if (!tables_.empty())
         throw InputError("--record is for the tables that ship. For your own, use --json");
-      check_writable(record_);
+      check_writable(record_, kind);
     }
     const std::vector<Case> cases = read_cases(read_tables(tables_), builtin_registry());
     for (const Case& row : cases) print_warnings(row.warnings);
     const std::vector<Outcome> outcomes = run_with_progress(cases, options_);
-    if (!record_.empty()) write_file(record_, to_record(outcomes));
+    if (!record_.empty()) write_file(record_, kind, to_record(outcomes));
     if (json_) {
       fmt::print("{}", to_json(errors_as_figures(outcomes)));
     } else {

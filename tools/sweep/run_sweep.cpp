@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/core/computer.hpp"
 #include "sim/core/error.hpp"
-#include "sim/core/host.hpp"
 #include "sim/core/random.hpp"
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/result_file.hpp"

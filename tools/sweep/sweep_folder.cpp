@@ -58,7 +58,7 @@ void SweepFolder::prepare(const PointList& list) const {
   const std::string text =
       nlohmann::json(list).dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
   if (!std::filesystem::exists(path(kListName)) || read_file(path(kListName)) != text)
-    write_file(path(kListName), text);
+    write_file(path(kListName), kind_starting_with("a list of points", "{\n \"check_only\""), text);
 }
 
 PointList SweepFolder::read_list() const {
@@ -103,7 +103,8 @@ void SweepFolder::save(const std::string& id, bool check_only, Status status, co
                        Hdf5Writer& file) const {
   file.add(Figure{"status", name_of(status)});
   file.add(Figure{"message", message});
-  file.save(path(point_file(id, check_only)));
+  // The name is a hash of ours, so even a damaged file is ours.
+  file.save(path(point_file(id, check_only)), {"a point", [](const std::string& /*path*/) { return true; }});
 }
 
 }  // namespace wsesim

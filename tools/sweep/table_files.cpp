@@ -76,7 +76,7 @@ void save_hdf5(const SweepTable& table, const std::string& path) {
   file.add(Figure{"columns", join(names, "\n")});
   file.add(Figure{"swept_keys", join(table.swept_keys, "\n")});
   file.add(Figure{"pareto_objectives", join(table.objectives, "\n")});
-  file.save(path);
+  file.save(path, hdf5_kind("a sweep's table", "swept_keys"));
 }
 
 }  // namespace wsesim

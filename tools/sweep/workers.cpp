@@ -14,8 +14,8 @@
 #include <list>
 #include <vector>
 
+#include "sim/core/computer.hpp"
 #include "sim/core/error.hpp"
-#include "sim/core/host.hpp"
 
 namespace wsesim {
 namespace {
@@ -38,7 +38,7 @@ struct Message {
   Message message;
   try {
     jobs.run(job, [&](std::int64_t bytes) {
-      message.loaded_bytes = peak_host_bytes();
+      message.loaded_bytes = peak_memory_bytes();
       message.claimed_bytes = message.loaded_bytes + bytes;
       send(socket, &message, sizeof message, MSG_NOSIGNAL);
       if (char turn = 0; recv(socket, &turn, 1, 0) != 1) _exit(1);

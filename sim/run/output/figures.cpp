@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/core/host.hpp"
+#include "sim/core/computer.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/output/statistics.hpp"
 
@@ -119,7 +119,7 @@ std::vector<Figure> run_figures(const Run& run) {
   list.add("host.engine", run.config().engine_name);
   list.add("host.simulate_seconds", run.simulate_seconds());
   list.add("host.total_seconds", run.total_seconds());
-  list.add("host.peak_rss_bytes", peak_host_bytes());
+  list.add("host.peak_rss_bytes", peak_memory_bytes());
   return list.take();
 }
 

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "sim/core/error.hpp"
-#include "sim/run/output/files.hpp"
 
 namespace wsesim {
 namespace {
@@ -55,6 +54,15 @@ H5::FileAccPropList in_memory() {
   H5::FileAccPropList access;
   access.setCore(kGrowthBytes, false);
   return access;
+}
+
+// The stdio driver reads only what is asked for. It locks the file like any other, unless told not to.
+H5::H5File open_without_lock(const std::string& path) {
+  H5::Exception::dontPrint();
+  H5::FileAccPropList access;
+  access.setStdio();
+  H5Pset_file_locking(access.getId(), false, true);
+  return {path, H5F_ACC_RDONLY, H5::FileCreatPropList::DEFAULT, access};
 }
 
 H5::FileCreatPropList keeping_attribute_order() {
@@ -186,7 +194,7 @@ void Hdf5Writer::add_texts(const std::string& path, const Axis& axis, const std:
   guarded(path, [&] { file_->attach_scales(file_->write(path, {axis}, texts), path, {axis}); });
 }
 
-void Hdf5Writer::save(const std::string& path) {
+void Hdf5Writer::save(const std::string& path, const FileKind& kind) {
   std::string bytes;
   guarded(path, [&] {
     file_->root.flush(H5F_SCOPE_GLOBAL);
@@ -195,22 +203,29 @@ void Hdf5Writer::save(const std::string& path) {
       throw H5::Exception("save", "the file's image could not be copied");
     }
   });
-  write_file(path, bytes);
+  write_file(path, kind, bytes);
 }
 
 std::vector<Figure> read_hdf5_figures(const std::string& path) {
   try {
-    // The stdio driver reads only what is asked for, and takes no lock.
-    H5::Exception::dontPrint();
-    H5::FileAccPropList access;
-    access.setStdio();
-    const H5::H5File file(path, H5F_ACC_RDONLY, H5::FileCreatPropList::DEFAULT, access);
+    const H5::H5File file = open_without_lock(path);
     std::vector<Figure> figures;
     for (int i = 0; i < file.getNumAttrs(); ++i) figures.push_back(read_attribute(file.openAttribute(i)));
     return figures;
   } catch (const H5::Exception& error) {
     throw InputError("{} is not a whole HDF5 file: {}", path, error.getDetailMsg());
   }
+}
+
+FileKind hdf5_kind(std::string name, std::string attribute) {
+  return {std::move(name), [attribute = std::move(attribute)](const std::string& path) {
+            try {
+              const H5::H5File file = open_without_lock(path);
+              return file.attrExists("wsesim_version") && file.attrExists(attribute);
+            } catch (const H5::Exception&) {
+              return false;
+            }
+          }};
 }
 
 }  // namespace wsesim

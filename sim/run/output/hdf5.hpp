@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/run/output/files.hpp"
 #include "sim/run/report.hpp"
 
 namespace wsesim {
@@ -21,7 +22,7 @@ class Hdf5Writer {
   void add(const Dataset& dataset);
   void add_texts(const std::string& path, const Axis& axis, const std::vector<std::string>& texts);
 
-  void save(const std::string& path);
+  void save(const std::string& path, const FileKind& kind);
 
  private:
   class File;
@@ -30,5 +31,8 @@ class Hdf5Writer {
 
 // The attributes of the root, in the order in which they were added. Throws an InputError if it cannot.
 std::vector<Figure> read_hdf5_figures(const std::string& path);
+
+// The HDF5 files that any version of wsesim wrote with this attribute at their root.
+FileKind hdf5_kind(std::string name, std::string attribute);
 
 }  // namespace wsesim

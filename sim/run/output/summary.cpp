@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/core/host.hpp"
+#include "sim/core/computer.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/output/statistics.hpp"
 
@@ -137,11 +137,11 @@ Lines run_summary(const Run& run) {
                report.lines.end());
   if (!report.left_out.empty()) lines.push_back({"Not timed", join(report.left_out, "; ")});
   lines.push_back(verification_line(run));
-  lines.push_back(
-      {"Host", fmt::format("{} and {}; the {} engine ran {:.1f} million PE-cycles a second",
-                           with_prefix(run.total_seconds(), "s"),
-                           with_prefix(static_cast<double>(peak_host_bytes()), "B"), run.config().engine_name,
-                           ratio(run.simulated_pe_cycles(), run.simulate_seconds()) / 1e6)});
+  lines.push_back({"Host", fmt::format("{} and {}; the {} engine ran {:.1f} million PE-cycles a second",
+                                       with_prefix(run.total_seconds(), "s"),
+                                       with_prefix(static_cast<double>(peak_memory_bytes()), "B"),
+                                       run.config().engine_name,
+                                       ratio(run.simulated_pe_cycles(), run.simulate_seconds()) / 1e6)});
   return lines;
 }
 

@@ -14,7 +14,7 @@ TEST_CASE("figures come back from a file with their types and in their order") {
   Hdf5Writer file;
   for (const Figure& figure : figures) file.add(figure);
   file.add(Figure{"unset"});
-  file.save(folder.path("a.h5"));
+  file.save(folder.path("a.h5"), hdf5_kind("a test", "config"));
   const std::vector<Figure> read = read_hdf5_figures(folder.path("a.h5"));
   REQUIRE(read.size() == figures.size());
   for (std::size_t i = 0; i < read.size(); ++i)
