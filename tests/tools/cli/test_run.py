@@ -63,18 +63,20 @@ def test_paths_in_a_config_are_relative_to_it(wsesim):
     ("run.max_cycles=5", 4, "max_cycles"),
 ])
 def test_a_failed_run_has_its_exit_code_and_keeps_the_earlier_file(wsesim, config, change, code, words):
-    Path("a.h5").write_text("earlier")
+    wsesim("run", config, "-o", "a.h5")
+    earlier = Path("a.h5").read_bytes()
     done = wsesim("run", "--set", change, config, "-o", "a.h5", "--json", code=code)
     assert words in done.stderr and done.stdout == ""
-    assert Path("a.h5").read_text() == "earlier"
+    assert Path("a.h5").read_bytes() == earlier
 
 
 def test_a_write_that_fails_halfway_keeps_the_earlier_file(wsesim, config):
-    Path("a.h5").write_text("earlier")
+    wsesim("run", config, "-o", "a.h5")
+    earlier = Path("a.h5").read_bytes()
     done = wsesim("run", config, "-o", "a.h5", code=1,
                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
     assert "cannot write" in done.stderr
-    assert Path("a.h5").read_text() == "earlier" and sorted(os.listdir()) == ["a.h5", config]
+    assert Path("a.h5").read_bytes() == earlier and sorted(os.listdir()) == ["a.h5", config]
 
 
 def test_an_output_with_nowhere_to_go_is_refused_before_simulating(wsesim, config):
