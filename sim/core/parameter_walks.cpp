@@ -5,6 +5,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/text.hpp"
+#include "sim/core/unused_key.hpp"
 
 namespace wsesim {
 namespace {
@@ -82,7 +83,7 @@ class Reader final : public Parameters {
     for (const auto& [key, condition] : level_.inactive) {
       if (key == item.key) reason = "would be ignored: it applies only if " + condition;
     }
-    throw InputError("{}", message(item, item.key, reason));
+    throw UnusedKey(message(item, item.key, reason), dotted(level_.name, item.key), &item);
   }
 
   std::string message(const Setting& at, Text key, Text reason) const {
@@ -94,6 +95,16 @@ class Reader final : public Parameters {
   void located(const Setting& at, Text key, const Body& action) const {
     try {
       action();
+    } catch (const UnusedKey& unused) {
+      // The items of a list are read by walks of their own, which do not know the list's key.
+      for (std::size_t i = 0; i < at.items.size(); ++i) {
+        for (const Setting& part : at.items[i].items) {
+          if (&part != unused.setting) continue;
+          throw UnusedKey(message(at, key, unused.what()),
+                          fmt::format("{}.{}.{}", dotted(level_.name, key), i, part.key), &part);
+        }
+      }
+      throw InputError("{}", message(at, key, unused.what()));
     } catch (const InputError& error) {
       throw InputError("{}", message(at, key, error.what()));
     }

@@ -24,3 +24,19 @@ def wsesim():
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+CLUSTER_SHIM = """
+#include <errno.h>
+extern "C" int flock(int, int) { return errno = ENOLCK, -1; }
+extern "C" int getpid() { return 7; }
+"""
+
+
+@pytest.fixture(scope="session")
+def on_cluster(tmp_path_factory):
+    """An environment in which locks are refused, as on Lustre, and all processes have one id, as in containers."""
+    shim = tmp_path_factory.mktemp("shim") / "shim.so"
+    subprocess.run([os.environ.get("CXX", "c++"), "-shared", "-fPIC", "-xc++", "-", "-o", shim], input=CLUSTER_SHIM,
+                   text=True, check=True)
+    return {**os.environ, "LD_PRELOAD": str(shim)}

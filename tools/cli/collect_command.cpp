@@ -2,9 +2,9 @@
 #include <sstream>
 
 #include "sim/core/text.hpp"
-#include "sim/run/output/files.hpp"
+#include "sim/run/output/result_file.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/sweep/table.hpp"
+#include "tools/sweep/table_files.hpp"
 
 namespace wsesim {
 namespace {
@@ -14,6 +14,21 @@ constexpr std::size_t kMostListed = 20;
 void print_some(const std::vector<std::string>& lines) {
   for (std::size_t i = 0; i < lines.size() && i < kMostListed; ++i) fmt::print("  {}\n", lines[i]);
   if (lines.size() > kMostListed) fmt::print("  and {} more, in the table\n", lines.size() - kMostListed);
+}
+
+void print_points(const PointList& list, const std::vector<PointRecord>& records) {
+  std::vector<Status> statuses;
+  std::vector<std::string> without_result;
+  WarningTally warnings;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    warnings.add(records[i]);
+    if (statuses.emplace_back(records[i].status) != Status::Ok)
+      without_result.push_back(list.describe(list.points[i], records[i]));
+  }
+  print_warnings(warnings.lines());
+  fmt::print("{}{}: {}\n", count_of_points(records.size()), list.check_only ? ", only checked" : "",
+             tally(statuses));
+  print_some(without_result);
 }
 
 std::vector<std::string> split_at_commas(const std::string& text) {
@@ -29,19 +44,15 @@ class CollectCommand final : public Subcommand {
     arguments.required_text("DIR", folder_, "The folder of a sweep");
     arguments.text("--pareto", objectives_,
                    "Columns to minimise, such as cycles,pes. Put max: before one to maximise it");
+    arguments.flag("--as-run", as_run_,
+                   "Collect the points although an input file has changed since they ran");
   }
 
   ExitCode run() override {
     const SweepFolder folder(folder_);
     const PointList list = folder.read_list();
-    std::vector<PointRecord> records;
-    std::vector<Status> statuses;
-    std::vector<std::string> without_result;
-    for (const ListedPoint& point : list.points) {
-      const PointRecord& record = records.emplace_back(folder.read(point.id, list.check_only));
-      if (statuses.emplace_back(record.status) != Status::Ok)
-        without_result.push_back(list.describe(point, record));
-    }
+    const InputSurvey inputs = checked_inputs(list);
+    const std::vector<PointRecord> records = folder.read_all(list);
     SweepTable table = make_table(list, records);
     std::vector<std::string> front;
     if (!objectives_.empty()) {
@@ -49,24 +60,35 @@ class CollectCommand final : public Subcommand {
         front.push_back(list.describe(list.points[row]));
       }
     }
-    const FileKind csv{"a sweep's table", [](const std::string& path) {
-                         return read_start(path, 1 << 16).find("status,") != std::string::npos;
-                       }};
-    write_file(folder.path("results.csv"), csv, to_csv(table));
-    save_hdf5(table, folder.path("results.h5"));
+    const TableFiles files(folder);
+    files.save(table, inputs);
 
-    fmt::print("{} points{}: {}\n", records.size(), list.check_only ? ", only checked" : "", tally(statuses));
-    print_some(without_result);
+    print_points(list, records);
+    if (!table.points_version.empty() && table.points_version != version())
+      fmt::print("They were run by wsesim {}, and this is {}.\n", table.points_version, version());
+    if (!inputs.changed.empty())
+      fmt::print("They were run on earlier contents of {}.\n", printable(join(inputs.changed)));
     if (!objectives_.empty())
       fmt::print("On the Pareto front of {}: {}\n", join(table.objectives), front.size());
     print_some(front);
-    fmt::print("Wrote {} and {}\n", folder.path("results.csv"), folder.path("results.h5"));
+    fmt::print("Wrote {} and {}\n", printable(files.csv_path()), printable(files.hdf5_path()));
     return ExitCode::Done;
   }
 
  private:
+  InputSurvey checked_inputs(const PointList& list) const {
+    InputSurvey inputs = survey_inputs(list);
+    inputs.are_changes_accepted = as_run_;
+    if (inputs.changed.empty() || as_run_) return inputs;
+    throw InputError(
+        "{} changed after the points ran, so their results are out of date. Run the sweep again, or add "
+        "--as-run for the results on the earlier contents",
+        join(inputs.changed));
+  }
+
   std::string folder_;
   std::string objectives_;
+  bool as_run_ = false;
 };
 
 }  // namespace

@@ -1,13 +1,29 @@
 #include "tools/sweep/job_script.hpp"
 
+#include <algorithm>
+
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
 namespace wsesim {
 namespace {
 
+// The default of MaxArraySize in slurm.conf(5), which allows the indices 0 to 1,000.
+constexpr int kSlurmMaxArraySize = 1001;
+
+// Every version has written this line, so it also tells our scripts from a user's.
+constexpr const char* kUnbindLine =
+    "unset OMP_PLACES OMP_PROC_BIND  # They would put every point on the same core.";
+
 std::vector<Scheduler> schedulers() {
-  return {{"slurm", "sbatch", "#SBATCH", {"--job-name=wsesim"}, "--array=", 0, "SLURM_ARRAY_TASK_ID"},
+  return {{"slurm",
+           "sbatch",
+           "#SBATCH",
+           {"--job-name=wsesim"},
+           "--array=",
+           0,
+           "SLURM_ARRAY_TASK_ID",
+           kSlurmMaxArraySize},
           {"sge", "qsub", "#$", {"-N wsesim", "-S /bin/bash", "-cwd"}, "-t ", 1, "SGE_TASK_ID"},
           {"pbs", "qsub", "#PBS", {"-N wsesim", "-S /bin/bash", "-r y"}, "-J ", 0, "PBS_ARRAY_INDEX"},
           {"nqsv", "qsub", "#PBS", {"-N wsesim"}, "-t ", 0, "PBS_SUBREQNO"}};
@@ -32,6 +48,13 @@ Scheduler scheduler_named(const std::string& name) {
   throw InputError("--scheduler: '{}' is not known. {}", name, suggest(name, names));
 }
 
+int task_count(const Scheduler& scheduler, const SchedulerSettings& settings, std::size_t points) {
+  const std::int64_t allowed =
+      settings.max_array_size.value_or(scheduler.max_array_size.value_or(settings.tasks));
+  return static_cast<int>(
+      std::min<std::int64_t>({settings.tasks, allowed, static_cast<std::int64_t>(points)}));
+}
+
 std::string job_script(const Scheduler& scheduler, const SchedulerSettings& settings,
                        const std::string& folder, const std::vector<std::string>& command) {
   // PBS Pro may refuse an array of one, and no scheduler needs it.
@@ -49,7 +72,7 @@ std::string job_script(const Scheduler& scheduler, const SchedulerSettings& sett
   }
   lines.insert(lines.end(), {"", "set -e", "cd " + shell_word(folder)});
   lines.insert(lines.end(), settings.setup.begin(), settings.setup.end());
-  lines.emplace_back("unset OMP_PLACES OMP_PROC_BIND  # They would put every point on the same core.");
+  lines.emplace_back(kUnbindLine);
   std::string last = "exec";
   for (const std::string& word : command) last += " " + shell_word(word);
   if (is_array) {
@@ -57,6 +80,13 @@ std::string job_script(const Scheduler& scheduler, const SchedulerSettings& sett
                         1 - scheduler.first_index, settings.tasks);
   }
   return join(lines, "\n") + "\n" + last + "\n";
+}
+
+FileKind job_script_kind() {
+  return {"a job script", [](const std::string& path) {
+            constexpr std::size_t kLongestScript = 1 << 20;
+            return read_start(path, kLongestScript).find(kUnbindLine) != std::string::npos;
+          }};
 }
 
 std::string submit_line(const Scheduler& scheduler, const std::string& script,

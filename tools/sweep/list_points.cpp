@@ -1,10 +1,13 @@
 #include "tools/sweep/list_points.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "sim/core/error.hpp"
 #include "sim/core/hash.hpp"
+#include "sim/core/unused_key.hpp"
 #include "sim/run/config/config.hpp"
 #include "sim/run/config/setting_edits.hpp"
 #include "sim/run/config/yaml.hpp"
@@ -16,21 +19,75 @@ namespace fs = std::filesystem;
 
 constexpr const char* kOwnFile = "/proc/self/exe";
 
-class Identifier {
- public:
-  Identifier(const Registry& registry, std::string program_id)
-      : registry_(registry), program_id_(std::move(program_id)) {}
+bool lies_within(const std::string& key, const std::string& group) { return key.starts_with(group + "."); }
 
-  void identify(const Setting& settings, ListedPoint& point) {
-    RunConfig config = read_config(settings, registry_);
+class PointLister {
+ public:
+  PointLister(const SweepFile& sweep, const Registry& registry, const std::string& program_id)
+      : sweep_(sweep), registry_(registry), list_{.keys = sweep.keys(), .program = program_id} {}
+
+  void add(std::size_t position) {
+    ListedPoint& point = list_.points.emplace_back(ListedPoint{.position = position});
+    for (const Setting& value : sweep_.values(position)) point.values.push_back(value.brief());
+    try {
+      RunConfig config = read_without_unused_keys(point);
+      identify(point, config);
+      if (position == 0) note_units(config);
+    } catch (const InputError& error) {
+      throw InputError("{}{}", error.what(), place_of(point));
+    }
+  }
+
+  PointList finish() {
+    for (const auto& [key, first] : unused_) {
+      if (has_effect_somewhere(key.first, list_.points[first.position])) continue;
+      throw InputError("{}{}", first.refusal, place_of(list_.points[first.position]));
+    }
+    merge_points_that_differ_in_unused_keys();
+    return std::move(list_);
+  }
+
+ private:
+  struct FirstUnused {
+    std::size_t position = 0;
+    std::string refusal;
+  };
+
+  std::string place_of(const ListedPoint& point) const {
+    return fmt::format("\nThis is at the point {}. Nothing was run.", list_.describe(point));
+  }
+
+  RunConfig read_without_unused_keys(ListedPoint& point) {
+    std::string refusals;
+    while (true) {
+      const Setting settings = sweep_.config(point.position, point.unused_keys);
+      try {
+        return read_config(settings, registry_);
+      } catch (const UnusedKey& unused) {
+        if (find_dotted(settings, unused.dotted_key) == nullptr) throw;  // It is a preset's.
+        point.unused_keys.push_back(unused.dotted_key);
+        unused_.try_emplace({unused.dotted_key, swept_groups_around(unused.dotted_key, point)},
+                            FirstUnused{point.position, unused.what()});
+        refusals += fmt::format("{}\n", unused.what());
+      } catch (const InputError& error) {
+        // A mistyped key is often the cause of what is found next.
+        throw InputError("{}{}", refusals, error.what());
+      }
+    }
+  }
+
+  void identify(ListedPoint& point, RunConfig& config) {
     // Contents stand in for paths, so that moving a project repeats nothing.
     Setting stored = store_config(config);
+    Hash hash;
     for (const auto& [key, path] : config.files.read) {
-      auto [known, is_new] = contents_.try_emplace(path);
+      auto [known, is_new] = list_.inputs.try_emplace(point.inputs.emplace_back(path));
       if (is_new) known->second = hash_of_contents(path);
-      set_dotted(stored, key, Setting::scalar(known->second));
+      hash.add(key).add(known->second);
     }
-    point.id = Hash().add(program_id_).add(to_yaml(stored)).digits();
+    for (const auto& [key, path] : config.files.written) hash.add(key).add(path);
+    erase_paths(stored, point.inputs);
+    point.id = hash.add(list_.program).add(to_yaml(stored)).digits();
     point.width = config.settings.machine.mesh.width;
     point.height = config.settings.machine.mesh.height;
     for (const auto& [key, path] : config.files.written) {
@@ -41,28 +98,68 @@ class Identifier {
     }
   }
 
- private:
+  void note_units(RunConfig& config) {
+    for (const ParameterDescription& key :
+         describe_parameters("", [&](Parameters& p) { config.declare(p); })) {
+      if (std::ranges::find(list_.keys, key.key) != list_.keys.end()) list_.units[key.key] = key.unit;
+    }
+  }
+
+  static void erase_paths(Setting& setting, const std::vector<std::string>& paths) {
+    if (std::ranges::find(paths, setting.text) != paths.end()) setting.text = "an input";
+    for (Setting& item : setting.items) erase_paths(item, paths);
+  }
+
+  // A key that is written inside one value of a swept group must have an effect with that very value.
+  std::vector<std::string> swept_groups_around(const std::string& key, const ListedPoint& point) const {
+    std::vector<std::string> values;
+    if (std::ranges::find(list_.keys, key) != list_.keys.end()) return values;
+    for (std::size_t i = 0; i < list_.keys.size(); ++i) {
+      if (lies_within(key, list_.keys[i])) values.push_back(point.values[i]);
+    }
+    return values;
+  }
+
+  bool has_effect_somewhere(const std::string& key, const ListedPoint& unused_at) const {
+    const std::vector<std::string> groups = swept_groups_around(key, unused_at);
+    return std::ranges::any_of(list_.points, [&](const ListedPoint& point) {
+      return swept_groups_around(key, point) == groups &&
+             find_dotted(sweep_.config(point.position, point.unused_keys), key) != nullptr;
+    });
+  }
+
+  void merge_points_that_differ_in_unused_keys() {
+    std::set<std::vector<std::string>> seen;
+    std::vector<ListedPoint> kept;
+    for (ListedPoint& point : list_.points) {
+      for (std::size_t i = 0; i < list_.keys.size(); ++i) {
+        for (const std::string& unused : point.unused_keys) {
+          if (list_.keys[i] == unused || lies_within(list_.keys[i], unused)) point.values[i].clear();
+        }
+      }
+      if (point.unused_keys.empty() || seen.insert(point.values).second) kept.push_back(std::move(point));
+    }
+    list_.points = std::move(kept);
+  }
+
+  const SweepFile& sweep_;
   const Registry& registry_;
-  std::string program_id_;
-  std::map<std::string, std::string> contents_;  // By path, a hash.
-  std::map<std::string, std::string> writers_;   // By path, a point's id.
+  PointList list_;
+  std::map<std::string, std::string> writers_;  // By path, a point's id.
+  // By the key, with the values of the swept groups that hold it.
+  std::map<std::pair<std::string, std::vector<std::string>>, FirstUnused> unused_;
 };
 
 }  // namespace
 
-PointList list_points(const SweepFile& sweep, const Registry& registry, const std::string& program_id) {
-  PointList list{.keys = sweep.keys()};
-  Identifier identifier(registry, program_id);
-  for (std::size_t index = 0; index < sweep.size(); ++index) {
-    ListedPoint& point = list.points.emplace_back();
-    for (const Setting& value : sweep.values(index)) point.values.push_back(value.brief());
-    try {
-      identifier.identify(sweep.config(index), point);
-    } catch (const InputError& error) {
-      throw InputError("{}\nThis is at the point {}. Nothing was run.", error.what(), list.describe(point));
-    }
+PointList list_points(const SweepFile& sweep, const Registry& registry, const std::string& program_id,
+                      const std::function<void(std::size_t listed)>& on_progress) {
+  PointLister lister(sweep, registry, program_id);
+  for (std::size_t position = 0; position < sweep.size(); ++position) {
+    if (on_progress) on_progress(position);
+    lister.add(position);
   }
-  return list;
+  return lister.finish();
 }
 
 std::string program_path() { return fs::read_symlink(kOwnFile).string(); }

@@ -1,6 +1,8 @@
 // Checks every point of a sweep before any runs, and gives each its id.
 #pragma once
 
+#include <functional>
+
 #include "sim/run/registry.hpp"
 #include "tools/sweep/sweep_file.hpp"
 #include "tools/sweep/sweep_folder.hpp"
@@ -8,7 +10,11 @@
 namespace wsesim {
 
 // An id is a hash of the point's whole config, the contents of its input files, and `program_id`.
-PointList list_points(const SweepFile& sweep, const Registry& registry, const std::string& program_id);
+//
+// A key is left out of the points at which it has no effect, and those that then look alike become one. A key
+// that has an effect at no point is refused.
+PointList list_points(const SweepFile& sweep, const Registry& registry, const std::string& program_id,
+                      const std::function<void(std::size_t listed)>& on_progress = {});
 
 // The running program's file.
 std::string program_path();

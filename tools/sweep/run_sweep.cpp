@@ -51,20 +51,31 @@ void fill_point_file(Hdf5Writer& file, Run run, bool check_only, const ClaimMemo
   add_run(file, run);
 }
 
-// Throws only if the point's file cannot be written.
-void run_point(const Setting& config, const Registry& registry, const SweepFolder& folder,
-               const std::string& id, bool check_only, const ClaimMemory& claim) {
-  Hdf5Writer file;
+PointRecord outcome_of(const std::function<void()>& attempt) {
   try {
-    fill_point_file(file, Run(config, registry), check_only, claim);
+    attempt();
+    return {Status::Ok};
   } catch (const FitError& error) {
-    return save_failure(folder, id, check_only, Status::DoesNotFit, error.what());
+    return {Status::DoesNotFit, error.what()};
   } catch (const DeadlockError& error) {
-    return save_failure(folder, id, check_only, Status::Deadlock, error.what());
+    return {Status::Deadlock, error.what()};
   } catch (...) {
-    return save_failure(folder, id, check_only, Status::Error, current_error().what());
+    return {Status::Error, current_error().what()};
   }
-  folder.save(id, check_only, Status::Ok, "", file);
+}
+
+// Throws only what must stop the whole sweep.
+void run_point(const Setting& config, const Registry& registry, const SweepFolder& folder,
+               const PointList& list, const ListedPoint& point, const ClaimMemory& claim) {
+  Hdf5Writer file;
+  const PointRecord outcome =
+      outcome_of([&] { fill_point_file(file, Run(config, registry), list.check_only, claim); });
+  // The point's id stands for the inputs as they were when it was listed.
+  for (const std::string& input : point.inputs) {
+    if (list.has_changed(input)) throw EnvironmentError("{} changed while the sweep was running.", input);
+  }
+  if (outcome.status == Status::Ok) return folder.save(point.id, list.check_only, Status::Ok, "", file);
+  save_failure(folder, point.id, list.check_only, outcome.status, outcome.message);
 }
 
 }  // namespace
@@ -93,11 +104,12 @@ SweepOutcome run_sweep(const SweepFile& sweep, const PointList& list, const Swee
       .memory_bytes = sweep.limits.memory_bytes.value_or(kUsableShareOfMemory *
                                                          static_cast<double>(granted_memory_bytes())),
       .seconds = sweep.limits.point_seconds};
+  if (options.on_start) options.on_start(pending.size(), limits.workers);
   Jobs jobs{.count = pending.size()};
   jobs.run = [&](std::size_t job, const ClaimMemory& claim) {
     omp_set_num_threads(std::max(1, cores / limits.workers));
-    run_point(sweep.config(pending[job]), registry, folder, list.points[pending[job]].id, list.check_only,
-              claim);
+    const ListedPoint& point = list.points[pending[job]];
+    run_point(sweep.config(point.position, point.unused_keys), registry, folder, list, point, claim);
   };
   jobs.on_end = [&](std::size_t job, const std::string& mishap) {
     const ListedPoint& point = list.points[pending[job]];

@@ -16,7 +16,8 @@ struct Shard {
 
 struct SweepOptions {
   Shard shard;
-  int jobs = 0;  // 0: one for each granted core.
+  int jobs = 0;                                                   // 0: one for each granted core.
+  std::function<void(std::size_t to_run, int at_once)> on_start;  // Unless every point has ended before.
   std::function<void(std::size_t ended, std::size_t to_run)> on_progress;
   std::function<void(const ListedPoint&, const PointRecord&)>
       on_point;  // Also for those that had ended before.

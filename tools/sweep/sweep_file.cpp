@@ -46,6 +46,8 @@ void declare_scheduler(Parameters& p, SchedulerSettings& scheduler) {
   }
   declare_lines(p, "setup", scheduler.setup);
   p.integer("tasks", scheduler.tasks, {1, kMaxTasks}, "tasks", "The size of the array job.");
+  p.optional_integer("max_array_size", scheduler.max_array_size, {1, kLargest}, "tasks",
+                     "The most tasks that the site allows in an array.");
 }
 
 Setting expand_range(const Setting& range) {
@@ -192,13 +194,14 @@ std::vector<Setting> SweepFile::values(std::size_t point) const {
   return values;
 }
 
-Setting SweepFile::config(std::size_t point) const {
+Setting SweepFile::config(std::size_t point, const std::vector<std::string>& unused_keys) const {
   // A swept group goes in before a swept key inside it.
   std::vector<Setting> changes = values(point);
   std::ranges::stable_sort(changes, {},
                            [](const Setting& change) { return std::ranges::count(change.key, '.'); });
   Setting config = base_;
   for (const Setting& change : changes) set_dotted(config, change.key, change);
+  for (const std::string& key : unused_keys) set_dotted(config, key, {});
   return config;
 }
 

@@ -16,6 +16,7 @@ struct SchedulerSettings {
   std::vector<std::string> header;  // Directives.
   std::vector<std::string> setup;   // Shell commands.
   int tasks = 16;
+  std::optional<std::int64_t> max_array_size;  // The site's, if it is not the scheduler's default.
 };
 
 struct PointLimits {
@@ -31,7 +32,8 @@ class SweepFile {
   std::vector<std::string> keys() const;
   // One for each key. The last key varies fastest.
   std::vector<Setting> values(std::size_t point) const;
-  Setting config(std::size_t point) const;
+  // `unused_keys` are removed from it, in order.
+  Setting config(std::size_t point, const std::vector<std::string>& unused_keys = {}) const;
 
   SchedulerSettings scheduler;
   PointLimits limits;

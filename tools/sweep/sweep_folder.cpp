@@ -2,21 +2,26 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/run/config/run_files.hpp"
 #include "sim/run/output/files.hpp"
 
 namespace wsesim {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListedPoint, id, values, width, height)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointList, keys, points, check_only)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PointList, keys, points, check_only, program, units, inputs)
 
 namespace {
 
 constexpr const char* kListName = "sweep.json";
+constexpr const char* kListOpening = "{\n \"check_only\"";  // The keys are written in alphabetical order.
 constexpr std::array<std::string_view, 5> kStatusNames{"ok", "does_not_fit", "deadlock", "error", "missing"};
 
 std::string point_file(const std::string& id, bool check_only) {
@@ -25,18 +30,35 @@ std::string point_file(const std::string& id, bool check_only) {
 
 }  // namespace
 
+std::string PointRecord::text(const std::string& key) const {
+  const auto figure = std::ranges::find(figures, key, &Figure::key);
+  const std::string* found = figure == figures.end() ? nullptr : std::get_if<std::string>(&figure->value);
+  return found != nullptr ? *found : "";
+}
+
 std::string PointList::describe(const ListedPoint& point) const {
   std::vector<std::string> parts;
-  for (std::size_t i = 0; i < keys.size(); ++i) parts.push_back(keys[i] + "=" + point.values.at(i));
-  return join(parts);
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    parts.push_back(keys[i] + (point.values.at(i).empty() ? " unset" : "=" + point.values[i]));
+  return printable(join(parts));
 }
 
 std::string PointList::describe(const ListedPoint& point, const PointRecord& record) const {
   return fmt::format("{} at {}{}{}", name_of(record.status), describe(point),
-                     record.message.empty() ? "" : ": ", record.message.substr(0, record.message.find('\n')));
+                     record.message.empty() ? "" : ": ",
+                     printable(record.message.substr(0, record.message.find('\n'))));
+}
+
+bool PointList::has_changed(const std::string& input) const {
+  std::error_code unreachable;
+  return std::filesystem::exists(input, unreachable) && hash_of_contents(input) != inputs.at(input);
 }
 
 std::string name_of(Status status) { return std::string(kStatusNames[static_cast<int>(status)]); }
+
+std::string count_of_points(std::size_t count) {
+  return with_commas(static_cast<std::int64_t>(count)) + (count == 1 ? " point" : " points");
+}
 
 std::string tally(const std::vector<Status>& statuses) {
   std::vector<std::string> parts;
@@ -47,29 +69,69 @@ std::string tally(const std::vector<Status>& statuses) {
   return parts.empty() ? "none" : join(parts);
 }
 
+void WarningTally::add(const PointRecord& record) {
+  std::istringstream text(record.text("warnings"));
+  std::set<std::string> distinct;
+  for (std::string warning; std::getline(text, warning);) {
+    if (distinct.insert(warning).second) ++points_[warning];
+  }
+}
+
+std::vector<std::string> WarningTally::lines() const {
+  std::vector<std::pair<std::string, std::int64_t>> counts(points_.begin(), points_.end());
+  std::ranges::stable_sort(counts, std::greater{}, [](const auto& count) { return count.second; });
+  std::vector<std::string> lines;
+  for (const auto& [warning, points] : counts)
+    lines.push_back(fmt::format("at {}: {}", count_of_points(points), warning));
+  return lines;
+}
+
+SweepFolder::SweepFolder(std::string path) : path_(std::move(path)) {
+  if (path_.empty()) throw InputError("the name of the sweep's folder is empty");
+}
+
 std::string SweepFolder::path(const std::string& name) const {
   return (std::filesystem::path(path_) / name).string();
 }
 
-void SweepFolder::prepare(const PointList& list) const {
+bool SweepFolder::prepare(const PointList& list) const {
+  const std::string text =
+      nlohmann::json(list).dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  const bool is_new =
+      !std::filesystem::exists(path(kListName)) || read_start(path(kListName), text.size()) != text;
+  make_folder(path_);
+  if (is_new) write_file(path(kListName), kind_starting_with("a sweep's list of points", kListOpening), text);
   make_folder(path("points"));
   remove_abandoned_drafts(path_);
   remove_abandoned_drafts(path("points"));
-  const std::string text =
-      nlohmann::json(list).dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-  if (!std::filesystem::exists(path(kListName)) || read_file(path(kListName)) != text)
-    write_file(path(kListName), kind_starting_with("a list of points", "{\n \"check_only\""), text);
+  return is_new;
 }
 
 PointList SweepFolder::read_list() const {
-  if (!std::filesystem::exists(path(kListName))) {
-    throw InputError("{} has no {}, so it is not a folder that `wsesim sweep -o` made", path_, kListName);
+  if (!std::filesystem::exists(path(kListName)) ||
+      read_start(path(kListName), std::strlen(kListOpening)) != kListOpening) {
+    throw InputError("{} is not a folder that `wsesim sweep -o` made: it has no list of points in {}", path_,
+                     kListName);
   }
   try {
     return nlohmann::json::parse(read_file(path(kListName))).get<PointList>();
   } catch (const nlohmann::json::exception& error) {
     throw InputError("{} is damaged ({}). Running the sweep again mends it", path(kListName), error.what());
   }
+}
+
+std::optional<PointList> SweepFolder::find_list() const {
+  try {
+    return read_list();
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+std::vector<PointRecord> SweepFolder::read_all(const PointList& list) const {
+  std::vector<PointRecord> records;
+  for (const ListedPoint& point : list.points) records.push_back(read(point.id, list.check_only));
+  return records;
 }
 
 PointRecord SweepFolder::read(const std::string& id, bool check_only) const {
@@ -93,8 +155,8 @@ PointRecord SweepFolder::read_named(const std::string& name) const {
         record.figures.push_back(std::move(figure));
       }
     }
-  } catch (const InputError&) {
-    return {.message = name + " is damaged"};
+  } catch (const InputError& error) {
+    return {.message = error.what()};
   }
   return record;
 }

@@ -1,8 +1,11 @@
 #include "tools/sweep/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "sim/core/error.hpp"
 #include "sim/core/setting.hpp"
@@ -13,7 +16,9 @@ namespace {
 
 bool belongs_in_table(const std::string& key) {
   const bool is_about_host = key.starts_with("host.") && key != "host.estimated_bytes";
-  return !is_about_host && key != "config" && key != "format_version" && key != "wsesim_version";
+  constexpr std::array kAboutTheFile{"config",  "format_version", "wsesim_version",
+                                     "summary", "figure_units",   "figure_meanings"};
+  return !is_about_host && std::ranges::find(kAboutTheFile, key) == kAboutTheFile.end();
 }
 
 // The values of a swept key: numbers if all of them are, and otherwise text as it was typed.
@@ -23,8 +28,10 @@ Column swept_column(const PointList& list, std::size_t key) {
   for (const ListedPoint& point : list.points) texts.cells.emplace_back(point.values.at(key));
   try {
     for (const ListedPoint& point : list.points) {
+      Cell& cell = numbers.cells.emplace_back();
+      if (point.values[key].empty()) continue;
       const Setting value = Setting::scalar(point.values[key]);
-      Cell& cell = numbers.cells.emplace_back(value.as_real());
+      cell = value.as_real();
       if (value.as_real() == std::floor(value.as_real())) cell = value.as_integer();
     }
   } catch (const InputError&) {
@@ -80,7 +87,8 @@ std::string text_of(const Cell& cell) {
 }
 
 SweepTable make_table(const PointList& list, const std::vector<PointRecord>& records) {
-  SweepTable table{.swept_keys = list.keys};
+  SweepTable table{.swept_keys = list.keys, .units = list.units};
+  std::set<std::string> unit_lists;  // Most points have the same.
   for (std::size_t key = 0; key < list.keys.size(); ++key) table.columns.push_back(swept_column(list, key));
   for (std::size_t row = 0; row < records.size(); ++row) {
     const auto put = [&](const std::string& name, Cell cell) {
@@ -92,6 +100,11 @@ SweepTable make_table(const PointList& list, const std::vector<PointRecord>& rec
       column.cells[row] = std::move(cell);
     };
     const PointRecord& record = records[row];
+    if (const std::string version = record.text("wsesim_version"); !version.empty())
+      table.points_version = version;
+    if (const std::string units = record.text("figure_units");
+        !units.empty() && unit_lists.insert(units).second)
+      table.units.merge(nlohmann::json::parse(units).get<std::map<std::string, std::string>>());
     put("status", name_of(record.status));
     put("message", record.message);
     put("file", record.status == Status::Ok ? record.file : "");

@@ -1,6 +1,7 @@
 // The results of a sweep as one table, with a row for each point.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct SweepTable {
   std::vector<std::string> swept_keys;
   std::vector<std::string> objectives;  // Of the `pareto` column, if there is one.
   std::vector<Column> columns;
+  std::string points_version;                // Of the wsesim that ran the points.
+  std::map<std::string, std::string> units;  // By column, where the config or the points declare one.
 };
 
 // `records` has one for each point of `list`. The host's timings are left out, so that a sweep always gives
@@ -34,6 +37,6 @@ double number_in(const Cell& cell);
 std::string text_of(const Cell& cell);
 
 std::string to_csv(const SweepTable& table);
-void save_hdf5(const SweepTable& table, const std::string& path);
+void add_table(Hdf5Writer& file, const SweepTable& table);
 
 }  // namespace wsesim

@@ -1,82 +1,118 @@
-// A sweep's table as CSV and as HDF5.
-#include <algorithm>
+#include "tools/sweep/table_files.hpp"
 
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <utility>
+
+#include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/run/output/result_file.hpp"
-#include "tools/sweep/table.hpp"
+#include "sim/run/output/files.hpp"
 
 namespace wsesim {
 namespace {
 
-std::string csv_field(const Cell& cell) {
-  std::string text = text_of(cell);
-  if (!std::holds_alternative<std::string>(cell)) return text;
-  // A spreadsheet would run this as a formula.
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+FileKind csv_table_kind() {
+  const auto has_our_header = [](const std::string& path) {
+    constexpr std::size_t kLongestHeader = 1 << 16;
+    const std::string start = read_start(path, kLongestHeader);
+    return start.find(",status,message,file,width,height,cycles") < start.find('\n');
+  };
+  return {"a sweep's table", has_our_header};
 }
 
-// Keys carry their unit in their name.
-std::string units_of(const std::string& key) {
-  const std::vector<std::pair<std::string, std::string>> endings{{"cycles", "cycles"},     {"bytes", "bytes"},
-                                                                 {"wavelets", "wavelets"}, {"seconds", "s"},
-                                                                 {"joules", "J"},          {"hz", "Hz"}};
-  for (const auto& [ending, units] : endings) {
-    if (key.ends_with(ending)) return units;
+FileKind hdf5_table_kind() { return hdf5_kind("a sweep's table", "swept_keys"); }
+
+bool is_of_kind(const std::string& path, const FileKind& kind) {
+  std::error_code unreachable;
+  return std::filesystem::is_regular_file(path, unreachable) && kind.recognises(path);
+}
+
+void add_stamps(nlohmann::json& stamps, const std::filesystem::path& path) {
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0) return;
+  if (S_ISDIR(file.st_mode)) {
+    for (const auto& entry : std::filesystem::directory_iterator(path)) add_stamps(stamps, entry.path());
+  } else {
+    stamps[path.string()] = {file.st_size, file.st_mtim.tv_sec * 1'000'000'000 + file.st_mtim.tv_nsec};
   }
-  return "1";
-}
-
-template <class T>
-bool holds(const Cell& cell) {
-  return std::holds_alternative<T>(cell);
-}
-
-template <class T>
-std::vector<T> converted(const Column& column, T (*convert)(const Cell&)) {
-  std::vector<T> values;
-  for (const Cell& cell : column.cells) values.push_back(convert(cell));
-  return values;
 }
 
 }  // namespace
 
-std::string to_csv(const SweepTable& table) {
-  std::vector<std::string> fields;
-  for (const Column& column : table.columns) fields.push_back(csv_field(column.name));
-  std::string csv = join(fields, ",") + "\n";
-  for (std::size_t row = 0; row < table.columns.at(0).cells.size(); ++row) {
-    fields.clear();
-    for (const Column& column : table.columns) fields.push_back(csv_field(column.cells[row]));
-    csv += join(fields, ",") + "\n";
+InputSurvey survey_inputs(const PointList& list) {
+  InputSurvey survey;
+  nlohmann::json stamps = nlohmann::json::object();
+  for (const auto& [path, hash] : list.inputs) {
+    add_stamps(stamps, path);  // First, so that a change during the hashing is noticed later.
+    if (list.has_changed(path)) survey.changed.push_back(path);
   }
-  return csv;
+  survey.stamps = stamps.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return survey;
 }
 
-void save_hdf5(const SweepTable& table, const std::string& path) {
+TableFiles::TableFiles(const SweepFolder& folder)
+    : folder_(folder), csv_path_(folder.path("results.csv")), hdf5_path_(folder.path("results.h5")) {}
+
+void TableFiles::save(const SweepTable& table, const InputSurvey& inputs) const {
+  check_writable(hdf5_path_, hdf5_table_kind());
+  write_file(csv_path_, csv_table_kind(), to_csv(table));
+  save_hdf5(table, inputs);
+}
+
+void TableFiles::save_hdf5(const SweepTable& table, const InputSurvey& inputs) const {
   Hdf5Writer file;
-  add_versions(file);
-  std::vector<std::string> names;
-  for (const Column& column : table.columns) {
-    std::string& name = names.emplace_back(column.name);
-    std::ranges::replace(name, '/', '_');
-    const Axis points{"point", column.cells.size()};
-    if (std::ranges::any_of(column.cells, holds<std::string>)) {
-      file.add_texts("/" + name, points, converted(column, text_of));
-    } else if (std::ranges::all_of(column.cells, holds<std::int64_t>)) {
-      const auto whole = [](const Cell& cell) { return std::get<std::int64_t>(cell); };
-      file.add(Dataset{"/" + name, units_of(name), {points}, converted(column, +whole)});
-    } else {
-      file.add(Dataset{"/" + name, units_of(name), {points}, converted(column, number_in)});
+  add_table(file, table);
+  file.add(Figure{"input_stamps", inputs.stamps});
+  file.add(Figure{"changed_inputs", join(inputs.changed, "\n")});
+  file.add(Figure{"as_run", inputs.are_changes_accepted});
+  file.save(hdf5_path_, hdf5_table_kind());
+}
+
+bool TableFiles::has_csv() const { return is_of_kind(csv_path_, csv_table_kind()); }
+
+bool TableFiles::has_hdf5() const { return is_of_kind(hdf5_path_, hdf5_table_kind()); }
+
+bool TableFiles::exist() const { return has_csv() || has_hdf5(); }
+
+void TableFiles::check_refreshable() const {
+  if (has_csv()) check_writable(csv_path_, csv_table_kind());
+  if (has_hdf5()) check_writable(hdf5_path_, hdf5_table_kind());
+}
+
+std::vector<std::string> TableFiles::saved_objectives() const {
+  std::vector<std::string> objectives;
+  if (!has_hdf5()) return objectives;
+  std::istringstream lines(PointRecord{.figures = read_hdf5_figures(hdf5_path_)}.text("pareto_objectives"));
+  for (std::string line; std::getline(lines, line);) objectives.push_back(line);
+  return objectives;
+}
+
+void TableFiles::refresh(const PointList& list) const {
+  if (!exist()) return;
+  const InputSurvey inputs = survey_inputs(list);
+  const std::vector<std::string> objectives = saved_objectives();
+  // Another shard may end and write its table while this one is made, and would then be overwritten with
+  // less. So the points are read again afterwards. If they keep changing, a shard that is still running comes
+  // later.
+  constexpr int kMostRounds = 3;
+  std::vector<PointRecord> records = folder_.read_all(list);
+  for (int round = 0; round < kMostRounds; ++round) {
+    SweepTable table = make_table(list, records);
+    table.objectives = objectives;
+    try {
+      if (!objectives.empty()) mark_pareto_front(table, objectives);
+    } catch (
+        const InputError&) {  // NOLINT(bugprone-empty-catch): until a point ends, its columns are absent.
     }
+    if (has_csv()) write_file(csv_path_, csv_table_kind(), to_csv(table));
+    if (has_hdf5()) save_hdf5(table, inputs);
+    const std::vector<PointRecord> written = std::exchange(records, folder_.read_all(list));
+    if (std::ranges::equal(written, records, {}, &PointRecord::status, &PointRecord::status)) return;
   }
-  file.add(Figure{"columns", join(names, "\n")});
-  file.add(Figure{"swept_keys", join(table.swept_keys, "\n")});
-  file.add(Figure{"pareto_objectives", join(table.objectives, "\n")});
-  file.save(path, hdf5_kind("a sweep's table", "swept_keys"));
 }
 
 }  // namespace wsesim

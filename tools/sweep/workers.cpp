@@ -31,10 +31,11 @@ struct Message {
   std::array<char, 2048> error{};
 };
 
-[[noreturn]] void work(const Jobs& jobs, std::size_t job, int socket, pid_t parent) {
+[[noreturn]] void work(const Jobs& jobs, std::size_t job, int socket) {
   // An orphan would go on beside the sweep that is started in its parent's place.
+  std::signal(SIGTERM, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  if (getppid() != parent) _exit(1);
+  if (char any = 0; recv(socket, &any, 1, MSG_DONTWAIT) == 0) _exit(1);  // The parent has gone already.
   Message message;
   try {
     jobs.run(job, [&](std::int64_t bytes) {
@@ -56,13 +57,12 @@ class Worker {
 
   Worker(const Jobs& jobs, std::size_t job) : job(job) {
     std::array<int, 2> ends{};
-    const pid_t parent = getpid();
     std::fflush(nullptr);
     if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends.data()) != 0 || (pid_ = fork()) < 0) {
       throw EnvironmentError("cannot start a process: {}. Try a smaller --jobs", std::strerror(errno));
     }
-    if (pid_ == 0) work(jobs, job, ends[1], parent);
-    close(ends[1]);
+    close(ends[pid_ == 0 ? 0 : 1]);
+    if (pid_ == 0) work(jobs, job, ends[1]);
     socket = ends[0];
   }
   Worker(const Worker&) = delete;

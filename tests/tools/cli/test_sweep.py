@@ -3,11 +3,13 @@ import csv
 import os
 import random
 import resource
+import select
 import signal
 import subprocess
 import time
 from pathlib import Path
 
+import numpy
 import pytest
 import xarray
 
@@ -101,3 +103,94 @@ def test_a_refused_submission_is_reported(wsesim):
     done = wsesim("sweep", write_sweep(2), "-o", "out", "--scheduler", "pbs", "--submit", code=1,
                   env={**os.environ, "PATH": os.getcwd()})
     assert "no such queue" in done.stderr and "did not take the job" in done.stderr
+
+
+def test_an_array_is_no_larger_than_slurm_allows_by_default(wsesim):
+    done = wsesim("sweep", write_sweep(1004, "scheduler: {tasks: 2000}"), "-o", "out", "--scheduler", "slurm")
+    script = Path("out/job.slurm.sh")
+    assert "--array=0-1000\n" in script.read_text() and '))/1001"' in script.read_text()
+    assert "max_array_size" in done.stdout
+    wsesim("sweep", write_sweep(8, "scheduler: {max_array_size: 3}"), "-o", "out", "--scheduler", "slurm")
+    assert "--array=0-2\n" in script.read_text()
+
+
+def test_shards_complete_and_collect_with_locks_refused_and_one_process_id(wsesim, on_cluster):
+    sweep = write_sweep(60)
+    shards = [subprocess.Popen([wsesim.path, "sweep", sweep, "-o", "out", "--jobs", "2", "--shard", f"{i}/2"],
+                               env=on_cluster) for i in (1, 2)]
+    assert [shard.wait() for shard in shards] == [0, 0]
+    assert "60 ok. 0 of them ran now" in wsesim("sweep", sweep, "-o", "out", env=on_cluster).stdout
+    assert "60 ok" in wsesim("collect", "out", env=on_cluster).stdout
+    wsesim("sweep", sweep, "-o", "calm")
+    assert Path("out/results.csv").read_text() == collected(wsesim, "calm")
+
+
+def test_a_log_shows_life_before_the_inputs_have_been_read(wsesim):
+    os.mkfifo("slow.mtx")
+    Path("sweep.yaml").write_text("base: {kernel: {type: gnn, graph: {file: slow.mtx}}}\nsweep: {run.seed: [1, 2]}")
+    with subprocess.Popen([wsesim.path, "sweep", "sweep.yaml", "-o", "out"], stdout=subprocess.PIPE) as process:
+        assert select.select([process.stdout], [], [], 60)[0]
+        first = process.stdout.readline()
+        process.kill()
+    assert first.startswith(b"Checking 2 points")
+
+
+GRAPH_BASE = ("base: {machine: {mesh: [4, 4]}, kernel: {type: gnn, features: 4, %s"
+              "graph: {generate: {model: uniform, vertices: 32, entries: 64}}}}\n")
+
+
+def test_a_key_is_left_out_of_the_points_that_it_does_not_apply_to(wsesim):
+    Path("sweep.yaml").write_text(GRAPH_BASE % "" + "sweep: {kernel.mapping: [grid, shards], kernel.replicas: [1, 2]}")
+    wsesim("sweep", "sweep.yaml", "-o", "out")
+    rows = [(row["kernel.mapping"], row["kernel.replicas"], row["status"]) for row in rows_of(collected(wsesim, "out"))]
+    assert rows == [("grid", "1", "ok"), ("grid", "2", "ok"), ("shards", "", "ok")]
+    Path("sweep.yaml").write_text(GRAPH_BASE % "replicas: 2, " + "sweep: {kernel.mapping: [shards, grid]}")
+    assert "2 ok. 0 of them ran now" in wsesim("sweep", "sweep.yaml", "-o", "out").stdout
+
+
+def test_a_key_of_a_layer_may_apply_to_only_some_points(wsesim):
+    numpy.save("w.npy", numpy.ones((2, 4), "f4"))
+    Path("sweep.yaml").write_text(GRAPH_BASE % "layers: [{type: sage, out: 2, self_weight: w.npy}], "
+                                  + "sweep: {kernel.layers.0.type: [sage, gcn]}")
+    assert "2 ok" in wsesim("sweep", "sweep.yaml", "-o", "out").stdout
+
+
+@pytest.mark.parametrize("swept, words", [
+    ("kernel.mapping: [shards, owner], kernel.replicas: [1, 2]", "replicas: would be ignored"),
+    ("kernel.mapping: [grid, shards], kernel.replicsa: [1, 2]", "Did you mean 'replicas'"),
+    ("placement: [{strategy: random, seed: 1}, {strategy: cyclic, seed: 2}]", "seed: would be ignored"),
+])
+def test_a_key_that_applies_nowhere_or_a_bad_expression_refuses_the_sweep(wsesim, swept, words):
+    Path("sweep.yaml").write_text(GRAPH_BASE % "" + "sweep: {%s}" % swept)
+    assert words in wsesim("sweep", "sweep.yaml", "-o", "out", code=2).stderr
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("name, command", [
+    ("sweep.json", ["sweep", "sweep.json", "-o", "."]),
+    ("job.slurm.sh", ["sweep", "sweep.yaml", "-o", ".", "--scheduler", "slurm"]),
+    ("results.csv", ["collect", "."]),
+    ("results.h5", ["collect", "."]),
+])
+def test_a_users_file_is_not_replaced(wsesim, name, command):
+    theirs = {"sweep.json": '{"base": {"kernel": {"type": "traffic"}}, "sweep": {"kernel.wavelets": [1]}}',
+              "job.slurm.sh": "#!/bin/bash\nsrun mine\n"}.get(name, "name,status,cycles\nmine,ok,1\n")
+    Path(name).write_text(theirs)
+    if name != "sweep.json":
+        wsesim("sweep", write_sweep(2), "-o", ".")
+    before = set(os.listdir())
+    assert name in wsesim(*command, code=2).stderr
+    assert Path(name).read_text() == theirs and set(os.listdir()) == before
+
+
+def test_a_table_keeps_its_mode_and_a_read_only_one_is_refused(wsesim):
+    wsesim("sweep", write_sweep(2), "-o", "out")
+    wsesim("collect", "out")
+    table = Path("out/results.csv")
+    table.chmod(0o600)
+    wsesim("sweep", write_sweep(4), "-o", "out")
+    assert table.stat().st_mode & 0o777 == 0o600 and len(rows_of(table.read_text())) == 4
+    table.chmod(0o444)
+    for command in (["collect", "out"], ["sweep", write_sweep(6), "-o", "out"]):
+        assert "read-only" in wsesim(*command, code=1).stderr
+    assert len(list(Path("out/points").iterdir())) == len(rows_of(table.read_text())) == 4

@@ -21,6 +21,7 @@ struct SweepBench {
     PointList list = list_points(sweep, stream_registry(), program);
     list.check_only = check_only;
     folder.prepare(list);
+    after_listing();
     const auto keep = [&](const ListedPoint& point, const PointRecord& record) {
       records[point.values[0]] = record;
     };
@@ -31,6 +32,7 @@ struct SweepBench {
   SweepFolder folder{scratch.path("out")};
   std::string program = "one";
   bool check_only = false;
+  std::function<void()> after_listing = [] {};
   std::map<std::string, PointRecord> records;  // By the value of the first key.
 };
 
@@ -84,6 +86,14 @@ TEST_CASE_FIXTURE(SweepBench, "one bad config stops the sweep before anything ru
   check_error<InputError>([&] { run("sweep: {kernel.words: [1, 2], kernel.export: [a]}"); },
                           {"several points"});
   CHECK(!std::filesystem::exists(scratch.path("out")));
+}
+
+TEST_CASE_FIXTURE(SweepBench,
+                  "a point whose input changes after it was listed is not stored under the old id") {
+  scratch.write("graph.txt", "1 2");
+  after_listing = [&] { scratch.write("graph.txt", "1 3"); };
+  check_error<EnvironmentError>([&] { run("sweep: {kernel.file: [graph.txt]}"); }, {"graph.txt changed"});
+  CHECK(std::filesystem::is_empty(scratch.path("out/points")));
 }
 
 TEST_CASE("jobs whose claims do not fit together take turns") {
