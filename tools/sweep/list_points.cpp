@@ -21,27 +21,38 @@ constexpr const char* kOwnFile = "/proc/self/exe";
 
 bool lies_within(const std::string& key, const std::string& group) { return key.starts_with(group + "."); }
 
+// The values, with a mark in place of each number or list of numbers.
+std::vector<std::string> choices_among(std::vector<std::string> values) {
+  for (std::string& value : values) {
+    if (!value.empty() && value.find_first_not_of("0123456789.e+-[], ") == std::string::npos) value = "0";
+  }
+  return values;
+}
+
 class PointLister {
  public:
   PointLister(const SweepFile& sweep, const Registry& registry, const std::string& program_id)
-      : sweep_(sweep), registry_(registry), list_{.keys = sweep.keys(), .program = program_id} {}
-
-  void add(std::size_t position) {
-    ListedPoint& point = list_.points.emplace_back(ListedPoint{.position = position});
-    for (const Setting& value : sweep_.values(position)) point.values.push_back(value.brief());
-    try {
-      RunConfig config = read_without_unused_keys(point);
-      identify(point, config);
-      if (position == 0) note_units(config);
-    } catch (const InputError& error) {
-      throw InputError("{}{}", error.what(), place_of(point));
+      : sweep_(sweep), registry_(registry), list_{.keys = sweep.keys(), .program = program_id} {
+    for (std::size_t position = 0; position < sweep.size(); ++position) {
+      ListedPoint& point = list_.points.emplace_back(ListedPoint{.position = position});
+      for (const Setting& value : sweep.values(position)) point.values.push_back(value.brief());
     }
   }
 
-  PointList finish() {
-    for (const auto& [key, first] : unused_) {
-      if (has_effect_somewhere(key.first, list_.points[first.position])) continue;
-      throw InputError("{}{}", first.refusal, place_of(list_.points[first.position]));
+  PointList list(const std::function<void(std::size_t)>& on_progress) {
+    // Whether a key applies depends on choices and not on numbers. So one point for each set of choices goes
+    // first, and a mistyped key is refused without reading all the others.
+    std::set<std::vector<std::string>> seen;
+    std::vector<std::size_t> first;
+    std::vector<std::size_t> others;
+    for (const ListedPoint& point : list_.points)
+      (seen.insert(choices_among(point.values)).second ? first : others).push_back(point.position);
+    for (const std::vector<std::size_t>& positions : {first, others}) {
+      for (const std::size_t position : positions) {
+        if (on_progress) on_progress(checked_.size());
+        check(checked_.emplace_back(position));
+      }
+      refuse_keys_without_effect();
     }
     merge_points_that_differ_in_unused_keys();
     return std::move(list_);
@@ -52,6 +63,24 @@ class PointLister {
     std::size_t position = 0;
     std::string refusal;
   };
+
+  void check(std::size_t position) {
+    ListedPoint& point = list_.points[position];
+    try {
+      RunConfig config = read_without_unused_keys(point);
+      identify(point, config);
+      if (position == 0) note_units(config);
+    } catch (const InputError& error) {
+      throw InputError("{}{}", error.what(), place_of(point));
+    }
+  }
+
+  void refuse_keys_without_effect() const {
+    for (const auto& [key, first] : unused_) {
+      if (has_effect_somewhere(key.first, list_.points[first.position])) continue;
+      throw InputError("{}{}", first.refusal, place_of(list_.points[first.position]));
+    }
+  }
 
   std::string place_of(const ListedPoint& point) const {
     return fmt::format("\nThis is at the point {}. Nothing was run.", list_.describe(point));
@@ -122,7 +151,8 @@ class PointLister {
 
   bool has_effect_somewhere(const std::string& key, const ListedPoint& unused_at) const {
     const std::vector<std::string> groups = swept_groups_around(key, unused_at);
-    return std::ranges::any_of(list_.points, [&](const ListedPoint& point) {
+    return std::ranges::any_of(checked_, [&](std::size_t position) {
+      const ListedPoint& point = list_.points[position];
       return swept_groups_around(key, point) == groups &&
              find_dotted(sweep_.config(point.position, point.unused_keys), key) != nullptr;
     });
@@ -145,6 +175,7 @@ class PointLister {
   const SweepFile& sweep_;
   const Registry& registry_;
   PointList list_;
+  std::vector<std::size_t> checked_;
   std::map<std::string, std::string> writers_;  // By path, a point's id.
   // By the key, with the values of the swept groups that hold it.
   std::map<std::pair<std::string, std::vector<std::string>>, FirstUnused> unused_;
@@ -154,12 +185,7 @@ class PointLister {
 
 PointList list_points(const SweepFile& sweep, const Registry& registry, const std::string& program_id,
                       const std::function<void(std::size_t listed)>& on_progress) {
-  PointLister lister(sweep, registry, program_id);
-  for (std::size_t position = 0; position < sweep.size(); ++position) {
-    if (on_progress) on_progress(position);
-    lister.add(position);
-  }
-  return lister.finish();
+  return PointLister(sweep, registry, program_id).list(on_progress);
 }
 
 std::string program_path() { return fs::read_symlink(kOwnFile).string(); }

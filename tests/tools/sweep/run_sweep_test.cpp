@@ -96,6 +96,15 @@ TEST_CASE_FIXTURE(SweepBench,
   CHECK(std::filesystem::is_empty(scratch.path("out/points")));
 }
 
+TEST_CASE("a mistyped key is refused without checking every point") {
+  const SweepFile sweep(
+      parse_yaml("base: {kernel: {type: stream}}\nsweep: {kernel.wrods: {from: 1, to: 999}}", "s.yaml"));
+  std::size_t checked = 0;
+  check_error<InputError>([&] { list_points(sweep, stream_registry(), "", [&](std::size_t) { ++checked; }); },
+                          {"'words'"});
+  CHECK(checked == 1);
+}
+
 TEST_CASE("jobs whose claims do not fit together take turns") {
   constexpr std::int64_t kTerabyte = 1'000'000'000'000;
   const ScratchFolder scratch;
