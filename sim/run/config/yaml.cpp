@@ -8,15 +8,11 @@
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml_check.hpp"
 #include "sim/run/output/files.hpp"
 
 namespace wsesim {
 namespace {
-
-constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
-// A few aliases can stand for a huge or an endless tree.
-constexpr int kMaxValues = 1'000'000;
-constexpr int kMaxDepth = 64;
 
 // A hint at what typing or pasting has left in the text.
 std::string_view likely_cause(std::string_view text) {
@@ -37,6 +33,7 @@ class Converter {
       throw InputError("{}: its lines end in a lone carriage return. Save it with LF or CRLF", name_);
     }
     try {
+      check_yaml(text);
       std::vector<YAML::Node> documents;
       for (const YAML::Node& document : YAML::LoadAll(text)) {
         if (!document.IsNull()) documents.push_back(document);
@@ -46,7 +43,9 @@ class Converter {
                          origin(documents[1].Mark()));
       }
       if (documents.empty()) return {.origin = name_, .folder = folder_};
-      return convert(documents[0], documents[0].Mark(), 0);
+      return convert(documents[0], documents[0].Mark());
+    } catch (const YAML::RepresentationException& error) {
+      throw InputError("{}: {}", origin(error.mark), error.msg);
     } catch (const YAML::Exception& error) {
       throw InputError("{}: not valid YAML: {}{}", origin(error.mark), error.msg, likely_cause(text));
     }
@@ -57,32 +56,26 @@ class Converter {
     return has_lines_ && mark.line >= 0 ? fmt::format("{}:{}", name_, mark.line + 1) : name_;
   }
 
-  Setting convert(const YAML::Node& node, const YAML::Mark& mark, int depth) {
-    if (node.IsScalar()) bytes_ += node.Scalar().size();
-    if (++values_ > kMaxValues || depth > kMaxDepth || bytes_ > kMaxFileBytes) {
-      throw InputError(
-          "{}: with its aliases expanded, this is past the limit of {} values, {} levels or {} MiB",
-          origin(mark), with_commas(kMaxValues), kMaxDepth, kMaxFileBytes >> 20);
-    }
+  Setting convert(const YAML::Node& node, const YAML::Mark& mark) {
     Setting setting{.origin = origin(mark), .folder = folder_};
     if (node.IsScalar()) {
       setting.kind = Setting::Kind::Scalar;
       setting.text = node.Scalar();
     } else if (node.IsSequence()) {
       setting.kind = Setting::Kind::List;
-      for (const YAML::Node& item : node) setting.items.push_back(convert(item, item.Mark(), depth + 1));
+      for (const YAML::Node& item : node) setting.items.push_back(convert(item, item.Mark()));
     } else if (node.IsMap()) {
       setting.kind = Setting::Kind::Map;
-      convert_entries(node, depth, setting);
+      convert_entries(node, setting);
     }
     return setting;
   }
 
-  void convert_entries(const YAML::Node& node, int depth, Setting& map) {
+  void convert_entries(const YAML::Node& node, Setting& map) {
     std::vector<Setting> inherited;
     std::set<std::string> keys;
     for (const auto& entry : node) {
-      Setting value = convert(entry.second, entry.first.Mark(), depth + 1);
+      Setting value = convert(entry.second, entry.first.Mark());
       if (!entry.first.IsScalar()) throw InputError("{}: a key must be a plain name", value.origin);
       value.key = entry.first.Scalar();
       if (value.key == "<<" && !inherited.empty()) {
@@ -111,8 +104,6 @@ class Converter {
   std::string name_;
   std::string folder_;
   bool has_lines_;
-  int values_ = 0;
-  std::size_t bytes_ = 0;
 };
 
 void emit(YAML::Emitter& out, const Setting& setting) {
@@ -139,8 +130,8 @@ Setting parse_yaml(const std::string& text, const std::string& name, const std::
 }
 
 Setting load_yaml(const std::string& path) {
-  if (path == "-") return parse_yaml(read_file("/dev/stdin", kMaxFileBytes), "standard input");
-  return parse_yaml(read_file(path, kMaxFileBytes), path, folder_of(path));
+  if (path == "-") return parse_yaml(read_file("/dev/stdin", kMaxYamlBytes), "standard input");
+  return parse_yaml(read_file(path, kMaxYamlBytes), path, folder_of(path));
 }
 
 std::string to_yaml(const Setting& setting) {

@@ -36,6 +36,40 @@ TEST_CASE("ambiguous or broken YAML is refused with its line") {
 
 TEST_CASE("an alias that holds itself is refused") { check_yaml_refused("a: &a [*a]", {"limit"}); }
 
+TEST_CASE("aliases that stand for a huge or a deep tree are refused") {
+  std::string wide = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n";
+  std::string deep = wide;
+  for (int level = 1; level < 70; ++level) {
+    wide += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}]\n", level, level - 1);
+    deep += fmt::format("a{0}: &a{0} [*a{1}]\n", level, level - 1);
+  }
+  check_yaml_refused(wide, {"a.yaml:12", "limit"});
+  check_yaml_refused(deep, {"a.yaml:64", "limit"});
+  check_yaml_refused(std::string(2'000'000, '['), {"limit"});
+}
+
+TEST_CASE("an unclosed quote is refused with its line, whatever follows it") {
+  for (const std::string rest :
+       {"", "\n", "\nrun: {seed: 1}\n", "\n  values: true\"\n", "\nb: \"c\"\n", "\nb: c\\q\n", "\n---\n"}) {
+    CAPTURE(rest);
+    check_yaml_refused("output:\n  file: \"a.h5" + rest, {"a.yaml:2", "quote"});
+  }
+  check_yaml_refused("\xEF\xBB\xBF# it's\r\na: &x 'b''\r\nc: 1\r\n", {"a.yaml:2", "quote"});
+  check_yaml_refused("a: {b: \"c}\nd: 1\n", {"a.yaml:1", "quote"});
+  Setting config = Setting::map();
+  check_error<InputError>([&] { apply_override(config, "a=\"b\n"); }, {"--set", "quote"});
+  CHECK(parse_yaml("a: \"b\n  c: d\"\ne: it's 5\"\nf: |\n  \"g\n", "a.yaml").find("a")->text == "b c: d");
+}
+
+TEST_CASE("a comma outside any brackets is refused") {
+  for (const char* text :
+       {"{kernel: {type: traffic}, machine: {mesh: [2, 2]}},", ",", "[1],\n[2]", "\"a\",", "---\n,"}) {
+    check_yaml_refused(text, {"a.yaml:", "comma"});
+  }
+  Setting config = Setting::map();
+  check_error<InputError>([&] { apply_override(config, "a=[2, 2],"); }, {"--set", "comma"});
+}
+
 TEST_CASE("awkward text survives being written and read") {
   for (const char* text :
        {"null", "~", "", "a: b", "# no", " x", "[1]", "*u", "two\nlines", "it's \"so\"", "é"}) {
