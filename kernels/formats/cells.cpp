@@ -63,6 +63,11 @@ void split_at(std::string_view line, char separator, std::vector<std::string_vie
   };
   for (std::size_t at = 0; at < line.size(); ++at) {
     const std::size_t start = at;
+    // NetworkX ends a row with {'weight': 2.0, ...}, which holds separators and is one cell.
+    if (const std::size_t first = line.find_first_not_of(' ', at);
+        first != kNone && line[first] == '{' && !cells.empty()) {
+      if (const std::size_t last = line.rfind('}'); last != kNone && last > first) at = last;
+    }
     for (bool quoted = false; at < line.size() && (quoted || !separates(line[at])); ++at) {
       if (line[at] == '"') quoted = !quoted;
     }

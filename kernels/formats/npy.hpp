@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -40,8 +39,20 @@ class NpyArray {
 
 NpyArray read_npy(const std::string& path);
 
-// The arrays of a .npz archive, by name.
-std::map<std::string, NpyArray> read_npz(const std::string& path);
+// A .npz archive. An array is unpacked only when it is asked for.
+class NpzFile {
+ public:
+  explicit NpzFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  const std::vector<std::string>& names() const { return names_; }
+  bool has(const std::string& name) const;
+  NpyArray read(const std::string& name) const;  // One that is absent is an InputError.
+
+ private:
+  std::string path_;
+  std::vector<std::string> names_;
+};
 
 // A .npy file's values in C order, such as a matrix of features. A shape other than `shape` is an InputError
 // that says what its axes mean, as in "(vertices, features)".

@@ -11,7 +11,6 @@
 namespace wsesim {
 namespace {
 
-constexpr std::size_t kMostTitles = 12;
 constexpr std::size_t kMostCommentsKept = 100;
 
 std::size_t count_numbers(const Cells& cells) { return std::ranges::count_if(cells.text, spells_number); }
@@ -27,7 +26,8 @@ std::vector<std::string> names_in(std::string_view line) {
   return names;
 }
 
-// ",0,1": what pandas writes for an index and columns that have no names.
+}  // namespace
+
 bool is_numbered_header(const Cells& cells) {
   for (std::size_t column = 0; column < cells.size(); ++column) {
     if (cells.text[column] != (column == 0 ? "" : std::to_string(column - 1))) return false;
@@ -35,25 +35,34 @@ bool is_numbered_header(const Cells& cells) {
   return true;
 }
 
-}  // namespace
-
 Table::Table(const std::string& path, std::size_t numbers_in_a_row, ColumnNames known)
     : lines_(path), numbers_in_a_row_(numbers_in_a_row) {
+  start([&](const std::vector<std::string>& names) {
+    const auto is_present = [&](std::string_view name) { return std::ranges::count(names, name) > 0; };
+    return std::ranges::count_if(known, is_present) >= std::min<long>(2, std::ssize(cells_.text));
+  });
+}
+
+Table::Table(const std::string& path, std::size_t numbers_in_a_row, const HeaderTest& is_header)
+    : lines_(path), numbers_in_a_row_(numbers_in_a_row) {
+  start(is_header);
+}
+
+void Table::start(const HeaderTest& is_header) {
   read_preamble();
   if (!row_waits_) return;
   refuse_doubtful_titles();
-  find_header(known);
+  find_header(is_header);
   packed_ = header_line_.empty();
   if (packed_) cells_.split_packed(lines_.line());
   width_ = packed_ ? cells_.size() : names_.size();
 }
 
-bool Table::is_row(const Cells& cells) const {
-  if (count_numbers(cells) < numbers_in_a_row_) return false;
+bool is_table_row(const Cells& cells, std::size_t numbers) {
+  if (count_numbers(cells) < numbers) return false;
   // Between blanks, numbers may just be words of a title, unless they come first.
   return cells.separator != ' ' ||
-         std::all_of(cells.text.begin(), cells.text.begin() + static_cast<long>(numbers_in_a_row_),
-                     spells_number);
+         std::all_of(cells.text.begin(), cells.text.begin() + static_cast<long>(numbers), spells_number);
 }
 
 void Table::read_preamble() {
@@ -96,18 +105,13 @@ void Table::refuse_doubtful_titles() const {
   }
 }
 
-void Table::find_header(ColumnNames known) {
-  // Words between blanks, or in a comment, are most often prose. It takes two known names to make them a
-  // header.
-  const auto names_are_known = [&] {
-    const auto is_present = [&](std::string_view name) { return std::ranges::count(names_, name) > 0; };
-    return std::ranges::count_if(known, is_present) >= std::min<long>(2, std::ssize(cells_.text));
-  };
+// Words between blanks, or in a comment, are most often prose. It takes known names to make them a header.
+void Table::find_header(const HeaderTest& is_header) {
   for (auto title = titles_.rbegin(); title != titles_.rend(); ++title) {
     names_ = names_in(title->text);
     const bool blanks = cells_.separator == ' ';
     const bool by_position = title == titles_.rbegin() && !blanks && names_.size() >= cells_.size();
-    if (!by_position && !names_are_known()) continue;
+    if (!by_position && !is_header(names_)) continue;
     if (names_.size() + 1 == cells_.size()) {
       names_.emplace(names_.begin());  // R and pandas may give an index column no name at all.
       last_index_ = whole(0, "index");
@@ -121,7 +125,7 @@ void Table::find_header(ColumnNames known) {
     const std::string_view comment = comments_.back().text;
     names_ = names_in(comment.substr(std::min(comment.find_first_not_of("#%/ \t"), comment.size())));
     const bool has_gaps = std::ranges::count(cells_.text, "") > 0;
-    if (names_.size() == cells_.size() && !has_gaps && names_are_known()) return;
+    if (names_.size() == cells_.size() && !has_gaps && is_header(names_)) return;
   }
   names_.clear();
 }

@@ -2,6 +2,7 @@
 // of them may name the columns. Comments and blank rows are skipped anywhere. Words after that are an error.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "kernels/formats/cells.hpp"
@@ -10,8 +11,15 @@ namespace wsesim {
 
 using ColumnNames = std::span<const std::string_view>;
 
+// Whether a line has at least `numbers` numbers, in a way that no title has.
+bool is_table_row(const Cells& cells, std::size_t numbers);
+// ",0,1": what pandas writes for an index and columns that have no names.
+bool is_numbered_header(const Cells& cells);
+
 class Table {
  public:
+  static constexpr std::size_t kMostTitles = 12;
+
   struct Line {
     std::uint64_t number = 0;
     std::string text;
@@ -19,6 +27,9 @@ class Table {
 
   // A row is a line with at least `numbers_in_a_row` numbers. The `known` names tell a header from a title.
   Table(const std::string& path, std::size_t numbers_in_a_row, ColumnNames known = {});
+  // The same with a test of a line's names.
+  using HeaderTest = std::function<bool(const std::vector<std::string>&)>;
+  Table(const std::string& path, std::size_t numbers_in_a_row, const HeaderTest& is_header);
 
   // Steps to the next row, the first at the first call.
   bool next();
@@ -41,10 +52,11 @@ class Table {
   const std::vector<Line>& titles() const { return titles_; }
 
  private:
-  bool is_row(const Cells& cells) const;
+  bool is_row(const Cells& cells) const { return is_table_row(cells, numbers_in_a_row_); }
+  void start(const HeaderTest& is_header);
   void read_preamble();
   void refuse_doubtful_titles() const;
-  void find_header(ColumnNames known);
+  void find_header(const HeaderTest& is_header);
 
   LineReader lines_;
   std::size_t numbers_in_a_row_;

@@ -1,8 +1,8 @@
 #include "kernels/gnn/gnn.hpp"
 
-#include "kernels/formats/npy.hpp"
 #include "kernels/gnn/fit_advice.hpp"
 #include "kernels/gnn/gnn_report.hpp"
+#include "kernels/gnn/model/inputs.hpp"
 #include "sim/core/error.hpp"
 
 namespace wsesim {
@@ -29,15 +29,10 @@ void GnnKernel::declare_output(Parameters& p) {
 }
 
 void GnnKernel::load_workload(const RunSettings& settings, Report& report) {
-  LoadedGraph loaded = load_graph(graph_config_, work_.features);
+  LoadedGraph loaded = load_graph(graph_config_, work_.features, usual_loops());
   report_graph(loaded, report);
-  work_.graph = std::move(loaded.graph);
   work_.seed = settings.seed;
-  if (!feature_file_.empty()) {
-    work_.given_x =
-        read_npy_floats(feature_file_, {work_.graph.vertices, static_cast<std::uint64_t>(work_.features)},
-                        "(vertices, kernel.features)");
-  }
+  take_inputs(work_, std::move(loaded), feature_file_);
   report_workload(work_, report);
   if (store_graph_) store_graph(work_.graph, report);
 }

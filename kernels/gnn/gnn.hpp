@@ -24,6 +24,7 @@ class GnnKernel : public Kernel {
 
  protected:
   void declare_workload(Parameters& p);
+  virtual SelfLoops usual_loops() const { return SelfLoops::Keep; }
   virtual void load_workload(const RunSettings& settings, Report& report);
 
   GraphConfig graph_config_;

@@ -77,6 +77,8 @@ class LayersKernel final : public GnnKernel {
   }
 
  private:
+  SelfLoops usual_loops() const override { return layers::usual_loops(layers_, is_sampled_); }
+
   bool suits_layers(Aggregator aggregator) const {
     const bool has_sage = std::ranges::count(layers_, LayerType::Sage, &LayerConfig::type) > 0;
     return aggregator == Aggregator::Mean || aggregator == (has_sage ? Aggregator::Sum : Aggregator::Gcn);

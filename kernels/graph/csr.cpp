@@ -109,6 +109,20 @@ Graph symmetrized(const Graph& graph) {
   return writer.finish();
 }
 
+Graph mirrored(const Graph& graph) {
+  // The sum is symmetric, so transposing it only sorts its rows.
+  Graph result = transposed(gather_rows(graph.vertices, !graph.weights.empty(), [&](const auto& visit) {
+    for (std::uint32_t row = 0; row < graph.vertices; ++row) {
+      for (std::uint64_t k = graph.row_start[row]; k < graph.row_start[row + 1]; ++k) {
+        visit(row, index_of(graph.sources[k]), graph.weight(k));
+        visit(index_of(graph.sources[k]), row, graph.weight(k));
+      }
+    }
+  }));
+  result.original_ids = graph.original_ids;
+  return result;
+}
+
 Graph without_self_loops(const Graph& graph) {
   RowWriter writer(graph, graph.entries());
   for (std::uint32_t row = 0; row < graph.vertices; ++row) {

@@ -14,6 +14,8 @@ Graph transposed(const Graph& graph);
 Graph deduplicated(const Graph& graph);
 // The union of both directions, each entry once. A reverse that was missing takes its mirror's weight.
 Graph symmetrized(const Graph& graph);
+// Every entry and its reverse, with nothing merged: twice as many entries.
+Graph mirrored(const Graph& graph);
 Graph without_self_loops(const Graph& graph);
 // Exactly one loop a vertex. A new loop weighs 1.
 Graph with_self_loops(const Graph& graph);

@@ -7,8 +7,17 @@
 
 namespace wsesim {
 
+// What a file says of its edges, or its format does.
+enum class Directedness {
+  AsStored,      // A directed graph, or an undirected one with both directions there.
+  Unstated,      // It may be either of those, or an undirected graph with each edge once.
+  Undirected,    // An edge may or may not be there in both directions.
+  EachEdgeOnce,  // Every entry also stands for its reverse, even a repeat or a self loop.
+};
+
 struct GraphFile {
   std::string format;
+  Directedness direction = Directedness::AsStored;
   bool is_edge_list = false;  // If so, an entry's row is its source: the first column of the list.
   bool is_dense = false;      // If so, every cell of the matrix is an entry, zero or not.
   std::uint32_t rows = 0;

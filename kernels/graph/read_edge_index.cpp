@@ -4,14 +4,16 @@
 #include "sim/core/error.hpp"
 
 namespace wsesim {
-namespace {
 
-std::vector<std::uint64_t> read_ends(const std::string& path, std::vector<std::string>& warnings) {
-  const NpyArray array = read_npy(path);
+std::vector<std::uint64_t> ends_of(const NpyArray& array, std::vector<std::string>& warnings) {
+  const std::string& path = array.name();
   const std::vector<std::uint64_t>& shape = array.shape();
   if (shape.size() != 2 || (shape[0] != 2 && shape[1] != 2)) {
-    throw InputError("{}: its shape is {}, but an edge_index has shape (2, edges) or (edges, 2)", path,
-                     array.shape_text());
+    throw InputError("{}: its shape is {}, but an edge_index has shape (2, edges) or (edges, 2){}", path,
+                     array.shape_text(),
+                     shape.size() == 2 && shape[0] == shape[1]
+                         ? ". Save a dense adjacency matrix with scipy.sparse.save_npz"
+                         : "");
   }
   if (shape[0] == 2 && shape[1] == 2) {
     warnings.push_back(fmt::format("{} has shape (2, 2): its first row is taken to be the sources", path));
@@ -23,15 +25,11 @@ std::vector<std::uint64_t> read_ends(const std::string& path, std::vector<std::s
   return ends;
 }
 
-}  // namespace
-
-bool looks_like_edge_index(const FileLook& look) {
-  return look.start.starts_with("\x93NUMPY") || (look.extension == ".npy" && !look.start.starts_with("PK"));
-}
+bool looks_like_edge_index(const FileLook& look) { return look.start.starts_with("\x93NUMPY"); }
 
 GraphFile read_edge_index(const std::string& path) {
   GraphFile file;
-  set_compacted_edges(file, read_ends(path, file.warnings), path);
+  set_compacted_edges(file, ends_of(read_npy(path), file.warnings), path);
   return file;
 }
 

@@ -1,9 +1,10 @@
-// SNAP and CSV edge lists: a row is a source, a target and perhaps a weight. A header may name them in any
-// order.
+// SNAP, KONECT, NetworkX and CSV edge lists: a row is a source, a target and perhaps a weight. A header may
+// name them in any order.
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/formats/table.hpp"
+#include "kernels/graph/list_columns.hpp"
+#include "kernels/graph/list_preamble.hpp"
 #include "kernels/graph/readers.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
@@ -11,82 +12,20 @@
 namespace wsesim {
 namespace {
 
-constexpr std::string_view kSourceNames[] = {"source", "src",      "from",       "sourceid",   "srcid",
-                                             "fromid", "fromnode", "fromnodeid", "sourcenode", "srcnode"};
-constexpr std::string_view kTargetNames[] = {"target",   "dst",        "to",     "dest", "destination",
-                                             "tgt",      "targetid",   "dstid",  "toid", "tonode",
-                                             "tonodeid", "targetnode", "dstnode"};
-constexpr std::string_view kWeightNames[] = {"weight", "weights", "edgeweight", "value", "w"};
-constexpr std::string_view kIndexNames[] = {"", "unnamed0", "index", "edgeid"};
-
-struct Columns {
-  std::size_t source = 0;
-  std::size_t target = 1;
-  std::optional<std::size_t> weight;
-};
-
-// The table stands at its first row.
-Columns choose_columns(const Table& table) {
-  const auto& names = table.names();
-  std::vector<std::size_t> unclaimed;
-  for (std::size_t column = 0; column < table.width(); ++column) {
-    if (names.empty() || table.width() == 2 || std::ranges::count(kIndexNames, names[column]) == 0) {
-      unclaimed.push_back(column);
-    }
+// The weight in NetworkX's {'weight': 2.0, 'lanes': 2}, where NumPy 2 writes np.float64(2.0).
+std::optional<double> weight_attribute(const Table& table, std::size_t column) {
+  const std::string_view cell = column < table.cells().size() ? table.cells().text[column] : "";
+  if (!cell.starts_with('{') || !cell.ends_with('}')) {
+    table.lines().fail(fmt::format("the attributes {} are not within braces", excerpt(cell)));
   }
-  const auto source = table.column_named(kSourceNames);
-  const auto target = table.column_named(kTargetNames);
-  auto weight = table.column_named(kWeightNames);
-  if (table.width() == 2) weight.reset();
-  std::erase_if(unclaimed,
-                [&](std::size_t column) { return column == source || column == target || column == weight; });
-
-  const auto claim = [&](std::optional<std::size_t> named) {
-    if (named) return *named;
-    // "id" may be an edge's or a vertex's.
-    if (unclaimed.empty() || (table.width() > 2 && !names.empty() && names[unclaimed.front()] == "id")) {
-      table.lines().fail("cannot tell which columns hold the ends of an edge. Name them source and target");
-    }
-    const std::size_t column = unclaimed.front();
-    unclaimed.erase(unclaimed.begin());
-    return column;
-  };
-  Columns columns{claim(source), claim(target), weight};
-  // Without a name to go by, a number right after the ends is the weight.
-  const std::size_t after = std::max(columns.source, columns.target) + 1;
-  if (!weight && (names.empty() || unclaimed == std::vector{after}) && after < table.cells().size() &&
-      spells_number(table.cells().text[after])) {
-    columns.weight = after;
-  }
-  return columns;
-}
-
-std::string describe(const Table& table, const Columns& columns) {
-  const auto label = [&](std::size_t column) {
-    return table.names().empty() ? std::to_string(column + 1)
-                                 : fmt::format("{} ({})", column + 1, table.names()[column]);
-  };
-  return fmt::format("of {} columns, the source is {}, the target {} and the value {}", table.width(),
-                     label(columns.source), label(columns.target),
-                     columns.weight ? label(*columns.weight) : "none");
-}
-
-// SNAP's "# Nodes: 7115 Edges: 103689" counts the rows, or half of them if both directions are listed.
-void check_stated_edges(const Table& table, std::uint64_t edges) {
-  for (const Table::Line& comment : table.comments()) {
-    const std::string text = lower_case(comment.text);
-    const std::size_t at = text.find("edges:");
-    if (at == std::string::npos || text.find("nodes:") > at) continue;
-    Cells rest;
-    rest.split_packed(std::string_view(text).substr(at + 6));
-    const auto stated = rest.size() == 1 ? parse_whole(rest.text[0]) : std::nullopt;
-    if (stated && edges != *stated && edges != 2 * *stated) {
-      table.lines().fail_at(comment.number,
-                            fmt::format("states {} edges, but the file holds {}. If it is not "
-                                        "truncated, mend or delete this line",
-                                        *stated, edges));
-    }
-  }
+  const std::size_t key = std::min(cell.find("'weight':"), cell.find("\"weight\""));
+  if (key == std::string_view::npos) return std::nullopt;
+  std::string_view text = cell.substr(cell.find(':', key) + 1);
+  text = text.substr(0, text.find_first_of(",})"));
+  text.remove_prefix(text.find_last_of(" (") + 1);
+  const std::optional<double> weight = parse_real(text);
+  if (!weight) table.lines().fail(fmt::format("the weight in {} is not a finite number", excerpt(cell)));
+  return weight;
 }
 
 // Three unnamed columns of whole numbers, the first counting the rows, may be an index and two ends.
@@ -98,49 +37,112 @@ bool may_start_with_index(const std::vector<std::uint64_t>& ends, const std::vec
   return std::ranges::count(values, values[0]) != std::ssize(values);
 }
 
-// Some lists open with "vertices edges", which reads just like an edge.
-bool may_start_with_sizes(const std::vector<std::uint64_t>& ends) {
-  if (ends.size() < 10 || ends[1] != ends.size() / 2 - 1) return false;
-  const std::uint64_t largest = *std::max_element(ends.begin() + 2, ends.end());
-  return ends[0] >= largest && std::max(ends[0], ends[1]) > largest;
+// Some lists open with "vertices edges" or "rows columns entries", which reads just like an edge.
+bool may_start_with_sizes(const std::vector<std::uint64_t>& ends, const std::vector<double>& values) {
+  if (ends.size() < 10) return false;
+  const std::uint64_t edges = ends.size() / 2 - 1;
+  const bool counts_edges =
+      ends[1] == edges || (!values.empty() && ends[0] == ends[1] && values[0] == static_cast<double>(edges));
+  return counts_edges && ends[0] >= *std::max_element(ends.begin() + 2, ends.end());
 }
+
+bool has_id_in_both_columns(const GraphFile& file) {
+  std::vector<bool> is_source(file.rows);
+  for (const std::uint32_t source : file.row_of) is_source[source] = true;
+  return std::ranges::any_of(file.column_of, [&](std::uint32_t target) { return is_source[target]; });
+}
+
+class EdgeListReader {
+ public:
+  explicit EdgeListReader(const std::string& path) : table_(path, 2, names_both_ends) {
+    if (!table_.next()) throw InputError("{}: holds no edges", path);
+    first_line_ = table_.lines().number();
+    columns_ = choose_columns(table_);
+  }
+
+  GraphFile read() {
+    read_rows();
+    const ListPreamble preamble(table_);
+    preamble.check_counts(table_.lines(), ends_.size() / 2, loops_);
+    if (table_.names().empty()) refuse_doubtful_start();
+    if (file_.direction == Directedness::Unstated) file_.direction = preamble.direction();
+    for (const Table::Line& title : table_.titles()) {
+      file_.notes.push_back(
+          fmt::format("line {} was skipped as a title: {}", title.number, excerpt(title.text)));
+    }
+    if (table_.width() > 2 || columns_.source != 0) file_.notes.push_back(describe_columns(table_, columns_));
+    set_compacted_edges(file_, ends_, table_.lines().path());
+    if ((preamble.bipartite_line() > 0 || names_two_kinds(table_, columns_)) &&
+        has_id_in_both_columns(file_)) {
+      refuse_shared_ids(preamble.bipartite_line());
+    }
+    return std::move(file_);
+  }
+
+ private:
+  void read_rows() {
+    // Gephi gives each edge a Type, which is Directed or Undirected.
+    const std::size_t type = std::ranges::find(table_.names(), "type") - table_.names().begin();
+    std::uint64_t directed = 0;
+    std::uint64_t undirected = 0;
+    bool has_weights = false;
+    do {
+      ends_.push_back(table_.whole(columns_.source, "source"));
+      ends_.push_back(table_.whole(columns_.target, "target"));
+      if (ends_.back() == ends_[ends_.size() - 2]) ++loops_;
+      if (columns_.weight) {
+        const std::optional<double> weight = columns_.has_attributes
+                                                 ? weight_attribute(table_, *columns_.weight)
+                                                 : table_.real(*columns_.weight, "weight");
+        has_weights |= weight.has_value();
+        file_.values.push_back(weight.value_or(1));  // NetworkX's own default.
+      }
+      if (type < std::min(table_.names().size(), table_.cells().size())) {
+        const std::string word = lower_case(table_.cells().text[type]);
+        directed += word == "directed" ? 1 : 0;
+        undirected += word == "undirected" ? 1 : 0;
+      }
+    } while (table_.next());
+    if (!has_weights) {
+      file_.values.clear();
+      columns_.weight.reset();
+    }
+    if (2 * directed == ends_.size()) file_.direction = Directedness::AsStored;
+    if (2 * undirected == ends_.size()) file_.direction = Directedness::Undirected;
+  }
+
+  void refuse_doubtful_start() const {
+    if (!columns_.has_attributes && may_start_with_index(ends_, file_.values)) {
+      table_.lines().fail_at(first_line_,
+                             "the first column counts the rows, so it may be an index or the source. "
+                             "Add a header: index,source,target or source,target,weight");
+    }
+    if (may_start_with_sizes(ends_, file_.values)) {
+      table_.lines().fail_at(first_line_,
+                             "may be an edge, or the counts of vertices and edges. Start it with # if "
+                             "it is counts; otherwise put a header above it: source,target");
+    }
+  }
+
+  [[noreturn]] void refuse_shared_ids(std::uint64_t line) const {
+    std::uint64_t largest_source = 0;
+    for (std::size_t k = 0; k < ends_.size(); k += 2) largest_source = std::max(largest_source, ends_[k]);
+    table_.lines().fail_at(line,
+                           fmt::format("the graph is bipartite, and its two sets of vertices use the same "
+                                       "ids, so they would be merged. Add {} to every id of column {}",
+                                       largest_source + 1, columns_.target + 1));
+  }
+
+  Table table_;
+  ListColumns columns_;
+  std::uint64_t first_line_ = 0;
+  std::vector<std::uint64_t> ends_;
+  std::uint64_t loops_ = 0;
+  GraphFile file_{.format = "edges", .direction = Directedness::Unstated};
+};
 
 }  // namespace
 
-GraphFile read_edge_list(const std::string& path) {
-  std::vector<std::string_view> known(std::begin(kSourceNames), std::end(kSourceNames));
-  known.insert(known.end(), std::begin(kTargetNames), std::end(kTargetNames));
-  Table table(path, 2, known);
-  if (!table.next()) throw InputError("{}: holds no edges", path);
-  const std::uint64_t first_line = table.lines().number();
-  const Columns columns = choose_columns(table);
-
-  GraphFile file;
-  std::vector<std::uint64_t> ends;
-  do {
-    ends.push_back(table.whole(columns.source, "source"));
-    ends.push_back(table.whole(columns.target, "target"));
-    if (columns.weight) file.values.push_back(table.real(*columns.weight, "weight"));
-  } while (table.next());
-
-  check_stated_edges(table, ends.size() / 2);
-  if (table.names().empty() && may_start_with_index(ends, file.values)) {
-    table.lines().fail_at(first_line,
-                          "the first column counts the rows, so it may be an index or the source. "
-                          "Add a header: index,source,target or source,target,weight");
-  }
-  if (table.names().empty() && may_start_with_sizes(ends)) {
-    table.lines().fail_at(first_line,
-                          "may be an edge, or the counts of vertices and edges. Start it with # if "
-                          "it is counts; otherwise put a header above it: source,target");
-  }
-  for (const Table::Line& title : table.titles()) {
-    file.notes.push_back(
-        fmt::format("line {} was skipped as a title: {}", title.number, excerpt(title.text)));
-  }
-  if (table.width() > 2 || columns.source != 0) file.notes.push_back(describe(table, columns));
-  set_compacted_edges(file, ends, path);
-  return file;
-}
+GraphFile read_edge_list(const std::string& path) { return EdgeListReader(path).read(); }
 
 }  // namespace wsesim

@@ -166,7 +166,8 @@ class MatrixMarketReader {
 }  // namespace
 
 bool looks_like_matrix_market(const FileLook& look) {
-  return look.extension == ".mtx" || lower_case(look.start).find(kBanner) != std::string::npos;
+  const bool has_banner = look.is_text && lower_case(look.start).find(kBanner) != std::string::npos;
+  return has_banner || (look.extension == ".mtx" && look.starts_with_numbers);
 }
 
 GraphFile read_matrix_market(const std::string& path) { return MatrixMarketReader(path).read(); }

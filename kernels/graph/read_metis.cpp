@@ -70,7 +70,7 @@ void check_symmetry(const LineReader& lines, const GraphFile& file,
 }  // namespace
 
 bool looks_like_metis(const FileLook& look) {
-  return look.extension == ".graph" || look.extension == ".metis";
+  return look.starts_with_numbers && (look.extension == ".graph" || look.extension == ".metis");
 }
 
 GraphFile read_metis(const std::string& path) {

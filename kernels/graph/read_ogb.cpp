@@ -1,6 +1,6 @@
 // The raw folder of an Open Graph Benchmark data set. edge.csv lists the edges of all its graphs, each
-// counting its vertices from 0, and num-node-list.csv and num-edge-list.csv give their sizes. They become one
-// disjoint union.
+// counting its vertices from 0, and num-node-list.csv and num-edge-list.csv give their sizes. The largest
+// data sets have the same three as arrays in data.npz. The graphs become one disjoint union.
 #include <filesystem>
 
 #include "kernels/formats/table.hpp"
@@ -47,47 +47,94 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
+fs::path raw_folder(const std::string& path) {
+  if (!is_folder(path)) return fs::absolute(path).parent_path();
+  return is_folder(fs::path(path) / "raw") ? fs::path(path) / "raw" : fs::path(path);
+}
+
+// `next_edge(count)` gives the ends of the next edge, in a graph of `count` vertices.
+GraphFile disjoint_union(const std::string& path, const std::vector<std::uint64_t>& vertices,
+                         const std::vector<std::uint64_t>& edges, const auto& next_edge) {
+  if (vertices.size() != edges.size()) {
+    throw InputError("{}: it counts the vertices of {} graphs, but the edges of {}", path, vertices.size(),
+                     edges.size());
+  }
+  GraphFile file{.is_edge_list = true};
+  for (std::size_t graph = 0; graph < vertices.size(); ++graph) {
+    check_graph_limits(path, file.rows + vertices[graph], file.entries() + edges[graph]);
+    for (std::uint64_t edge = 0; edge < edges[graph]; ++edge) {
+      const auto [source, target] = next_edge(vertices[graph]);
+      file.add(file.rows + static_cast<std::uint32_t>(source),
+               file.rows + static_cast<std::uint32_t>(target));
+    }
+    file.rows += static_cast<std::uint32_t>(vertices[graph]);
+  }
+  file.columns = file.rows;
+  if (vertices.size() > 1)
+    file.notes.push_back(fmt::format("the disjoint union of {} graphs", vertices.size()));
+  return file;
+}
+
 }  // namespace
 
 bool looks_like_ogb(const FileLook& look) {
   const fs::path path = look.path;
-  const bool is_edges = path.filename() == "edge.csv" || path.filename() == "edge.csv.gz";
-  return is_folder(path) || (is_edges && !find_part(path.parent_path(), "num-node-list.csv").empty());
+  const auto has = [&](const char* name) { return !find_part(raw_folder(look.path), name).empty(); };
+  if (is_folder(path)) return has("edge.csv") || has("num-node-list.csv") || has("data.npz");
+  return (path.filename() == "edge.csv" || path.filename() == "edge.csv.gz") && has("num-node-list.csv");
+}
+
+// OGB's loader adds no inverse edges to these.
+GraphFile read_binary_ogb(const std::string& path) {
+  const NpzFile archive(path);
+  const auto counts = [&](const char* name) {
+    const NpyArray array = archive.read(name);
+    std::vector<std::uint64_t> values(array.size());
+    for (std::uint64_t k = 0; k < array.size(); ++k) values[k] = array.whole(k);
+    return values;
+  };
+  const NpyArray ends = archive.read("edge_index");
+  if (ends.shape().size() != 2 || ends.shape()[0] != 2) {
+    throw InputError("{}: its shape is {}, not (2, edges)", ends.name(), ends.shape_text());
+  }
+  const std::uint64_t edges = ends.shape()[1];
+  std::uint64_t next = 0;
+  GraphFile file =
+      disjoint_union(path, counts("num_nodes_list"), counts("num_edges_list"), [&](std::uint64_t vertices) {
+        if (next == edges) throw InputError("{}: has fewer edges than num_edges_list states", ends.name());
+        const std::pair edge{ends.whole(next), ends.whole(edges + next)};
+        if (std::max(edge.first, edge.second) >= vertices) {
+          throw InputError("{}: edge {} leaves its graph of {} vertices", ends.name(), next, vertices);
+        }
+        ++next;
+        return edge;
+      });
+  if (next < edges) throw InputError("{}: has more edges than num_edges_list states", ends.name());
+  return file;
 }
 
 GraphFile read_ogb(const std::string& path) {
-  fs::path folder = is_folder(path) ? fs::path(path) : fs::path(path).parent_path();
-  if (is_folder(path) && is_folder(folder / "raw")) folder /= "raw";
+  const fs::path folder = raw_folder(path);
+  const std::string binary = is_folder(path) ? find_part(folder, "data.npz") : path;
+  if (binary.ends_with(".npz")) return read_binary_ogb(binary);
   Table table(is_folder(path) ? part(folder, "edge.csv") : path, 2);
-  const std::vector<std::uint64_t> vertices = read_counts(part(folder, "num-node-list.csv"));
-  const std::vector<std::uint64_t> edges = read_counts(part(folder, "num-edge-list.csv"));
-  if (vertices.size() != edges.size()) {
-    throw InputError("{}: num-node-list has {} graphs, but num-edge-list has {}", path, vertices.size(),
-                     edges.size());
-  }
-
-  GraphFile file{.is_edge_list = true};
-  for (std::size_t graph = 0; graph < vertices.size(); ++graph) {
-    check_graph_limits(path, file.rows + vertices[graph], file.entries() + edges[graph]);
-    const auto vertex = [&](std::size_t column, std::string_view what) {
-      const std::uint64_t id = table.whole(column, what);
-      if (id >= vertices[graph]) {
-        table.lines().fail(fmt::format("the {} is {}, but num-node-list gives this graph {} vertices", what,
-                                       id, vertices[graph]));
-      }
-      return file.rows + static_cast<std::uint32_t>(id);
-    };
-    for (std::uint64_t edge = 0; edge < edges[graph]; ++edge) {
-      if (!table.next()) table.lines().fail("truncated: it has fewer edges than num-edge-list states");
-      if (table.width() != 2) table.lines().fail("expected two columns, the source and the target");
-      file.add(vertex(0, "source"), vertex(1, "target"));
+  const auto vertex = [&](std::size_t column, std::string_view what, std::uint64_t vertices) {
+    const std::uint64_t id = table.whole(column, what);
+    if (id >= vertices) {
+      table.lines().fail(
+          fmt::format("the {} is {}, but num-node-list gives this graph {} vertices", what, id, vertices));
     }
-    file.rows += static_cast<std::uint32_t>(vertices[graph]);
-  }
+    return id;
+  };
+  const std::vector<std::uint64_t> vertex_counts = read_counts(part(folder, "num-node-list.csv"));
+  const std::vector<std::uint64_t> edge_counts = read_counts(part(folder, "num-edge-list.csv"));
+  GraphFile file = disjoint_union(path, vertex_counts, edge_counts, [&](std::uint64_t vertices) {
+    if (!table.next()) table.lines().fail("truncated: it has fewer edges than num-edge-list states");
+    if (table.width() != 2) table.lines().fail("expected two columns, the source and the target");
+    return std::pair{vertex(0, "source", vertices), vertex(1, "target", vertices)};
+  });
   if (table.next()) table.lines().fail("goes on after the edges that num-edge-list states");
-  file.columns = file.rows;
-  if (vertices.size() > 1)
-    file.notes.push_back(fmt::format("the disjoint union of {} graphs", vertices.size()));
+  file.direction = ogb_direction(folder.string(), file);
   return file;
 }
 

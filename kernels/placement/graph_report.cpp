@@ -44,9 +44,17 @@ void report_graph(const LoadedGraph& loaded, Report& report) {
   }
   for (const std::string& note : loaded.notes) report.lines.push_back({"", note});
   report.warnings.insert(report.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
-  report.figures.push_back({"graph.vertices", std::int64_t{loaded.graph.vertices}});
-  report.figures.push_back({"graph.entries", static_cast<std::int64_t>(loaded.graph.entries())});
-  report.figures.push_back({"graph.hash", loaded.input_hash});
+  report.add("graph.vertices", std::int64_t{loaded.graph.vertices}, "vertices", "Of the graph that ran.");
+  report.add("graph.entries", static_cast<std::int64_t>(loaded.graph.entries()), "entries",
+             "Of the graph that ran, after preprocessing.");
+  report.add("graph.hash", loaded.input_hash, "", "A fingerprint of the graph before preprocessing.");
+  report.add("graph.notes", join(loaded.notes, "; "), "", "How the graph's file was read.");
+  if (loaded.chosen_symmetrize == Symmetrize::Mirror) {
+    report.choose("kernel.graph.symmetrize", name_of(Symmetrize::Mirror));
+  } else if (loaded.chosen_symmetrize) {
+    report.choose("kernel.graph.symmetrize", loaded.chosen_symmetrize == Symmetrize::Union);
+  }
+  if (loaded.chosen_self_loops) report.choose("kernel.graph.self_loops", name_of(*loaded.chosen_self_loops));
 }
 
 void report_placement(const Graph& graph, const Placement& placement, const std::string& strategy, Mesh mesh,

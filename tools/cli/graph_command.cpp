@@ -54,6 +54,9 @@ std::string spread_text(const DegreeSpread& spread) {
 std::string symmetry_text(const GraphFile& file, const GraphFacts& facts) {
   if (file.rows != file.columns) return "none: the matrix is not square";
   if (facts.symmetric) return "every edge has its reverse";
+  if (file.direction == Directedness::Undirected || file.direction == Directedness::EachEdgeOnce) {
+    return "undirected, with reverse edges left out; a run adds them";
+  }
   if (facts.one_way_entries == facts.distinct_entries - facts.distinct_loops) {
     return "no edge has its reverse; if the graph is undirected, run it with symmetrize: true";
   }

@@ -25,9 +25,9 @@ AggregationWork aggregation_work(const Aggregation& work) {
 
 // A generated graph has no repeats, so `deduplicate` is no part of its recipe.
 std::optional<GraphRecipe> recipe_of(const GraphConfig& graph) {
-  if (!graph.generated) return std::nullopt;
-  return GraphRecipe{graph.generate, graph.transpose, graph.symmetrize, graph.self_loops == SelfLoops::Add,
-                     graph.self_loops == SelfLoops::Remove};
+  if (!graph.generated || graph.symmetrize == Symmetrize::Mirror) return std::nullopt;
+  return GraphRecipe{graph.generate, graph.transpose, graph.symmetrize == Symmetrize::Union,
+                     graph.self_loops == SelfLoops::Add, graph.self_loops == SelfLoops::Remove};
 }
 
 }  // namespace

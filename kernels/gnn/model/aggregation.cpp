@@ -16,8 +16,10 @@ void Aggregation::read_x(std::uint32_t vertex, int first, std::span<float> value
 
 double Aggregation::coefficient(std::uint32_t row, std::uint64_t entry) const {
   if (aggregator != Aggregator::Gcn) return graph.weight(entry);
-  const double degrees = static_cast<double>(graph.in_degree(row)) *
-                         static_cast<double>(graph.in_degree(index_of(graph.sources[entry])));
+  const auto degree = [&](std::uint32_t vertex) {
+    return weight_sums.empty() ? static_cast<double>(graph.in_degree(vertex)) : weight_sums[vertex];
+  };
+  const double degrees = degree(row) * degree(index_of(graph.sources[entry]));
   return degrees == 0 ? 0 : graph.weight(entry) / std::sqrt(degrees);
 }
 

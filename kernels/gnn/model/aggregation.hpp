@@ -19,7 +19,9 @@ struct Aggregation {
   Type dtype = Type::F32;       // Of x.
   Type accumulate = Type::F32;  // Of partial results and y.
   std::uint64_t seed = 1;
-  std::vector<float> given_x;  // [vertex, feature]. If empty, x is seeded noise.
+  std::vector<float> given_x;       // [vertex, feature]. If empty, x is seeded noise.
+  std::vector<double> weight_sums;  // Of each row, if the aggregator is gcn and the graph has weights.
+  bool has_gcn_loops = false;       // Whether a gcn layer gives each vertex a loop that the graph may lack.
 
   // The features of a vertex from `first` on, rounded to `dtype`.
   void read_x(std::uint32_t vertex, int first, std::span<float> values) const;

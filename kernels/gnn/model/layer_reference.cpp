@@ -5,16 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/gnn/model/reference.hpp"
+#include "sim/core/parallel.hpp"
+
 namespace wsesim::layers {
 namespace {
 
-double roundoff(Type type) { return type == Type::F16 ? 0x1p-11 : 0x1p-24; }
 double smallest_normal(Type type) { return type == Type::F16 ? 0x1p-14 : 0x1p-126; }
 
 // What a node's matrices are applied to: its aggregation, and then its own input.
 struct Operands {
   std::vector<double> values;
   std::vector<double> magnitudes;  // The sums of those of their terms.
+  double terms = 0;                // Of the aggregation.
 };
 
 Operands operands_of(const Model& model, int index, const Batch& batch, std::uint32_t node,
@@ -30,20 +33,21 @@ Operands operands_of(const Model& model, int index, const Batch& batch, std::uin
       operands.magnitudes[first + feature] += size * std::abs(input);
     }
   };
-  const std::vector<double> coefficients = model.coefficients(index, batch, node);
-  for (std::size_t edge = 0; edge < coefficients.size(); ++edge)
-    add(0, batch.edges_of(node)[edge].source, coefficients[edge]);
+  for (const Term term : model.terms(index, batch, node)) {
+    add(0, term.source, term.coefficient);
+    ++operands.terms;
+  }
   add(in, node, 1);
   return operands;
 }
 
 struct Expected {
   double value;
-  double bound;
+  ErrorBound bound;
 };
 
 Expected expected(const Model& model, const Layer& layer, const Operands& operands, int output,
-                  double edges) {
+                  double largest_input) {
   double value = layer.bias[output];
   double magnitudes = std::abs(value);
   double squares = value * value;
@@ -59,14 +63,16 @@ Expected expected(const Model& model, const Layer& layer, const Operands& operan
     }
   }
   // Seeded weights have random signs, so partial sums and their errors grow only as square roots.
-  const bool is_seeded = layer.weight_file.empty() && layer.self_weight_file.empty();
+  const bool is_seeded = layer.is_seeded();
   const double products = 1.0 * layer.matrices() * layer.in;
   const double size = is_seeded ? std::min(magnitudes, 3 * std::sqrt(squares)) : magnitudes;
-  const double sums = 4 + edges + (is_seeded ? std::min(products, 2 * std::sqrt(products)) : products);
+  const double sums =
+      4 + operands.terms + (is_seeded ? std::min(products, 2 * std::sqrt(products)) : products);
   const auto [dtype, accumulate] = std::pair(model.work.dtype, model.work.accumulate);
   const double underflow = weights * std::max(smallest_normal(dtype), smallest_normal(accumulate));
   return {layer.relu ? std::max(0.0, value) : value,
-          (sums * roundoff(accumulate) + 4 * roundoff(dtype)) * (size + underflow)};
+          {(sums * unit_roundoff(accumulate) + 4 * unit_roundoff(dtype)) * (size + underflow), magnitudes,
+           std::max(unit_roundoff(accumulate), unit_roundoff(dtype)) * (weights - 1) * largest_input}};
 }
 
 }  // namespace
@@ -86,20 +92,23 @@ Verification verify_layer(const Model& model, int index, const Batch& batch, std
   const Layer& layer = model.layers[index];
   const std::uint32_t nodes = batch.within[model.output_hops(index)];
   std::vector<Verification> chunks(divide_up(nodes, kChunk));
+  const double largest_input = largest_magnitude(inputs);
+  const auto verify_node = [&](std::uint32_t node, Verification& verification) {
+    const Operands operands = operands_of(model, index, batch, node, inputs);
+    for (int output = 0; output < layer.out; ++output) {
+      const auto [value, bound] = expected(model, layer, operands, output, largest_input);
+      if (check_output(verification, outputs[std::size_t{node} * layer.out + output], value, bound))
+        verification.worst = fmt::format("layer {}'s output [{}, {}]", index + 1, batch.vertex[node], output);
+    }
+  };
+  ParallelGuard guard;
 #pragma omp parallel for schedule(dynamic)
   for (std::uint32_t chunk = 0; chunk < chunks.size(); ++chunk) {
     for (std::uint32_t node = chunk * kChunk; node < std::min(nodes, (chunk + 1) * kChunk); ++node) {
-      if (batch.vertex[node] == Batch::kPadding) continue;
-      const Operands operands = operands_of(model, index, batch, node, inputs);
-      const auto edges = static_cast<double>(batch.edges_of(node).size());
-      for (int output = 0; output < layer.out; ++output) {
-        const auto [value, bound] = expected(model, layer, operands, output, edges);
-        if (chunks[chunk].compare(outputs[std::size_t{node} * layer.out + output], value, bound))
-          chunks[chunk].worst =
-              fmt::format("layer {}'s output [{}, {}]", index + 1, batch.vertex[node], output);
-      }
+      if (batch.vertex[node] != Batch::kPadding) guard.run([&] { verify_node(node, chunks[chunk]); });
     }
   }
+  guard.rethrow();
   Verification all;
   for (const Verification& chunk : chunks) all.merge(chunk);
   return all;

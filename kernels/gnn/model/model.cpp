@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "kernels/formats/npy.hpp"
+#include "kernels/gnn/model/inputs.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parameters.hpp"
 #include "sim/core/text.hpp"
@@ -35,24 +37,37 @@ Setting store_layers(std::vector<LayerConfig>& layers) {
 }
 
 // Seeded values are uniform within 1 / sqrt(in), as PyTorch's linear layers start.
-std::vector<float> load_values(const Aggregation& work, const std::string& file,
-                               const std::vector<std::uint64_t>& shape, int in, std::uint64_t stream) {
+std::vector<float> load_values(const Aggregation& work, const Layer& layer, const std::string& file,
+                               const std::vector<std::uint64_t>& shape, std::uint64_t stream) {
   std::vector<float> values;
   if (file.empty()) {
     const Random noise(work.seed, stream);
-    const float scale = 1 / std::sqrt(static_cast<float>(in));
+    const float scale = 1 / std::sqrt(static_cast<float>(layer.in));
     values.resize(shape.front() * (shape.size() > 1 ? shape.back() : 1));
+    if (!layer.is_seeded()) return values;
     for (std::size_t index = 0; index < values.size(); ++index) values[index] = scale * noise.noise_at(index);
   } else {
     values =
         read_npy_floats(file, shape, shape.size() > 1 ? "(the layer's out, its in)" : "(the layer's out)");
+    require_range(work, values,
+                  fmt::format("kernel.layers: {}: the {}", file, shape.size() > 1 ? "weight" : "bias"));
   }
-  for (float& value : values) {
-    const float rounded = work.dtype == Type::F16 ? static_cast<float>(Half(value)) : value;
-    if (!std::isfinite(rounded)) throw InputError("{}: {} is too large for kernel.dtype", file, value);
-    value = rounded;
+  if (work.dtype == Type::F16) {
+    for (float& value : values) value = static_cast<float>(Half(value));
   }
   return values;
+}
+
+void check_weight_count(int features, const std::vector<LayerConfig>& configs) {
+  std::int64_t weights = 0;
+  for (const LayerConfig& config : configs) {
+    weights += std::int64_t{Layer{config}.matrices()} * std::exchange(features, config.out) * config.out;
+  }
+  if (weights > kMostWeights) {
+    throw InputError(
+        "kernel.layers: a model has at most {} weights. Every row of the mesh must hold them all",
+        with_commas(kMostWeights));
+  }
 }
 
 }  // namespace
@@ -71,7 +86,8 @@ void LayerConfig::declare(Parameters& p) {
   p.path("weight", weight_file, "A .npy matrix [out, in] for the neighbours, in place of seeded noise.");
   p.only_if(type == LayerType::Sage, "type is sage",
             [&] { p.path("self_weight", self_weight_file, "The same for the vertex itself."); });
-  p.path("bias", bias_file, "A .npy vector [out], in place of seeded noise.");
+  p.path("bias", bias_file,
+         "A .npy vector [out]. Without it, the bias is seeded noise, or none if the layer has weight files.");
 }
 
 void declare_layers(Parameters& p, std::vector<LayerConfig>& layers) {
@@ -87,46 +103,59 @@ void declare_layers(Parameters& p, std::vector<LayerConfig>& layers) {
   });
 }
 
+SelfLoops usual_loops(const std::vector<LayerConfig>& layers, bool is_sampled) {
+  const auto gcn_layers = std::ranges::count(layers, LayerType::Gcn, &LayerConfig::type);
+  if (gcn_layers == 0) return SelfLoops::Keep;
+  return gcn_layers == std::ssize(layers) && !is_sampled ? SelfLoops::Add : SelfLoops::Gcn;
+}
+
 Model::Model(const Aggregation& aggregation, const std::vector<LayerConfig>& configs) : work(aggregation) {
+  check_weight_count(work.features, configs);
   std::uint64_t stream = 0x7700;
-  std::int64_t weights = 0;
   for (const LayerConfig& config : configs) {
     Layer layer{config, layers.empty() ? work.features : layers.back().out};
-    weights += std::int64_t{layer.matrices()} * layer.in * layer.out;
-    if (weights > kMostWeights) {
-      throw InputError(
-          "kernel.layers: a model has at most {} weights. Every row of the mesh must hold them all",
-          with_commas(kMostWeights));
-    }
     const auto out = static_cast<std::uint64_t>(layer.out);
     const std::vector<std::uint64_t> shape{out, static_cast<std::uint64_t>(layer.in)};
-    layer.weights.push_back(load_values(work, layer.weight_file, shape, layer.in, stream++));
+    layer.weights.push_back(load_values(work, layer, layer.weight_file, shape, stream++));
     if (layer.type == LayerType::Sage)
-      layer.weights.push_back(load_values(work, layer.self_weight_file, shape, layer.in, stream++));
-    layer.bias = load_values(work, layer.bias_file, {out}, layer.in, stream++);
+      layer.weights.push_back(load_values(work, layer, layer.self_weight_file, shape, stream++));
+    layer.bias = load_values(work, layer, layer.bias_file, {out}, stream++);
+    if (layer.type == LayerType::Gcn && degrees.empty())
+      degrees = gcn_degrees(work.graph, work.has_gcn_loops);
     layers.push_back(std::move(layer));
   }
 }
 
 // A sampled gcn row is scaled up to the size of the whole one, so that its expected value stays the same.
-std::vector<double> Model::coefficients(int layer, const Batch& batch, std::uint32_t node) const {
+std::vector<Term> Model::terms(int layer, const Batch& batch, std::uint32_t node) const {
   const std::span<const Batch::Edge> edges = batch.edges_of(node);
-  const auto is_real = [&](Batch::Edge edge) { return batch.vertex[edge.source] != Batch::kPadding; };
-  const auto degree = [&](std::uint32_t of) {
-    return static_cast<double>(work.graph.in_degree(batch.vertex[of]));
+  const std::uint32_t vertex = batch.vertex[node];
+  const bool has_own_loop = adds_loop(layer);
+  // The layer's own loop takes the place of any in the graph.
+  const auto counts = [&](Batch::Edge edge) {
+    const std::uint32_t source = batch.vertex[edge.source];
+    return source != Batch::kPadding && !(has_own_loop && source == vertex);
   };
-  const auto drawn = static_cast<double>(std::ranges::count_if(edges, is_real));
-  std::vector<double> result;
+  const auto normalized = [&](double weight, std::uint32_t source) {
+    const double product = degrees[vertex] * degrees[source];
+    return product == 0 ? 0 : weight / std::sqrt(product);
+  };
+  const auto drawn = static_cast<double>(std::ranges::count_if(edges, counts));
+  const RowLoops loops =
+      has_own_loop && vertex != Batch::kPadding ? loops_of(work.graph, vertex) : RowLoops{};
+  std::vector<Term> result;
   for (const Batch::Edge edge : edges) {
-    if (!is_real(edge)) {
-      result.push_back(0);
+    if (!counts(edge)) {
+      if (batch.is_forest) result.push_back({edge.source, 0});
     } else if (layers[layer].type == LayerType::Sage) {
-      result.push_back(edge.weight / (work.aggregator == Aggregator::Mean ? drawn : 1));
+      result.push_back({edge.source, edge.weight / (work.aggregator == Aggregator::Mean ? drawn : 1)});
     } else {
-      const double degrees = degree(node) * degree(edge.source);
-      result.push_back(degrees == 0 ? 0 : edge.weight / std::sqrt(degrees) * degree(node) / drawn);
+      const auto neighbors = static_cast<double>(work.graph.in_degree(vertex) - loops.count);
+      result.push_back({edge.source, normalized(edge.weight, batch.vertex[edge.source]) * neighbors / drawn});
     }
   }
+  if (has_own_loop)
+    result.push_back({node, vertex == Batch::kPadding ? 0 : normalized(loops.weight, vertex)});
   return result;
 }
 

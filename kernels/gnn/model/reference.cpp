@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/core/parallel.hpp"
+
 namespace wsesim {
 namespace {
 
-double unit_roundoff(Type type) { return type == Type::F16 ? 0x1p-11 : 0x1p-24; }
 double smallest_step(Type type) { return type == Type::F16 ? 0x1p-24 : 0x1p-149; }
 
 // How many roundings, each of the size of the sum of magnitudes, a row may lose. The worst case is one a
@@ -23,6 +24,7 @@ double roundings(const Aggregation& work, std::uint32_t row) {
 struct RowSums {
   std::vector<double> value;
   std::vector<double> magnitude;
+  double coefficients = 0;  // The sum of their magnitudes.
 };
 
 void aggregate_row(const Aggregation& work, std::span<const float> x, std::uint32_t row, RowSums& sums) {
@@ -30,10 +32,12 @@ void aggregate_row(const Aggregation& work, std::span<const float> x, std::uint3
   const std::size_t features = work.features;
   sums.value.assign(features, work.graph.in_degree(row) > 0 ? work.identity() : 0);
   sums.magnitude.assign(features, 0);
+  sums.coefficients = 0;
   double* const value = sums.value.data();
   double* const magnitude = sums.magnitude.data();
   for (std::uint64_t entry = work.graph.row_start[row]; entry < work.graph.row_start[row + 1]; ++entry) {
     const double coefficient = work.coefficient(row, entry) * work.row_scale(row);
+    sums.coefficients += std::abs(coefficient);
     const float* source = &x[index_of(work.graph.sources[entry]) * features];
 #pragma omp simd
     for (std::size_t f = 0; f < features; ++f) {
@@ -45,7 +49,7 @@ void aggregate_row(const Aggregation& work, std::span<const float> x, std::uint3
 }
 
 void verify_row(const Aggregation& work, std::span<const float> y, std::uint32_t row, const RowSums& sums,
-                Verification& verification) {
+                double largest_x, Verification& verification) {
   const auto terms = static_cast<double>(work.graph.in_degree(row));
   // A coefficient or a row's scale is itself rounded, to the type of x or y, and may be subnormal.
   double relative = roundings(work, row) * unit_roundoff(work.accumulate);
@@ -54,15 +58,37 @@ void verify_row(const Aggregation& work, std::span<const float> y, std::uint32_t
     relative += 2 * unit_roundoff(work.dtype) + terms * smallest_step(work.accumulate);
     absolute += terms * smallest_step(work.dtype);
   }
+  const double negligible = unit_roundoff(work.accumulate) * sums.coefficients * largest_x;
   for (int f = 0; f < work.features; ++f) {
-    const double bound = terms == 0 ? 0 : relative * sums.magnitude[f] + absolute;
-    if (verification.compare(y[std::size_t{row} * work.features + f], sums.value[f], bound)) {
+    const ErrorBound bound{terms == 0 ? 0 : relative * sums.magnitude[f] + absolute, sums.magnitude[f],
+                           negligible};
+    if (check_output(verification, y[std::size_t{row} * work.features + f], sums.value[f], bound)) {
       verification.worst = fmt::format("y[{}, {}]", row, f);
     }
   }
 }
 
 }  // namespace
+
+double unit_roundoff(Type type) { return type == Type::F16 ? 0x1p-11 : 0x1p-24; }
+
+double largest_magnitude(std::span<const float> values) {
+  float largest = 0;
+  for (const float value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+bool check_output(Verification& verification, double simulated, double reference, const ErrorBound& bound) {
+  const double telling = std::min(bound.rounding, bound.magnitudes / 64 + bound.negligible);
+  const double error = std::abs(simulated - reference);
+  if (!(error > telling && error <= bound.rounding))
+    return verification.compare(simulated, reference, telling);
+  // Its error is recorded like any other, so that the run can say how far off it is.
+  const bool is_worst = verification.compare(simulated, reference, bound.rounding);
+  --verification.outputs;
+  verification.skip();
+  return is_worst;
+}
 
 std::vector<float> all_of_x(const Aggregation& work) {
   const std::size_t features = work.features;
@@ -78,15 +104,20 @@ Verification verify(const Aggregation& work, std::span<const float> x, std::span
   // Fixed batches, merged in order, name the same worst output on any number of threads.
   constexpr std::uint32_t kBatchRows = 4096;
   std::vector<Verification> batches(divide_up(work.graph.vertices, kBatchRows));
+  const double largest_x = largest_magnitude(x);
+  ParallelGuard guard;
 #pragma omp parallel for schedule(dynamic) if (x.size() > 1'000'000)
   for (std::uint32_t batch = 0; batch < batches.size(); ++batch) {
-    RowSums sums;
-    for (std::uint32_t row = batch * kBatchRows;
-         row < std::min(work.graph.vertices, (batch + 1) * kBatchRows); ++row) {
-      aggregate_row(work, x, row, sums);
-      verify_row(work, y, row, sums, batches[batch]);
-    }
+    guard.run([&] {
+      RowSums sums;
+      for (std::uint32_t row = batch * kBatchRows;
+           row < std::min(work.graph.vertices, (batch + 1) * kBatchRows); ++row) {
+        aggregate_row(work, x, row, sums);
+        verify_row(work, y, row, sums, largest_x, batches[batch]);
+      }
+    });
   }
+  guard.rethrow();
   Verification all;
   for (const Verification& batch : batches) all.merge(batch);
   return all;

@@ -9,7 +9,7 @@ namespace wsesim::testing {
 TEST_CASE("every mapping, aggregator and type verifies on both generations") {
   const ScratchFolder folder;
   std::string list;
-  for (int i = 0; i < 400; ++i) list += fmt::format("{} {} {}\n", i * i % 61, i * 7 % 53, i % 9 - 3.5);
+  for (int i = 0; i < 400; ++i) list += fmt::format("{} {} {}\n", i * i % 61, i * 7 % 53, i % 9 == 0 ? -0.25 : i % 9);
   const std::string weighted =
       fmt::format("graph: {{file: '{}', weighted: true}}", folder.write("weighted.txt", list));
   for (const MappingType& mapping : mapping_types()) {
@@ -100,7 +100,8 @@ TEST_CASE("contiguous ids that heap entries on one shard are refused with a mesh
   std::string list;
   for (int entry = 0; entry < 8000; ++entry) list += fmt::format("{} {}\n", entry % 64, entry / 8);
   const std::string kernel =
-      fmt::format("graph: {{file: '{}'}}, features: 1, mapping: shards", folder.write("edges.txt", list));
+      fmt::format("graph: {{file: '{}', symmetrize: false}}, features: 1, mapping: shards",
+                  folder.write("edges.txt", list));
   const std::string placement = "placement: {strategy: contiguous}";
   check_error<FitError>([&] { run_gnn("mesh: [1, 4]", kernel, placement); },
                         {"placement.strategy: random", "machine.mesh: [8, 32], with contiguous"});

@@ -32,7 +32,7 @@ TEST_CASE("split hubs verify for every aggregator and type, with the same cycles
 
 TEST_CASE("helpers take a star's entries off its centre") {
   const ScratchFolder folder;
-  std::string star;
+  std::string star = "# Directed graph\n";
   for (int leaf = 1; leaf <= 640; ++leaf) star += fmt::format("{} 0\n", leaf);
   const std::string kernel =
       fmt::format("graph: {{file: '{}'}}, features: 16, mapping: owner", folder.write("star.txt", star));

@@ -49,6 +49,9 @@ TEST_CASE("a mutated file is either read as a consistent matrix or refused by na
       {"f.txt.gz", gzipped("0 1\n1 2\n2 0\n")},
       {"g.npy", npy_bytes<std::int32_t>("<i4", "(2, 3)", {0, 1, 0, 2, 2, 1}, true)},
       {"h.npz", scipy_bytes("csr", {0, 1, 3}, {1, 0, 2}, {5, 7, 9})},
+      {"i.edgelist", "% sym\n% 2 3 3\n1 2 {'weight': 2.5, 'a': 1}\n2 3 {}\n"},
+      {"j.txt", "3 2\n2\n1 3\n2\n"},
+      {"k.npz", zipped({{"edge_index.npy", npy_bytes<std::int32_t>("<i4", "(2, 3)", {0, 1, 0, 2, 2, 1})}})},
       {"edge.csv", "0,1\n1,2\n0,1\n"},
   };
   const char* wanted = std::getenv("WSESIM_MUTATIONS");

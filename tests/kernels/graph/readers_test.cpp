@@ -1,6 +1,6 @@
 #include "kernels/graph/facts.hpp"
 #include "sim/core/error.hpp"
-#include "tests/kernels/graph/samples.hpp"
+#include "tests/kernels/graph/reading.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/numpy_bytes.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -9,19 +9,6 @@ namespace wsesim {
 namespace {
 
 using namespace testing;
-
-GraphFile read(const std::string& name, const std::string& bytes) {
-  return read_graph_file(ScratchFolder().write(name, bytes));
-}
-
-std::string entries(const std::string& name, const std::string& bytes) {
-  return entries_text(read(name, bytes));
-}
-
-void refused(const std::string& name, const std::string& bytes, std::initializer_list<std::string> parts) {
-  CAPTURE(bytes);
-  check_error<InputError>([&] { read(name, bytes); }, parts);
-}
 
 std::string mtx(const std::string& rest) { return "%%MatrixMarket matrix " + rest; }
 
@@ -68,7 +55,7 @@ TEST_CASE("an edge list that is damaged or ambiguous is refused with its line") 
   refused("e.txt", "0 x\n1 2\n", {"e.txt:1", "a row or a title"});
   refused("e.txt", "3\n1 2\n", {"e.txt:1", "a row or a title"});
   refused("e.txt", "0 1\n-2 1\n", {"e.txt:2", "source '-2'"});
-  refused("e.txt", "ann bob\nbob cy\n", {"Names cannot"});
+  refused("e.txt", "ann bob\nbob cy\n", {"names in place of ids"});
   refused("e.txt", "a,b,w\n0,1,2\n1,2\n", {"e.txt:3", "weight is missing"});
   refused("e.txt", "0 1 nan\n1 2 1\n", {"e.txt:1", "not a finite"});
   refused("e.txt", "0\t1\t1,250\n", {"e.txt:1", "ambiguous"});
@@ -77,9 +64,9 @@ TEST_CASE("an edge list that is damaged or ambiguous is refused with its line") 
   refused("e.txt", "4 4\n0 1\n1 2\n2 3\n3 0\n", {"e.txt:1", "counts of vertices"});
   refused("e.txt", "0,1\n#N/A,2\n", {"e.txt:2", "source '#N/A'"});
   refused("e.txt", "src dst\n0 1 2\n0 2 2\n", {"e.txt:3", "one column too few"});
-  refused("e.txt", "id,a,b\n7,1,2\n", {"e.txt:2", "Name them source and target"});
+  refused("e.txt", "id,p,q\n7,1,2\n", {"e.txt:2", "Name them source and target"});
   refused("e.txt", "src,dst,src\n0,1,2\n", {"two columns are named src"});
-  refused("e.txt", std::string("0\0 \0001\0", 6), {"UTF-8"});
+  refused("e.txt", std::string("\377\3760\0 \0001\0", 8), {"UTF-8"});
   refused("e.gz", gzipped("0 1\n1 2\n").substr(0, 20), {"truncated"});
   check_error<InputError>([] { read_graph_file("no/such.txt"); }, {"no/such.txt", "No such file"});
 }
@@ -122,7 +109,7 @@ TEST_CASE("a format that is given overrides the file's name") {
 
 TEST_CASE("the graphs of an OGB folder become their disjoint union, with their isolated vertices") {
   const ScratchFolder scratch;
-  check_error<InputError>([&] { read_graph_file(scratch.path()); }, {"no edge.csv"});
+  check_error<InputError>([&] { read_graph_file(scratch.path(), "ogb"); }, {"no edge.csv"});
   scratch.write("raw/edge.csv.gz", gzipped("0,1\n1,0\n0,1\n"));
   scratch.write("raw/num-node-list.csv", "3\n2\n");
   scratch.write("raw/num-edge-list.csv.gz", gzipped("2\n1\n"));

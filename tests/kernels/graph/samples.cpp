@@ -10,7 +10,6 @@
 #include "tests/support/scratch_folder.hpp"
 
 namespace wsesim::testing {
-namespace {
 
 std::string zipped(const std::vector<std::pair<std::string, std::string>>& members) {
   const ScratchFolder scratch;
@@ -29,8 +28,6 @@ std::string zipped(const std::vector<std::pair<std::string, std::string>>& membe
   archive_write_free(zip);
   return scratch.read("a.zip");
 }
-
-}  // namespace
 
 std::string gzipped(const std::string& bytes) {
   const ScratchFolder scratch;

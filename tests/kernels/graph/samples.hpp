@@ -10,6 +10,8 @@
 namespace wsesim::testing {
 
 std::string gzipped(const std::string& bytes);
+// A zip archive of files, given by name and bytes.
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& members);
 
 // A 2 x 3 matrix as scipy.sparse.save_npz lays it out: indptr and indices, or row and col, and then data.
 std::string scipy_bytes(const std::string& layout, const std::vector<int>& first,

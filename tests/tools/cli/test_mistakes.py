@@ -56,7 +56,7 @@ def test_a_mistake_in_a_config_or_a_command_is_named(wsesim, text, arguments, wo
     ({"a.graph": "1 0 10\n\n"}, "lacks the vertex weights"),
     ({"a.npy": "\x93NUMPY\x01\x00\x7f\x00{'descr'"}, "truncated within its header"),
     ({**OGB, "num-node-list.csv": "2,2"}, "one count a line"),
-    ({**OGB, "num-node-list.csv": "2\n2"}, "has 2 graphs, but num-edge-list has 1"),
+    ({**OGB, "num-node-list.csv": "2\n2"}, "vertices of 2 graphs, but the edges of 1"),
     ({**OGB, "num-edge-list.csv": "2"}, "fewer edges than"),
     ({**OGB, "edge.csv": "0,1\n1,0"}, "goes on after the edges"),
     ({**OGB, "num-node-list.csv": "900000000"}, "past the limit"),
@@ -68,7 +68,7 @@ def test_a_mistake_in_a_graph_file_is_named(wsesim, files, words):
 
 
 @pytest.mark.parametrize("arrays, words", [
-    ({"edge_index": [0]}, "has no array 'format'"),
+    ({"edge_index": [0]}, "but an edge_index has shape"),
     ({"format": [1]}, "is not one string"),
     ({"format": "coo", "shape": [2]}, "has 1 elements, not 2"),
     ({"format": "coo", "shape": [2, 10**9], "data": []}, "past the limit"),

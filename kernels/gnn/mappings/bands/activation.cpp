@@ -9,7 +9,7 @@ class Activation final : public Stage {
   using Stage::Stage;
 
   void load(PeBuilder& pe) override {
-    bias_ = pe.allocate("weights", setup_.plan.dtype(), out().slice, contents_);
+    if (layer().has_bias()) bias_ = pe.allocate("weights", setup_.plan.dtype(), out().slice, contents_);
   }
 
   Task run(Pe& pe) const override {
@@ -17,11 +17,12 @@ class Activation final : public Stage {
     const int items = setup_.plan.output(step_).items_at(x, setup_.rows.count(y, output_hops()));
     if (x >= out().columns() || items == 0) co_return;
     const Operand values = setup_.items(step_.output)[{0, items}];
-    co_await pe.add(values, values, bias_for(items));
+    if (layer().has_bias()) co_await pe.add(values, values, bias_for(items));
     if (layer().relu) co_await pe.max(values, values, 0.0F);
   }
 
   std::optional<HostCopy> weights() const override {
+    if (!layer().has_bias()) return std::nullopt;
     return copy_by_band(setup_, out(), [](int features, int /*row*/) { return features; });
   }
 

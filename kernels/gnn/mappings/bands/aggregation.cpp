@@ -154,10 +154,8 @@ class LayerAggregation final : public Stage {
           {static_cast<std::uint16_t>(destination % window_), static_cast<std::uint16_t>(source)});
       table.edges.coefficients.push_back(static_cast<float>(coefficient));
     };
-    const std::span<const Batch::Edge> edges = rows.batch().edges_of(node);
-    const std::vector<double> coefficients = setup_.plan.model->coefficients(step_.layer, rows.batch(), node);
-    for (std::size_t index = 0; index < edges.size(); ++index)
-      add(rows.row_of(edges[index].source), rows.slot_of(edges[index].source), coefficients[index]);
+    for (const Term term : setup_.plan.model->terms(step_.layer, rows.batch(), node))
+      add(rows.row_of(term.source), rows.slot_of(term.source), term.coefficient);
     const int row = rows.row_of(node);
     if (step_.adds_self) add(row, rows.count(row, output_hops() + 1) + rows.slot_of(node), 1);
   }

@@ -44,13 +44,6 @@ std::int64_t dense_multiply_adds(const Plan& plan, std::span<const Rows> windows
   return total;
 }
 
-bool has_self_loop(const Graph& graph) {
-  for (std::uint32_t row = 0; row < graph.vertices; ++row) {
-    if (std::ranges::binary_search(graph.sources_of(row), VertexId{row})) return true;
-  }
-  return false;
-}
-
 // The same on every platform.
 std::string hash_of_weights(const Model& model) {
   std::uint64_t hash = 0;
@@ -99,10 +92,6 @@ void report_model(const Plan& plan, const Machine& machine, std::span<const Rows
   const double rate = multiply_adds_a_cycle(model, machine) * static_cast<double>(machine.mesh.size());
   report.bounds.push_back({"compute", "the transforms, shared evenly",
                            static_cast<std::int64_t>(static_cast<double>(multiply_adds) / rate)});
-  const bool has_gcn = std::ranges::count(model.layers, LayerType::Gcn, &Layer::type) > 0;
-  if (has_gcn && !has_self_loop(model.work.graph))
-    report.warnings.emplace_back(
-        "a gcn layer adds no self loops. For the usual GCN, set kernel.graph.self_loops: add");
 }
 
 void report_sample(const Batch& batch, bool store, Report& report) {

@@ -229,7 +229,7 @@ class Planner {
       }
       known->second = std::max(known->second, std::ranges::max(entries));
     }
-    return known->second + (step.adds_self ? plan.output(step).items : 0);
+    return known->second + (step.adds_self || model_.adds_loop(step.layer) ? plan.output(step).items : 0);
   }
 
   const Model& model_;
