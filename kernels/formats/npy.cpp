@@ -154,12 +154,17 @@ std::vector<float> read_npy_floats(const std::string& path, const std::vector<st
     throw InputError("{}: its shape is {}, but {} is {}", path, array.shape_text(), axes, tuple_text(shape));
   }
   std::vector<float> values(array.size());
+  double largest = 0;
   for (std::uint64_t index = 0; index < array.size(); ++index) {
     const double value = array.real(index);
     if (std::abs(value) > std::numeric_limits<float>::max()) {
       throw InputError("{}: element {} is {}, too large for f32", path, index, value);
     }
     values[index] = static_cast<float>(value);
+    largest = std::max(largest, std::abs(value));
+  }
+  if (largest > 0 && largest < std::numeric_limits<float>::min()) {
+    throw InputError("{}: its largest magnitude is {}, too small for f32", path, largest);
   }
   return values;
 }

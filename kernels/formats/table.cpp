@@ -107,10 +107,16 @@ void Table::refuse_doubtful_titles() const {
 
 // Words between blanks, or in a comment, are most often prose. It takes known names to make them a header.
 void Table::find_header(const HeaderTest& is_header) {
+  // A row of units may stand between the names and the numbers.
+  const bool has_known_names = std::ranges::any_of(titles_, [&](const Line& title) {
+    const std::vector<std::string> names = names_in(title.text);
+    return names.size() >= cells_.size() && is_header(names);
+  });
   for (auto title = titles_.rbegin(); title != titles_.rend(); ++title) {
     names_ = names_in(title->text);
     const bool blanks = cells_.separator == ' ';
-    const bool by_position = title == titles_.rbegin() && !blanks && names_.size() >= cells_.size();
+    const bool by_position =
+        !has_known_names && title == titles_.rbegin() && !blanks && names_.size() >= cells_.size();
     if (!by_position && !is_header(names_)) continue;
     if (names_.size() + 1 == cells_.size()) {
       names_.emplace(names_.begin());  // R and pandas may give an index column no name at all.
@@ -136,8 +142,11 @@ bool Table::next() {
     packed_ ? cells_.split_packed(lines_.line()) : cells_.split(lines_.line());
     if (cells_.empty() || lines_.line() == header_line_) continue;  // Joined files repeat their header.
     if (cells_.size() > width_ || (packed_ && cells_.size() < width_)) {
-      lines_.fail(fmt::format("{} has {} columns, but the table began with {}", excerpt(lines_.line()),
-                              cells_.size(), width_));
+      const std::uint64_t number = lines_.number();
+      const std::string reason = fmt::format("{} has {} columns, but the table began with {}",
+                                             excerpt(lines_.line()), cells_.size(), width_);
+      const bool is_cut = cells_.size() < width_ && !lines_.next();
+      lines_.fail_at(number, is_cut ? reason + ". The file may have been cut short" : reason);
     }
     if (last_index_ && whole(0, "index") != ++*last_index_) {
       lines_.fail(

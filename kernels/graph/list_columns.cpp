@@ -65,8 +65,7 @@ void add_twins(const Names& names, std::string_view first, std::string_view seco
   }
 }
 
-// Each pair of columns that may be the ends, by the plainest rule that finds any.
-std::vector<Ends> named_ends(const Names& names) {
+std::vector<Ends> sources_and_targets(const Names& names) {
   const auto source = column_meaning(names, kSourceWords);
   const auto target = column_meaning(names, kTargetWords);
   if (source && target) return {{*source, *target}};
@@ -74,6 +73,12 @@ std::vector<Ends> named_ends(const Names& names) {
   for (const std::string_view first : kSourceWords) {
     for (const std::string_view second : kTargetWords) add_twins(names, first, second, ends);
   }
+  return ends;
+}
+
+// Each pair of columns that may be the ends, by the plainest rule that finds any.
+std::vector<Ends> named_ends(const Names& names) {
+  std::vector<Ends> ends = sources_and_targets(names);
   // Two columns are the ends whatever they are called, and the words below are too weak to swap them.
   if (!ends.empty() || names.size() <= 2) return ends;
   add_twins(names, "1", "2", ends);
@@ -131,6 +136,7 @@ Ends choose_ends(const Table& table) {
 }  // namespace
 
 bool names_both_ends(const Names& names) { return !named_ends(names).empty(); }
+bool names_source_and_target(const Names& names) { return !sources_and_targets(names).empty(); }
 
 ListColumns choose_columns(const Table& table) {
   const auto [source, target] = choose_ends(table);

@@ -14,6 +14,8 @@ struct ListColumns {
 
 // Whether these names, of lower-case letters and digits, tell both ends of an edge.
 bool names_both_ends(const std::vector<std::string>& names);
+// The same without weaker names such as V1 and V2, which the columns of a dense matrix may have too.
+bool names_source_and_target(const std::vector<std::string>& names);
 
 // The table stands at its first row. A choice that would be a guess is an InputError.
 ListColumns choose_columns(const Table& table);

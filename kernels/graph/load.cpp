@@ -181,6 +181,11 @@ void read_into(LoadedGraph& loaded, const GraphConfig& config, int features) {
 }  // namespace
 
 LoadedGraph load_graph(const GraphConfig& config, int features, SelfLoops usual_loops) {
+  if (config.self_loops == SelfLoops::Gcn && usual_loops == SelfLoops::Keep) {
+    throw InputError(
+        "kernel.graph.self_loops: gcn would be ignored, since there is no gcn layer. add puts loops in the "
+        "graph");
+  }
   LoadedGraph loaded;
   Graph& graph = loaded.graph;
   const auto record = [&](const char* name) {

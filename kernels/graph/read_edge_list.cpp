@@ -41,9 +41,12 @@ bool may_start_with_index(const std::vector<std::uint64_t>& ends, const std::vec
 bool may_start_with_sizes(const std::vector<std::uint64_t>& ends, const std::vector<double>& values) {
   if (ends.size() < 10) return false;
   const std::uint64_t edges = ends.size() / 2 - 1;
+  const std::uint64_t largest = *std::max_element(ends.begin() + 2, ends.end());
   const bool counts_edges =
-      ends[1] == edges || (!values.empty() && ends[0] == ends[1] && values[0] == static_cast<double>(edges));
-  return counts_edges && ends[0] >= *std::max_element(ends.begin() + 2, ends.end());
+      ends[1] == edges || (ends[1] > edges && ends[1] > largest + 1);  // If it was cut short.
+  const bool counts_entries =
+      !values.empty() && ends[0] == ends[1] && values[0] == static_cast<double>(edges);
+  return ends[0] >= largest && (counts_edges || counts_entries);
 }
 
 bool has_id_in_both_columns(const GraphFile& file) {

@@ -166,7 +166,8 @@ class MatrixMarketReader {
 }  // namespace
 
 bool looks_like_matrix_market(const FileLook& look) {
-  const bool has_banner = look.is_text && lower_case(look.start).find(kBanner) != std::string::npos;
+  // In a tar archive, NULs come before the banner.
+  const bool has_banner = lower_case(look.start).find(kBanner) < look.start.find('\0');
   return has_banner || (look.extension == ".mtx" && look.starts_with_numbers);
 }
 

@@ -13,6 +13,7 @@
 namespace wsesim {
 namespace {
 
+constexpr std::size_t kWidestList = 32;
 constexpr std::string_view kIfAList = "If it is an edge list, name its columns source and target";
 
 // A line that is neither blank nor a comment.
@@ -33,8 +34,10 @@ struct Survey {
   std::span<const SurveyedLine> body() const { return std::span(lines).subspan(first_row); }
 };
 
-// No line of a table starts so, but one of a nested format may have numbers between commas too.
-bool is_bracketed(std::string_view first_cell) { return first_cell.find_first_of("{[(<") == 0; }
+// No row of a table starts so, but a line of a nested format may have numbers between commas too.
+bool is_bracketed(std::string_view first_cell) {
+  return first_cell.find_first_of("{[(<") != std::string_view::npos;
+}
 
 bool line_names_ends(std::string_view line) {
   constexpr std::size_t kMostNames = 100;
@@ -42,7 +45,7 @@ bool line_names_ends(std::string_view line) {
   cells.split(line);
   std::vector<std::string> names(std::min(cells.size(), kMostNames));
   for (std::size_t k = 0; k < names.size(); ++k) names[k] = bare_name(cells.text[k]);
-  return names_both_ends(names);
+  return names_source_and_target(names);
 }
 
 Survey survey_of(const std::string& path) {
@@ -95,6 +98,14 @@ bool is_regular(const Survey& survey) {
   if (rows.empty() || survey.first_row > Table::kMostTitles) return false;
   const auto is_no_title = [](const SurveyedLine& line) { return spells_number(line.head.front()); };
   if (std::ranges::count_if(std::span(survey.lines).first(survey.first_row), is_no_title) > 1) return false;
+  // Damage shortens a row or spoils a cell. Longer rows, or more rows than a wide table has columns, are by
+  // design.
+  const SurveyedLine& first = rows.front();
+  const auto is_longer = [&](const SurveyedLine& line) {
+    return line.is_row && line.span > first.span && line.width > first.width;
+  };
+  if (std::ranges::count_if(rows, is_longer) > 1) return false;
+  if (first.width > kWidestList && rows.size() > first.width + 1) return false;
   const auto odd = std::ranges::count_if(rows, [&](const SurveyedLine& line) {
     return !line.is_row || (line.width != rows.front().width && line.span != rows.front().span);
   });
@@ -114,7 +125,6 @@ bool starts_with_counts(const Survey& survey) {
 // A few weighted edges are square too, so a small matrix must also have a zero diagonal or only zeros and
 // ones.
 bool is_dense_matrix(const Survey& survey) {
-  constexpr std::size_t kWidestList = 32;
   const auto rows = survey.body();
   const std::size_t width = rows.back().width;
   if (width > kWidestList) return true;

@@ -56,7 +56,7 @@ bool is_unclosed(std::string_view text, std::size_t opening) {
     end = quoted.find('\n', start);
     const std::string_view line = quoted.substr(start, end - start);
     const std::size_t first = line.find_first_not_of(' ');
-    if (first > indent) continue;
+    if (first > indent || (first == indent && opening == line_start + indent)) continue;
     if (line.find(':') != kNowhere || (first < indent && line.substr(first).starts_with("- "))) return true;
   }
   return false;

@@ -34,6 +34,7 @@ TEST_CASE("a header finds the ends of an edge in any column, however it spells t
            "src_type,dst_type,dst_id,src_id\n9,9,0,2\n8,8,1,0\n",
            "batch\tprotein1\tprotein2\n9\t2\t0\n8\t0\t1\n",
            "head,relation,tail\n2,9,0\n0,8,1\n",
+           "target,year,source\n(id),(AD),(id)\n0,9,2\n1,8,0\n",
            "id,u,v\n9,2,0\n8,0,1\n",
            "timestamp,caller,callee\n9,2,0\n8,0,1\n",
            "source,target,year\n2,0,1999\n0,1,1998\n",
@@ -65,6 +66,7 @@ TEST_CASE("a list is held to the count of edges that it states, in any wording")
     CHECK(read("e.txt", stating("3")).entries() == 3);
     refused("e.txt", stating("1,234"), {"states 1234 edges", "holds 3"});
   }
+  refused("e.txt", "# 3 edges\n1 2\n2", {"e.txt:3", "cut short"});
   // Both directions of two edges, and three loops.
   for (const int stated : {2, 3, 5, 7}) {
     CHECK(read("e.txt", fmt::format("# Nodes: 3 Edges: {}\n0 1\n1 0\n1 2\n2 1\n0 0\n1 1\n2 2\n", stated))
@@ -94,6 +96,7 @@ TEST_CASE("a dense matrix and a transposed list are refused at any size") {
     }
   }
   refused("a.csv", ",0,1,2,3\n0,0,1,0,0\n1,1,0,1,0\n2,0,1,0,1\n3,0,0,1,0\n", {"dense"});
+  refused("a.csv", "V1,V2,V3,V4,V5\n" + table_of(5, 5, ",", ring), {"dense"});
   CHECK(entries("a.txt", "0 1 5\n1 2 6\n2 0 7\n") == "0,1=5 1,2=6 2,0=7");
 }
 
@@ -103,6 +106,7 @@ TEST_CASE("a METIS file is known under any name, unless it is a list as well") {
   const std::string ring = scratch.write("ring.txt", "4 4\n2 4\n1 3\n2 4\n1 3\n");
   check_error<InputError>([&] { read_graph_file(ring); }, {"METIS", "metis or edges"});
   CHECK(read_graph_file(ring, "metis").entries() == 8);
+  refused("e.txt", "4 9\n0 1\n1 2\n2 3\n3 0\n", {"e.txt:1", "counts of vertices"});
   refused("e.txt", "3 2\n0 1 0.5\n1 2 0.5\n", {"e.txt:1", "counts of vertices"});
 }
 
@@ -114,6 +118,7 @@ TEST_CASE("every foreign file gets the one refusal, which quotes its first line 
   }
   for (const std::string& bytes : std::vector<std::string>{
            "*Vertices 2\n1 \"a\"\n2 \"b\"\n*Arcs\n1 2 1\n", "[[0, 1, 2, 3], [1, 2, 3, 0]]",
+           "- [0, 1]\n- [0, 2]\n", table_of(50, 40, " ", std::plus<>()),
            "{\"source\": 0, \"target\": 0}\n{\"source\": 0, \"target\": 1}\n", "p sp 3 2\na 1 2 7\na 2 3 7\n",
            "0 1 2\n1\n2 0 1 3\n3 0\n", "3 5\n1 2 4\n2 3\n3 4 5\n", "{\"edges\": [[0, 1], [1, 2]]}",
            "graph [\n  node [\n    id 0\n  ]\n]\n", "digraph G {\n0 -> 1;\n1 -> 2;\n}\n",

@@ -58,6 +58,7 @@ TEST_CASE("an unclosed quote is refused with its line, whatever follows it") {
   check_yaml_refused("a: {b: \"c}\nd: 1\n", {"a.yaml:1", "quote"});
   Setting config = Setting::map();
   check_error<InputError>([&] { apply_override(config, "a=\"b\n"); }, {"--set", "quote"});
+  CHECK(parse_yaml("- 'a\n  b: c'\n", "a.yaml").items.at(0).text == "a b: c");
   CHECK(parse_yaml("a: \"b\n  c: d\"\ne: it's 5\"\nf: |\n  \"g\n", "a.yaml").find("a")->text == "b c: d");
 }
 

@@ -85,6 +85,8 @@ def test_a_sampled_gcn_layer_always_has_its_loop(wsesim, form, data):
     ({"dtype": "f16"}, {"edges": [*EDGES, (0, 4, 1e-9)]}, ["weight 1e-09", "f16"]),
     ({"dtype": "f16", "layers": [GCN]}, {"w": W * 1e-9}, ["w.npy", "too small for f16"]),
     ({}, {"x": X * np.nan}, ["x.npy", "not a finite number"]),
+    ({}, {"x": X.astype(float) * 1e-60}, ["x.npy", "too small for f32"]),
+    ({"aggregate": "gcn"}, {"graph": {"self_loops": "gcn"}}, ["no gcn layer"]),
     ({}, {"edges": [*EDGES, (0, 4, 1e-60)]}, ["edges.txt", "too small for an f32"]),
     ({"layers": [GCN]}, {"edges": [*EDGES, (0, 4, -2)]}, ["vertex 4", "negative"]),
     ({}, {"edges": EDGES[3:6], "graph": {"vertices": 5, "symmetrize": False}}, ["from 1", "first_id"]),
