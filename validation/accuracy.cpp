@@ -55,19 +55,22 @@ std::string origins_of(const std::vector<Outcome>& rows) {
 class AccuracyExtension final : public Extension {
  public:
   void conclude(const Run& run, Report& report) override {
-    state_accuracy(run.config().preset, run.machine(), report);
+    state_accuracy(run.config().preset, run.machine(), run.host().ledger(), report);
   }
 };
 
 }  // namespace
 
-void state_accuracy(const std::string& preset, const Machine& machine, Report& report) {
-  using Value = decltype(Figure::value);
+void state_accuracy(const std::string& preset, const Machine& machine, const Ledger& ledger, Report& report) {
+  using Value = Figure::Value;
   const std::vector<Outcome> rows = test_rows(report.schedule, preset);
   const bool measured = !rows.empty();
   const ErrorSummary errors = measured ? summarise(rows) : ErrorSummary{};
 
-  std::string text = "this schedule has not been measured on a real machine, so its error is unknown";
+  std::string text =
+      "this schedule has not been measured on a real machine at these sizes, so its error is unknown. The "
+      "one program that was ported with no sight of its measurements came out 12% off in the median and "
+      "26.5% at worst, mostly too fast";
   if (measured) {
     text = fmt::format(
         "the {} schedule is off by a median of {:.1f}% and at worst {:.1f}%, over {} test runs on {}",
@@ -81,15 +84,24 @@ void state_accuracy(const std::string& preset, const Machine& machine, Report& r
     text += fmt::format(". No measurement covers this machine, which differs from {} in {}", preset,
                         join(changed));
   }
+  if (ledger.link_cycles() > 0) {
+    text +=
+        fmt::format(". {:.1f}% of the cycles are on the host link, whose error is unknown",
+                    100.0 * static_cast<double>(ledger.link_cycles()) / static_cast<double>(ledger.cycles()));
+  }
 
-  report.lines.push_back({"Accuracy", text});
-  report.figures.insert(report.figures.end(),
-                        {{"validation.measured", measured && changed.empty()},
-                         {"validation.schedule", measured ? Value{report.schedule} : Value{}},
-                         {"validation.median_error", measured ? Value{errors.median} : Value{}},
-                         {"validation.worst_error", measured ? Value{errors.worst} : Value{}},
-                         {"validation.timing_as_preset", changed.empty()},
-                         {"validation.statement", text}});
+  report.accuracy = text;
+  report.add("validation.measured", measured && changed.empty(), "",
+             "Whether the kernel's schedule was measured on this machine, in this range of sizes.");
+  report.add("validation.schedule", measured ? Value{report.schedule} : Value{}, "",
+             "The table of those measurements.");
+  report.add("validation.median_error", measured ? Value{errors.median} : Value{}, "share",
+             "Over its test rows. It does not cover the host link.");
+  report.add("validation.worst_error", measured ? Value{errors.worst} : Value{}, "share",
+             "Over the same rows.");
+  report.add("validation.timing_as_preset", changed.empty(), "",
+             "Whether all keys that affect cycles are the preset's.");
+  report.add("validation.statement", text, "", "The error to expect, in words.");
 }
 
 std::unique_ptr<Extension> make_accuracy_extension() { return std::make_unique<AccuracyExtension>(); }

@@ -1,6 +1,6 @@
 #include "kernels/builtin/builtin.hpp"
 
-#include "kernels/gnn/layers.hpp"
+#include "kernels/gnn/gnn.hpp"
 #include "kernels/stencil/stencil.hpp"
 #include "kernels/traffic/traffic.hpp"
 
@@ -8,7 +8,7 @@ namespace wsesim {
 
 KernelRegistry builtin_kernels() {
   KernelRegistry kernels;
-  kernels.push_back(gnn_kernel_with_layers());
+  kernels.push_back(gnn_kernel());
   kernels.push_back(stencil_kernel());
   kernels.push_back(traffic_kernel());
   return kernels;

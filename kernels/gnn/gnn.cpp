@@ -1,67 +1,109 @@
 #include "kernels/gnn/gnn.hpp"
 
-#include "kernels/gnn/fit_advice.hpp"
-#include "kernels/gnn/gnn_report.hpp"
-#include "kernels/gnn/model/inputs.hpp"
+#include "kernels/gnn/windows.hpp"
+#include "kernels/host_link/host_link.hpp"
 #include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
 
 namespace wsesim {
+namespace {
 
-void GnnKernel::declare(Parameters& p) {
-  declare_workload(p);
-  mapping_.declare(p);
+Extrapolation read_extrapolation(const Setting& given) {
+  if (lower_case(given.text) == "lines") return Extrapolation::Lines;
+  return given.as_flag() ? Extrapolation::Streams : Extrapolation::None;
 }
 
-void GnnKernel::declare_workload(Parameters& p) {
-  p.group("graph", [&] { graph_config_.declare(p); });
-  p.integer("features", work_.features, {1, 65536}, "features", "Width of x and y.");
-  p.path("feature_file", feature_file_,
-         "A .npy matrix [vertex, feature] to use as x, in place of seeded noise.");
-  p.choice("aggregate", work_.aggregator, {"sum", "mean", "max", "gcn"},
-           "gcn is D^-1/2 A D^-1/2 by in-degree, and adds no loops. No neighbours gives 0.");
-  p.choice("dtype", work_.dtype, {"f32", "f16"}, "Type of x.");
-  p.choice("accumulate", work_.accumulate, {"f32", "f16"}, "Type of partial results and y.");
-  p.choice("edge_loop", edge_loop_, {"plain", "tuned"}, "tuned is unrolled, over prepared addresses.");
-}
-
-void GnnKernel::declare_output(Parameters& p) {
-  p.flag("graph", store_graph_, "Store the preprocessed graph and its original ids.");
-}
-
-void GnnKernel::load_workload(const RunSettings& settings, Report& report) {
-  LoadedGraph loaded = load_graph(graph_config_, work_.features, usual_loops());
-  report_graph(loaded, report);
-  work_.seed = settings.seed;
-  take_inputs(work_, std::move(loaded), feature_file_);
-  report_workload(work_, report);
-  if (store_graph_) store_graph(work_.graph, report);
-}
-
-Program GnnKernel::load(const RunSettings& settings, Report& report) {
-  Program program(settings.machine);
-  load_workload(settings, report);
-  try {
-    layout_ = mapping_.chosen().build(work_, edge_loop_, placement_config_, program, report);
-    program.check_sram();
-  } catch (const FitError& error) {
-    throw FitError("{}. {}", error.what(),
-                   what_would_fit(mapping_, work_, edge_loop_, placement_config_, settings.machine));
+class GnnKernel final : public Kernel {
+ public:
+  void declare(Parameters& p) override {
+    work_keys_.declare(p);
+    const bool has_layers = !work_keys_.layers.empty();
+    p.choice("edge_loop", keys_.edge_loop, {"plain", "tuned"},
+             "tuned is unrolled, over prepared addresses. Its price is assumed, and was never measured.");
+    p.only_if(!has_layers, "there are no layers", [&] { keys_.mapping.declare(p); });
+    p.only_if(!is_resident_, "run.data is host", [&] {
+      p.integer("host_windows", keys_.host_windows, {1, kMostWindows}, "windows",
+                "The parts in which the outputs are computed. auto: about the fewest that fit.");
+    });
+    p.add({"extrapolate", "true, false or lines", "",
+           "true: simulate a long stream on the host link only until it is steady, and equal windows once. "
+           "lines: "
+           "without numerics, also run large layers only on the rows and bands that can finish last, which "
+           "comes "
+           "out a few percent low.",
+           [this](const Setting& given) { keys_.extrapolation = read_extrapolation(given); },
+           [this] {
+             return Setting::scalar(
+                 std::array{"false", "true", "lines"}[static_cast<int>(keys_.extrapolation)]);
+           }});
+    p.require(has_layers || keys_.extrapolation != Extrapolation::Lines, "extrapolate",
+              "lines applies only to layers");
   }
-  report_placement(work_, placement_config_.strategy, *layout_, program, report);
-  report.host_bytes = host_bytes(work_, program, settings.numerics);
-  report.left_out.emplace_back("loading the graph and x, and reading y back");
-  return program;
-}
 
-void GnnKernel::conclude(const RunSettings& settings, const Result& result, Report& report) {
-  if (!settings.numerics) return;
-  std::vector<float> y(std::size_t{work_.graph.vertices} * work_.features);
-  layout_->read_y(result, y);
-  report_values(work_, std::move(y), settings.store_values, report);
-}
+  void declare_placement(Parameters& p, const AddedPlacements& added) override {
+    const bool is_padded = work_keys_.is_sampled && work_keys_.sampling.form == SampleForm::Padded;
+    p.only_if(!is_padded, "the sample is not padded", [&] { keys_.placement.declare(p, added); });
+  }
+
+  void declare_output(Parameters& p) override {
+    p.flag("graph", work_keys_.store_graph, "Store the preprocessed graph and its original ids.");
+  }
+
+  bool times_host_link() const override { return true; }
+
+  void read_workload(const RunSettings& settings, Report& report) override {
+    if (!work_) work_.emplace(work_keys_, settings, report);
+  }
+  std::any workload() const override { return &work_.value(); }
+
+  Program load(const RunSettings& settings, Report& report) override {
+    is_resident_ = settings.data == DataHome::Resident;
+    if (!is_resident_) {
+      require_room_for_link(settings.machine);
+    } else if (keys_.host_windows) {
+      throw InputError("kernel.host_windows: would be ignored: it applies only if run.data is host");
+    } else if (work_keys_.layers.empty() && keys_.extrapolation == Extrapolation::None) {
+      throw InputError(
+          "kernel.extrapolate: would be ignored: it applies only to layers, or if run.data is host");
+    }
+    read_workload(settings, report);
+    windows_ = (work_->model ? model_windows : aggregation_windows)(*work_, keys_, settings);
+    Program program = windows_->build_first(report);
+    if (!is_resident_ || work_->model)
+      report.add("host_windows", windows_->count(), "windows",
+                 "The parts in which the outputs are computed.");
+    return program;
+  }
+
+  void run(Host& host) override {
+    HostLink link(host, keys_.extrapolation != Extrapolation::None);
+    const std::string what = windows_->count() == 1 ? "the kernel" : "the kernel's windows";
+    for (int window = 0; window < windows_->count(); ++window) {
+      const int times = windows_->times(window);
+      if (times == 0) continue;
+      if (window > 0) host.load(windows_->build(window, host.report()));
+      if (!is_resident_) link.transact(Way::In, windows_->inputs(host.program()), times);
+      windows_->take(host.trial());
+      host.accept(what, windows_->is_partial() ? Basis::Extrapolated : Basis::Simulated, times);
+      if (!is_resident_) link.transact(Way::Out, {windows_->outputs(host.program())}, times);
+    }
+    if (!is_resident_) link.report();
+    windows_->conclude(host);
+  }
+
+ private:
+  GnnWorkloadKeys work_keys_;
+  ScheduleKeys keys_;
+  bool is_resident_ = false;  // Known only from load() on, since `run` is read after `kernel`.
+
+  std::optional<GnnWorkload> work_;
+  std::unique_ptr<Windows> windows_;
+};
+
+}  // namespace
 
 KernelType gnn_kernel() {
-  return {"gnn", "Neighbour aggregation over a graph, y = A x.",
+  return {"gnn", "Neighbour aggregation over a graph, y = A x, or the layers of a GCN or GraphSAGE model.",
           [] { return std::make_unique<GnnKernel>(); }};
 }
 

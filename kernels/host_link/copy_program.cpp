@@ -28,7 +28,7 @@ int as_length(std::int64_t words) {
 }
 
 // One past the last part that has words.
-int reach_of(const std::vector<Words>& parts) {
+int reach_of(std::span<const Words> parts) {
   int reach = static_cast<int>(parts.size());
   while (reach > 0 && parts[reach - 1].count == 0) --reach;
   return reach;
@@ -84,6 +84,22 @@ std::vector<Channel> channels_of(const HostCopy& copy, const HostLinkDescription
     channel.words = std::max(channel.words, channel.rows.back().end());
   }
   return channels;
+}
+
+// On the way in, a stream runs to the last PE that takes any of it. On the way out, a word goes only its own
+// way.
+std::int64_t hops_of(Way way, const HostCopy& copy, const HostLinkDescription& link) {
+  const int width = copy.mesh.width;
+  std::int64_t hops = 0;
+  for (const Channel& channel : channels_of(copy, link)) {
+    if (way == Way::In) hops += channel.words * reach_of(channel.rows);
+    for (int row = 0; row < std::ssize(channel.rows); ++row) {
+      const std::span parts(&copy.parts[copy.mesh.index({0, channel.first_row + row})], width);
+      hops += channel.rows[row].count * (way == Way::In ? reach_of(parts) : row + 1);
+      for (int x = 0; x < width && way == Way::Out; ++x) hops += parts[x].count * (width - x);
+    }
+  }
+  return hops;
 }
 
 CopyProgram::CopyProgram(const Machine& machine, Way way, const HostCopy& copy, std::int64_t dropped)

@@ -25,6 +25,8 @@ struct Channel {
 };
 
 std::vector<Channel> channels_of(const HostCopy& copy, const HostLinkDescription& link);
+// The links that the words of a whole copy cross.
+std::int64_t hops_of(Way way, const HostCopy& copy, const HostLinkDescription& link);
 
 class CopyProgram {
  public:

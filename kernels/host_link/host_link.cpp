@@ -10,7 +10,6 @@ namespace wsesim {
 namespace {
 
 constexpr std::int64_t kFewestWords = std::int64_t{16} * kBurstWords;
-constexpr std::int64_t kMostWords = 16 * kFewestWords;
 constexpr double kSteadyWithin = 0.005;
 
 double cycles_a_word(const std::vector<std::int64_t>& burst_starts, std::size_t from, std::size_t to) {
@@ -18,67 +17,91 @@ double cycles_a_word(const std::vector<std::int64_t>& burst_starts, std::size_t 
          static_cast<double>((to - from) * kBurstWords);
 }
 
-void add_figures(const std::string& prefix, const LinkTime& time, Report& report) {
-  report.figures.push_back({prefix + "words", time.words});
-  report.figures.push_back({prefix + "cycles", time.cycles()});
+std::int64_t transaction_cycles(const Machine& machine) {
+  return std::llround(machine.host_link.transaction_seconds * machine.clock_hz);
 }
 
-}  // namespace
+struct StreamTime {
+  std::int64_t simulated = 0;
+  std::int64_t extrapolated = 0;
+};
 
-LinkTime& LinkTime::operator+=(const LinkTime& more) {
-  transactions += more.transactions;
-  transaction_cycles += more.transaction_cycles;
-  words += more.words;
-  stream_cycles += more.stream_cycles;
-  extrapolated_cycles += more.extrapolated_cycles;
-  least_cycles += more.least_cycles;
-  is_steady = is_steady && more.is_steady;
-  return *this;
-}
-
-LinkTime LinkTime::repeated(int times) const {
-  LinkTime again = *this;
-  again.extrapolated_cycles = stream_cycles;
-  LinkTime all = *this;
-  for (int time = 1; time < times; ++time) all += again;
-  return all;
-}
-
-LinkTime HostLink::transact(Way way, const std::vector<HostCopy>& copies) const {
-  LinkTime time{
-      .transactions = 1,
-      .transaction_cycles = std::llround(machine_.host_link.transaction_seconds * machine_.clock_hz)};
-  for (const HostCopy& copy : copies) time += stream(way, copy);
-  return time;
-}
-
-LinkTime HostLink::stream(Way way, const HostCopy& copy) const {
-  LinkTime time;
-  std::int64_t longest = 0;
-  for (const Channel& channel : channels_of(copy, machine_.host_link)) {
-    time.words += channel.words;
-    longest = std::max(longest, channel.words);
-  }
-  if (longest == 0) return time;
-  time.least_cycles = static_cast<std::int64_t>(static_cast<double>(longest) * link_cycles_a_word(machine_));
-
+// The longest channel has `words`. A stream that does not become steady is simulated whole.
+StreamTime time_stream(Host& host, Way way, const HostCopy& copy, std::int64_t words, bool extrapolate) {
   for (std::int64_t kept = kFewestWords;; kept *= 2) {
-    const std::int64_t dropped = extrapolate_ && longest > 2 * kept ? longest - kept : 0;
-    const CopyProgram shortened(machine_, way, copy, dropped);
-    const Result result = simulate_(shortened.program(), false);
-    time.stream_cycles = result.cycles;
-    if (dropped == 0) return time;
+    const std::int64_t dropped = extrapolate && words > 2 * kept ? words - kept : 0;
+    const CopyProgram shortened(host.settings().machine, way, copy, dropped);
+    const Result result = host.trial_aside(shortened.program());
+    if (dropped == 0) return {result.cycles};
 
     const std::vector<std::int64_t> starts = shortened.burst_starts(result);
     const std::size_t third = starts.size() / 3;
     const double pace = cycles_a_word(starts, 2 * third, starts.size() - 1);
-    const bool is_steady = std::abs(pace - cycles_a_word(starts, third, 2 * third)) <= kSteadyWithin * pace;
-    if (!is_steady && kept < kMostWords) continue;
-    time.extrapolated_cycles = std::llround(pace * static_cast<double>(dropped));
-    time.stream_cycles += time.extrapolated_cycles;
-    time.is_steady = is_steady;
-    return time;
+    if (std::abs(pace - cycles_a_word(starts, third, 2 * third)) <= kSteadyWithin * pace)
+      return {result.cycles, std::llround(pace * static_cast<double>(dropped))};
   }
+}
+
+}  // namespace
+
+void HostLink::transact(Way way, const std::vector<HostCopy>& copies, int times) {
+  traffic_[way == Way::Out].transactions += times;
+  host_.charge({"transactions on the host link", Basis::Assumed,
+                times * transaction_cycles(host_.settings().machine), Counts{}, true});
+  for (const HostCopy& copy : copies) stream(way, copy, times);
+}
+
+void HostLink::stream(Way way, const HostCopy& copy, int times) {
+  const Machine& machine = host_.settings().machine;
+  Traffic& traffic = traffic_[way == Way::Out];
+  std::int64_t longest = 0;
+  for (const Channel& channel : channels_of(copy, machine.host_link)) {
+    traffic.words += times * channel.words;
+    longest = std::max(longest, channel.words);
+  }
+  if (longest == 0) return;
+  const auto [simulated, extrapolated] = time_stream(host_, way, copy, longest, extrapolate_);
+  const std::int64_t repeated = (times - 1) * simulated;
+  traffic.stream_cycles += times * (simulated + extrapolated);
+  unsimulated_cycles_ += repeated + times * extrapolated;
+  least_cycles_ +=
+      times * static_cast<std::int64_t>(static_cast<double>(longest) * link_cycles_a_word(machine));
+
+  // The hops of the whole copy are known from its routes, so the first charge has them all.
+  const char* what = way == Way::In ? "copying in" : "copying out";
+  Counts counts;
+  counts.of[Counts::Hops] = static_cast<double>(times * hops_of(way, copy, machine.host_link));
+  host_.charge({what, Basis::Simulated, simulated, counts, true});
+  if (repeated > 0) host_.charge({what, Basis::Repeated, repeated, Counts{}, true});
+  if (extrapolated > 0) host_.charge({what, Basis::Extrapolated, times * extrapolated, Counts{}, true});
+}
+
+void HostLink::report() const {
+  Report& report = host_.report();
+  const Ledger& ledger = host_.ledger();
+  const auto& [in, out] = traffic_;
+  const std::int64_t transactions = in.transactions + out.transactions;
+  const std::int64_t each = transaction_cycles(host_.settings().machine);
+  report.lines.push_back(
+      {"Host link", fmt::format("{} words in, {} words out and {} transactions. The link's figures are the "
+                                "vendor's, and its error is unknown",
+                                with_commas(in.words), with_commas(out.words), with_commas(transactions))});
+  report.bounds.push_back({"link", "to the host", least_cycles_ + transactions * each});
+  for (const auto& [way, traffic] : {std::pair{"in", in}, std::pair{"out", out}}) {
+    report.add(fmt::format("host_link.{}_words", way), traffic.words, "words", "Those of all channels.");
+    report.add(fmt::format("host_link.{}_cycles", way), traffic.stream_cycles + traffic.transactions * each,
+               "cycles", "The time of these copies, with their transactions.");
+  }
+  report.add("host_link.transactions", transactions, "", "The host's blocking commands.");
+  report.add("host_link.transaction_cycles", transactions * each, "cycles", "Their assumed fixed cost.");
+  report.add("host_link.extrapolated_cycles", unsimulated_cycles_, "cycles",
+             "The cycles of streams that are repeated or extrapolated.");
+  report.add("host_link.share",
+             static_cast<double>(ledger.link_cycles()) / std::max(1.0, static_cast<double>(ledger.cycles())),
+             "share",
+             "The part of the job's cycles that is spent on the host link. It lies within share.idle.");
+  report.add("kernel_cycles", ledger.cycles() - ledger.link_cycles(), "cycles",
+             "The job without the host link.");
 }
 
 void require_room_for_link(const Machine& machine) {
@@ -91,39 +114,12 @@ void require_room_for_link(const Machine& machine) {
       machine.mesh.width, machine.mesh.height, most.width, most.height);
 }
 
-void report_link(const LinkTime& in, const LinkTime& out, std::int64_t kernel_cycles, Report& report) {
-  LinkTime both = in;
-  both += out;
-  const WholeRun kernel = report.whole_run.value_or(WholeRun{kernel_cycles});
-  std::string origin = fmt::format("{} on the host link", with_commas(both.cycles()));
-  if (both.extrapolated_cycles > 0)
-    origin +=
-        fmt::format(" ({} of them extrapolated from a steady stream)", with_commas(both.extrapolated_cycles));
-  origin += fmt::format(" and {} in the kernel{}", with_commas(kernel.cycles),
-                        kernel.origin.empty() ? "" : " (" + kernel.origin + ")");
-  report.whole_run = {kernel.cycles + both.cycles(), origin, both.cycles()};
-
-  report.lines.push_back(
-      {"Host link",
-       fmt::format("{} words in take {} cycles, {} words out {}, and {} transactions {}. The link's "
-                   "figures are the vendor's, and its error is unknown",
-                   with_commas(in.words), with_commas(in.stream_cycles), with_commas(out.words),
-                   with_commas(out.stream_cycles), with_commas(both.transactions),
-                   with_commas(both.transaction_cycles))});
-  report.bounds.push_back({"link", "to the host", both.least_cycles});
-  add_figures("host_link.in_", in, report);
-  add_figures("host_link.out_", out, report);
-  report.figures.push_back({"host_link.transactions", both.transactions});
-  report.figures.push_back({"host_link.transaction_cycles", both.transaction_cycles});
-  report.figures.push_back({"host_link.extrapolated_cycles", both.extrapolated_cycles});
-  report.figures.push_back({"kernel_cycles", kernel.cycles});
-  if (both.extrapolated_cycles > 0) report.figures.push_back({"extrapolated", true});
-  if (!both.is_steady) {
-    report.warnings.emplace_back(
-        "a stream on the host link was not steady when it was extrapolated. kernel.extrapolate: false "
-        "simulates "
-        "all of it");
-  }
+void raise_floor_to_link(const Machine& machine, Type type, std::int64_t values, Report& report) {
+  const int channels = std::min(machine.host_link.channels, machine.mesh.height);
+  const double cycles =
+      static_cast<double>(link_words(machine, type, values)) * link_cycles_a_word(machine) / channels;
+  const Bound link{"host link", "", 2 * transaction_cycles(machine) + static_cast<std::int64_t>(cycles)};
+  if (!report.floor || link.cycles > report.floor->cycles) report.floor = link;
 }
 
 }  // namespace wsesim

@@ -4,46 +4,41 @@
 #pragma once
 
 #include "kernels/host_link/host_copy.hpp"
-#include "sim/run/kernel.hpp"
+#include "sim/run/host.hpp"
 
 namespace wsesim {
-
-struct LinkTime {
-  std::int64_t transactions = 0;
-  std::int64_t transaction_cycles = 0;
-  std::int64_t words = 0;  // Of all channels.
-  std::int64_t stream_cycles = 0;
-  std::int64_t extrapolated_cycles = 0;  // A part of stream_cycles.
-  std::int64_t least_cycles = 0;         // Of the busiest channels, at their rate.
-  bool is_steady = true;
-
-  std::int64_t cycles() const { return transaction_cycles + stream_cycles; }
-  LinkTime& operator+=(const LinkTime& more);
-  // For so many of these in all. Only the first was simulated.
-  LinkTime repeated(int times) const;
-};
 
 class HostLink {
  public:
   // If it may `extrapolate`, only the end of a long stream is simulated, enough for its pace to be steady.
-  HostLink(const Machine& machine, const Simulator& simulate, bool extrapolate)
-      : machine_(machine), simulate_(simulate), extrapolate_(extrapolate) {}
+  explicit HostLink(Host& host, bool extrapolate = true) : host_(host), extrapolate_(extrapolate) {}
 
-  LinkTime transact(Way way, const std::vector<HostCopy>& copies) const;
+  // Times one transaction of these copies, and charges it `times` times to the host's ledger. It moves no
+  // values.
+  void transact(Way way, const std::vector<HostCopy>& copies, int times = 1);
+  // After the job's last charge: adds the link's line, figures and bound to the host's report.
+  void report() const;
 
  private:
-  LinkTime stream(Way way, const HostCopy& copy) const;
+  struct Traffic {
+    std::int64_t words = 0;
+    std::int64_t stream_cycles = 0;
+    std::int64_t transactions = 0;
+  };
 
-  const Machine& machine_;
-  const Simulator& simulate_;
+  void stream(Way way, const HostCopy& copy, int times);
+
+  Host& host_;
   bool extrapolate_;
+  std::array<Traffic, 2> traffic_;  // By way.
+  std::int64_t unsimulated_cycles_ = 0;
+  std::int64_t least_cycles_ = 0;  // Of the busiest channels, at their rate.
 };
 
 // Refuses a mesh that leaves no room on the wafer for the PEs of the vendor's copy library.
 void require_room_for_link(const Machine& machine);
 
-// Adds a job's copies to its report, and makes Report::whole_run of them and the kernel's cycles: those that
-// are already there, or else `kernel_cycles`.
-void report_link(const LinkTime& in, const LinkTime& out, std::int64_t kernel_cycles, Report& report);
+// Raises Report::floor to the least time in which a job can take in and give back so many values in all.
+void raise_floor_to_link(const Machine& machine, Type type, std::int64_t values, Report& report);
 
 }  // namespace wsesim

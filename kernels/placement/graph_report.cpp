@@ -67,9 +67,10 @@ void report_placement(const Graph& graph, const Placement& placement, const std:
   report.lines.push_back(
       {"Placement", fmt::format("{}: the fullest PE has {} entries, {:.2f} times the mean; {} are cut",
                                 strategy, count(most), imbalance, count(cut))});
-  report.figures.push_back({"placement.most_entries", most});
-  report.figures.push_back({"placement.imbalance", imbalance});
-  report.figures.push_back({"placement.cut_entries", static_cast<std::int64_t>(cut)});
+  report.add("placement.most_entries", most, "entries", "Those of the fullest PE.");
+  report.add("placement.imbalance", imbalance, "", "That over the mean.");
+  report.add("placement.cut_entries", static_cast<std::int64_t>(cut), "entries",
+             "Those whose two ends lie on different PEs.");
 
   std::vector<std::int32_t> positions;
   for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {

@@ -1,6 +1,9 @@
 #include "kernels/stencil/reporting.hpp"
 
+#include "kernels/host_link/host_link.hpp"
+#include "kernels/stencil/language/least_operations.hpp"
 #include "sim/core/text.hpp"
+#include "sim/run/floor.hpp"
 
 namespace wsesim::stencil {
 namespace {
@@ -22,7 +25,7 @@ std::vector<std::string> operations_of(const Workload& work, Triple order, const
 void report_program(const Workload& work, Triple order, const Plan& plan, Report& report) {
   constexpr std::size_t kMostShown = 32;
   std::vector<std::string> operations = operations_of(work, order, plan.lowered);
-  report.figures.push_back({"stencil.operations", join(operations, "\n")});
+  report.add("stencil.operations", join(operations, "\n"), "", "The vector operations of a step.");
   if (const std::size_t count = operations.size(); count > kMostShown) {
     operations.resize(kMostShown);
     operations.push_back(fmt::format("and {} more, which --json lists", count - kMostShown));
@@ -32,29 +35,8 @@ void report_program(const Workload& work, Triple order, const Plan& plan, Report
   std::vector<std::string> buffers;
   for (const ArrayPlan& array : plan.memory->arrays())
     buffers.push_back(fmt::format("{}[{}]", array.name, array.size));
-  report.figures.push_back({"stencil.buffers", join(buffers)});
+  report.add("stencil.buffers", join(buffers), "", "The arrays of a PE, with their lengths.");
   report.lines.push_back({"Buffers", join(buffers)});
-}
-
-// Multiply-adds at the full SIMD width, or adds if they are faster.
-double peak_flops_per_cycle(const Machine& machine, Precision precision) {
-  const SimdWidths& simd = machine.pe.simd;
-  return precision == Precision::F16 ? 2 * simd.f16 : std::max(2 * simd.f32_multiply, simd.f32);
-}
-
-void report_extrapolation(const Workload& work, const StepCounter& counter, bool verified, Report& report) {
-  const std::int64_t simulated = counter.simulated_steps();
-  report.figures.push_back({"extrapolated", counter.extrapolates()});
-  report.figures.push_back({"stencil.steps_simulated", simulated});
-  report.figures.push_back({"stencil.steps_verified", verified ? simulated : 0});
-  if (!counter.extrapolates()) return;
-  report.whole_run = {counter.whole_cycles(),
-                      fmt::format("extrapolated to {} from the {} that were simulated{}",
-                                  counted(work.steps, "step"), simulated, verified ? " and verified" : "")};
-  if (counter.is_steady()) return;
-  report.warnings.push_back(fmt::format(
-      "the cycles a step were still changing after {} steps. kernel.extrapolate: false simulates them all",
-      simulated));
 }
 
 }  // namespace
@@ -77,49 +59,68 @@ void report_plan(const Workload& work, Triple order, const Plan& plan, Mesh mesh
                    counted(plan.chunks, "chunk"), plan.overlap ? "with" : "without")});
   report_program(work, order, plan, report);
 
-  report.figures.insert(report.figures.end(),
-                        {{"stencil.work", work.hash()},
-                         {"stencil.steps", work.steps},
-                         {"stencil.cells", work.whole().cells()},
-                         {"stencil.updated_cells", work.updated_cells()},
-                         {"stencil.flops_per_cell", std::int64_t{work.flops_per_cell()}},
-                         {"stencil.exchange", plan.multicast ? "multicast" : "neighbor"},
-                         {"stencil.chunks", std::int64_t{plan.chunks}},
-                         {"stencil.pes_used", static_cast<std::int64_t>(used.size())}});
+  report.add("stencil.work", work.hash(), "", "A hash of the grid, type, boundary and expressions.");
+  report.add("stencil.steps", work.steps, "steps", "Those of the whole job.");
+  report.add("stencil.cells", work.whole().cells(), "cells", "The size of the grid.");
+  report.add("stencil.updated_cells", work.updated_cells(), "cells", "Those that a step computes.");
+  report.add("stencil.flops_per_cell", work.flops_per_cell(), "FLOP", "Each + - * / as written.");
+  report.add("stencil.exchange", plan.multicast ? "multicast" : "neighbor", "", "How halos travel.");
+  report.add("stencil.chunks", plan.chunks, "chunks", "The parts of a column that are handled in turn.");
+  report.add("stencil.pes_used", static_cast<std::int64_t>(used.size()), "PEs", "Those that hold cells.");
   if (used != mesh) {
     report.warnings.push_back(fmt::format("the grid uses {} x {} of the {} x {} PEs", used.width, used.height,
                                           mesh.width, mesh.height));
   }
-  for (const Field& field : work.fields) {
-    if (field.update == kNoNode || !field.updated.empty()) continue;
-    report.warnings.push_back(fmt::format(
-        "no cell of '{}' is updated: each is in the margin or would read outside the grid", field.name));
+}
+
+void report_choices(const Choices& asked, const Plan& plan, Report& report) {
+  if (asked.block.empty()) report.choose_list("kernel.block", {plan.tiling.block[0], plan.tiling.block[1]});
+  if (asked.exchange == Exchange::Auto)
+    report.choose("kernel.exchange", plan.multicast ? "multicast" : "neighbor");
+  if (!asked.chunks) report.choose("kernel.chunks", plan.chunks);
+}
+
+void report_needs(const Workload& work, const RunSettings& settings, Report& report) {
+  const bool is_f16 = work.precision == Precision::F16;
+  const auto in_all_steps = [&](std::int64_t each) {
+    return static_cast<double>(each) * static_cast<double>(work.steps);
+  };
+  report.useful = {in_all_steps(work.flops_per_step()), is_f16};
+  report.floor = compute_floor(settings.machine, is_f16, in_all_steps(least_operations(work)));
+  if (settings.data == DataHome::Host) {
+    raise_floor_to_link(settings.machine, is_f16 ? Type::F16 : Type::F32, 2 * work.updated_cells(), report);
+  } else {
+    report.left_out.emplace_back("loading the fields and reading them back");
   }
 }
 
-void report_speed(const Plan& plan, const Machine& machine, const StepCounter& counter, bool verified,
-                  Report& report) {
+void report_speed(const Plan& plan, Host& host, const StepCounter& counter, int verified_steps) {
   const Workload& work = plan.work;
-  report_extrapolation(work, counter, verified, report);
+  const Machine& machine = host.settings().machine;
+  Report& report = host.report();
+  const std::int64_t cycles = host.ledger().cycles() - host.ledger().link_cycles();
   const double per_step = counter.cycles_per_step();
   const double per_cell = per_step / static_cast<double>(Box{{}, plan.tiling.block}.cells());
-  const double seconds =
-      static_cast<double>(std::max<std::int64_t>(1, counter.whole_cycles())) / machine.clock_hz;
+  const double seconds = static_cast<double>(std::max<std::int64_t>(1, cycles)) / machine.clock_hz;
   const auto rate = [&](std::int64_t a_step) {
     return static_cast<double>(a_step) * static_cast<double>(work.steps) / seconds;
   };
   const double gpoints = rate(work.whole().cells()) / 1e9;
   const double updated_gpoints = rate(work.updated_cells()) / 1e9;
   const double flops = rate(work.flops_per_step());
-  const double peak = peak_flops_per_cycle(machine, work.precision);
+  const double peak = peak_flops_a_cycle(machine, work.precision == Precision::F16);
   const double share = flops / (peak * static_cast<double>(plan.tiling.used().size()) * machine.clock_hz);
 
-  report.figures.insert(report.figures.end(), {{"stencil.cycles_per_step", per_step},
-                                               {"stencil.cycles_per_cell", per_cell},
-                                               {"stencil.gpoints_per_second", gpoints},
-                                               {"stencil.updated_gpoints_per_second", updated_gpoints},
-                                               {"stencil.flops_per_second", flops},
-                                               {"stencil.share_of_peak", share}});
+  report.add("stencil.steps_simulated", counter.simulated_steps(), "steps", "Those that the engine ran.");
+  report.add("stencil.steps_verified", verified_steps, "steps", "Those that match the reference.");
+  report.add("stencil.cycles_per_step", per_step, "cycles",
+             "The price of a further step, or the mean of all.");
+  report.add("stencil.cycles_per_cell", per_cell, "cycles", "That over the cells of a full block.");
+  report.add("stencil.gpoints_per_second", gpoints, "Gpoints/s", "The rate over all cells.");
+  report.add("stencil.updated_gpoints_per_second", updated_gpoints, "Gpoints/s",
+             "The rate over updated cells.");
+  report.add("stencil.flops_per_second", flops, "FLOP/s", "The rate of the arithmetic as written.");
+  report.add("stencil.share_of_peak", share, "share", "That over the peak of the PEs that hold cells.");
   report.lines.push_back(
       {"A step", fmt::format("{:.1f} cycles, or {:.2f} for each of a PE's cells", per_step, per_cell)});
   report.lines.push_back(

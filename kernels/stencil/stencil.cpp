@@ -70,67 +70,67 @@ class StencilKernel final : public Kernel {
     p.flag(
         "factor", choices_.factor,
         "Share coefficients, use multiply-adds and add arrivals as they come. If false, compute as written.");
-    p.flag("extrapolate", extrapolate_, "Simulate a long run only until the cycles a step are steady.");
+    p.flag("extrapolate", extrapolate_,
+           "Simulate a long run only until the cycles a step are steady, unless output.values asks for its "
+           "values.");
   }
 
   bool times_host_link() const override { return true; }
 
+  void check_keys() const override { keys_.workload(); }
+
+  void read_workload(const RunSettings& /*settings*/, Report& /*report*/) override {
+    work_ = keys_.workload();
+  }
+  std::any workload() const override { return &work_; }
+
   Program load(const RunSettings& settings, Report& report) override {
     if (settings.data == DataHome::Host) require_room_for_link(settings.machine);
-    work_ = keys_.workload();
+    read_workload(settings, report);
     Plan made = make_plan(work_.transposed(order_), settings.machine, choices_);
     initial_.emplace(work_, settings.seed, order_);
     const Plan& plan = schedule_.emplace(std::move(made), settings.machine, *initial_).plan();
-    choices_.block = {plan.tiling.block[0], plan.tiling.block[1]};
-    choices_.exchange = plan.multicast ? Exchange::Multicast : Exchange::Neighbor;
-    choices_.chunks = plan.chunks;
 
     int levels = 0;
     for (int slot = 0; slot < plan.rotation.slots(); ++slot) {
       levels = std::max(levels, static_cast<int>(plan.rotation.ring(slot).size()));
     }
-    counter_.emplace(work_.steps, extrapolate_, levels - 1);
+    counter_.emplace(work_.steps, extrapolate_ && !settings.store_values, levels - 1);
 
+    report_choices(choices_, plan, report);
     report_plan(work_, order_, plan, settings.machine.mesh, report);
-    if (settings.data == DataHome::Resident)
-      report.left_out.emplace_back("loading the fields and reading them back");
+    report_needs(work_, settings, report);
     const StepBound bound = schedule_->step_bound();
     report.bounds.push_back({"compute", fmt::format("PE {}", bound.at), bound.cycles * work_.steps});
-    report.host_bytes = host_bytes(settings);
+    report.host_bytes = memory_bytes(settings);
     return schedule_->program(counter_->simulated_steps());
   }
 
-  // Every field goes in once, and those that a step updates come out.
-  void run_others(const RunSettings& settings, const Simulator& simulate) override {
-    if (settings.data == DataHome::Resident) return;
-    const Plan& plan = schedule_->plan();
-    const auto copy_of = [&](std::int64_t fields) {
-      return HostCopy::of_words(settings.machine.mesh, [&](Coord at) {
-        return fields * link_words(settings.machine, plan.memory->type(), plan.tiling.block_of(at).cells());
-      });
-    };
-    const HostLink link(settings.machine, simulate, extrapolate_);
-    const std::int64_t inputs = std::ranges::count(work_.fields, kNoNode, &Field::update);
-    copied_in_ = link.transact(Way::In, {copy_of(std::ssize(work_.fields))});
-    copied_out_ = link.transact(Way::Out, {copy_of(std::ssize(work_.fields) - inputs)});
+  void run(Host& host) override {
+    const RunSettings& settings = host.settings();
+    const bool is_from_host = settings.data == DataHome::Host;
+    // Every field goes in once, and those that a step updates come out.
+    HostLink link(host, extrapolate_);
+    if (is_from_host) link.transact(Way::In, {copy_of(std::ssize(work_.fields), settings.machine)});
+    counter_->run(host, [&](int steps) { return schedule_->program(steps); });
+    if (is_from_host) {
+      const std::int64_t inputs = std::ranges::count(work_.fields, kNoNode, &Field::update);
+      link.transact(Way::Out, {copy_of(std::ssize(work_.fields) - inputs, settings.machine)});
+      link.report();
+    }
+    const int verified_steps = settings.numerics ? verify(host.result(), host.report()) : 0;
+    report_speed(schedule_->plan(), host, *counter_, verified_steps);
+    if (settings.store_values) store_values(host.result(), host.report());
   }
-
-  std::optional<Program> next_program(const Result& last) override {
-    if (!counter_->needs_more_after(last.cycles)) return std::nullopt;
-    return schedule_->program(counter_->simulated_steps());
-  }
-
-  void conclude(const RunSettings& settings, const Result& result, Report& report) override {
-    if (settings.numerics) verify(result, report);
-    report_speed(schedule_->plan(), settings.machine, *counter_,
-                 report.verification && report.verification->passed(), report);
-    if (settings.data == DataHome::Host) report_link(copied_in_, copied_out_, result.cycles, report);
-    if (settings.numerics && settings.store_values) store_values(result, report);
-  }
-
-  Workload workload() const { return keys_.workload(); }
 
  private:
+  HostCopy copy_of(std::int64_t fields, const Machine& machine) const {
+    const Plan& plan = schedule_->plan();
+    return HostCopy::of_words(machine.mesh, [&](Coord at) {
+      return fields * link_words(machine, plan.memory->type(), plan.tiling.block_of(at).cells());
+    });
+  }
+
   FieldReader initial_fields() const {
     return [this](int field, Triple first, std::span<float> values) { initial_->fill(field, first, values); };
   }
@@ -140,7 +140,7 @@ class StencilKernel final : public Kernel {
     };
   }
 
-  std::int64_t host_bytes(const RunSettings& settings) const {
+  std::int64_t memory_bytes(const RunSettings& settings) const {
     constexpr std::int64_t kBytesPerPe = 1600;  // Measured without numerics.
     const Plan& plan = schedule_->plan();
     const std::int64_t bytes = kBytesPerPe * static_cast<std::int64_t>(settings.machine.mesh.size());
@@ -151,29 +151,33 @@ class StencilKernel final : public Kernel {
            reference_bytes(work_, static_cast<int>(std::min<std::int64_t>(work_.steps, 3)));
   }
 
-  // The bound of a whole run grows with each step. So the last step is also checked alone, from the time
-  // level that the PEs still hold.
-  void verify(const Result& result, Report& report) const {
+  // Returns how many steps are verified. The bound of a whole run grows with each step, until it may allow
+  // anything. So the last step is also checked alone, from the time level that the PEs still hold.
+  int verify(const Result& result, Report& report) const {
+    constexpr double kMostDrift = 0.05;
     const Workload& placed = schedule_->plan().work;
     const int steps = counter_->simulated_steps();
     schedule_->touch_fields(result);
     const FieldReader end = fields_before(steps, result);
-    const Comparison whole = compare_with_reference(placed, steps, initial_fields(), end);
-    const Comparison last =
-        steps == 1 ? whole : compare_with_reference(placed, 1, fields_before(steps - 1, result), end);
-    const Comparison& worst = whole.share_of_bound > last.share_of_bound ? whole : last;
-
-    Triple cell{};
-    for (int axis = 0; axis < kAxes; ++axis) cell[order_[axis]] = worst.cell[axis];
-    const std::string name =
-        fmt::format("{}[{}, {}, {}]", work_.fields[worst.field].name, cell[0], cell[1], cell[2]);
-    if (last.outputs > 0)
-      report.verification = {worst.error, worst.bound, worst.share_of_bound, last.outputs, last.unbounded, 0,
-                             0,           name};
-    if (last.unbounded == 0) return;
-    report.warnings.push_back(
-        fmt::format("{} outputs overflow or divide by a value near zero, and are not verified",
-                    with_commas(last.unbounded)));
+    const Verification whole = compare_with_reference(placed, order_, steps, initial_fields(), end);
+    Verification& found = report.verification.emplace(
+        steps == 1 ? whole
+                   : compare_with_reference(placed, order_, 1, fields_before(steps - 1, result), end));
+    if (found.unchecked > 0) {
+      report.warnings.push_back(
+          fmt::format("after step {}, {} outputs overflow or divide by a value near zero", steps,
+                      with_commas(found.unchecked)));
+    }
+    const bool is_all_checked = whole.unchecked == 0 && whole.max_relative_error() <= kMostDrift;
+    Verification of_whole = whole;
+    of_whole.outputs = of_whole.unchecked = 0;
+    found.merge(of_whole);
+    if (!is_all_checked && steps > 1) {
+      found.covers = fmt::format("step {} of {}", steps, with_commas(work_.steps));
+    } else if (counter_->extrapolates()) {
+      found.covers = fmt::format("the first {} of {} steps", steps, with_commas(work_.steps));
+    }
+    return !found.verified() ? 0 : is_all_checked ? steps : 1;
   }
 
   Dataset dataset(const char* folder, int field, const FieldReader& read) const {
@@ -200,9 +204,6 @@ class StencilKernel final : public Kernel {
       report.datasets.push_back(dataset("input", field, initial_fields()));
       report.datasets.push_back(dataset("output", field, fields_before(steps, result)));
     }
-    if (!counter_->extrapolates()) return;
-    report.warnings.push_back(fmt::format(
-        "the stored outputs are those after {} steps. kernel.extrapolate: false simulates them all", steps));
   }
 
   WorkloadKeys keys_;
@@ -214,8 +215,6 @@ class StencilKernel final : public Kernel {
   std::optional<InitialValues> initial_;
   std::optional<Schedule> schedule_;
   std::optional<StepCounter> counter_;
-  LinkTime copied_in_;
-  LinkTime copied_out_;
 };
 
 }  // namespace
@@ -224,11 +223,6 @@ class StencilKernel final : public Kernel {
 KernelType stencil_kernel() {
   return {"stencil", "A stencil on a 2D or 3D grid, written as update expressions.",
           [] { return std::make_unique<stencil::StencilKernel>(); }};
-}
-
-std::optional<stencil::Workload> stencil_workload(const Kernel& kernel) {
-  const auto* found = dynamic_cast<const stencil::StencilKernel*>(&kernel);
-  return found == nullptr ? std::nullopt : std::optional(found->workload());
 }
 
 }  // namespace wsesim

@@ -6,9 +6,7 @@
 
 namespace wsesim {
 
+// Its Kernel::workload() is a `const stencil::Workload*`, with the axes as written.
 KernelType stencil_kernel();
-
-// What a stencil kernel computes, with its axes as written, loaded or not. Empty for any other kernel.
-std::optional<stencil::Workload> stencil_workload(const Kernel& kernel);
 
 }  // namespace wsesim

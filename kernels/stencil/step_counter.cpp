@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+
 namespace wsesim::stencil {
 
 StepCounter::StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up) : steps_(steps) {
@@ -11,11 +14,23 @@ StepCounter::StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up) 
   simulated_steps_ = may_extrapolate && saves_time ? first : static_cast<int>(steps);
 }
 
-bool StepCounter::needs_more_after(std::int64_t cycles) {
-  trials_.push_back({simulated_steps_, cycles});
-  if (!extrapolates() || is_steady() || (trials_.size() > 2 && simulated_steps_ >= kMostSteps)) return false;
-  simulated_steps_ = static_cast<int>(std::min<std::int64_t>(2 * simulated_steps_, steps_));
-  return true;
+void StepCounter::run(Host& host, const std::function<Program(int steps)>& program_of) {
+  while (true) {
+    const Result& result = host.trial();
+    trials_.push_back({simulated_steps_, result.cycles, counts_of(host.program(), result)});
+    if (!extrapolates() || is_steady()) break;
+    simulated_steps_ = static_cast<int>(std::min(std::int64_t{2} * simulated_steps_, steps_));
+    host.load(program_of(simulated_steps_));
+  }
+  host.accept(simulated_steps_ == 1 ? "one step" : fmt::format("{} steps", with_commas(simulated_steps_)));
+  if (!extrapolates()) return;
+
+  const Trial& shorter = trials_[trials_.size() - 2];
+  const std::int64_t rest = steps_ - simulated_steps_;
+  const double times = static_cast<double>(rest) / (simulated_steps_ - shorter.steps);
+  host.charge({fmt::format("{} more steps", with_commas(rest)), Basis::Extrapolated,
+               std::llround(cycles_per_step() * static_cast<double>(rest)),
+               Counts{}.add(trials_.back().counts, times).add(shorter.counts, -times)});
 }
 
 double StepCounter::price_before(std::size_t trial) const {
@@ -33,11 +48,6 @@ bool StepCounter::is_steady() const {
 double StepCounter::cycles_per_step() const {
   return extrapolates() ? price_before(trials_.size() - 1)
                         : static_cast<double>(trials_.back().cycles) / static_cast<double>(steps_);
-}
-
-std::int64_t StepCounter::whole_cycles() const {
-  return trials_.back().cycles +
-         std::llround(cycles_per_step() * static_cast<double>(steps_ - simulated_steps_));
 }
 
 }  // namespace wsesim::stencil

@@ -1,35 +1,32 @@
 // Chooses how many steps to simulate. A long run is simulated for 2, 4, 8, ... steps, each time from the
-// start, until the steps that two doublings add cost the same. The rest are then counted at that price.
+// start, until the steps that two doublings add cost the same. The rest are then charged at that price.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include "sim/run/host.hpp"
 
 namespace wsesim::stencil {
 
 class StepCounter {
  public:
-  static constexpr int kMostSteps = 256;  // Of one trial.
-
   // The first `warm_up` steps may cost more than the rest.
   StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up);
 
-  int simulated_steps() const { return simulated_steps_; }
-  // Takes the cycles of simulated_steps(). Returns true if that has grown, and must be simulated again.
-  bool needs_more_after(std::int64_t cycles);
+  // The host begins with the program of simulated_steps(), and ends with the result of the last trial.
+  void run(Host& host, const std::function<Program(int steps)>& program_of);
 
+  int simulated_steps() const { return simulated_steps_; }
   bool extrapolates() const { return simulated_steps_ < steps_; }
-  bool is_steady() const;
   // The price of a further step, or the mean if all steps ran.
   double cycles_per_step() const;
-  std::int64_t whole_cycles() const;
 
  private:
   struct Trial {
     int steps;
     std::int64_t cycles;
+    Counts counts;
   };
   double price_before(std::size_t trial) const;
+  bool is_steady() const;
 
   std::int64_t steps_;
   int simulated_steps_;

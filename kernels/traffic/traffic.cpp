@@ -56,6 +56,9 @@ class Traffic final : public Kernel {
     report.lines.push_back(
         {"Traffic", fmt::format("{} wavelets from each PE {}", with_commas(wavelets_),
                                 pattern_ == Pattern::Cross ? "to each neighbour" : "eastward")});
+    report.useful = UsefulWork{};
+    const bool has_link = mesh.width > 1 || (pattern_ == Pattern::Cross && mesh.height > 1);
+    report.floor = {"link", "", has_link ? wavelets_ : 0};
     return program;
   }
 

@@ -1,32 +1,16 @@
 // A kernel turns its part of a config into a program, and judges the result. One object serves one run.
 #pragma once
 
+#include <any>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/core/parameters.hpp"
-#include "sim/program.hpp"
-#include "sim/result.hpp"
-#include "sim/run/report.hpp"
+#include "sim/run/host.hpp"
 
 namespace wsesim {
-
-// Where a run's inputs start and its outputs end.
-enum class DataHome { Resident, Host };
-
-struct RunSettings {
-  Machine machine;
-  std::uint64_t seed = 1;
-  bool numerics = true;
-  bool store_values = false;  // output.values
-  DataHome data = DataHome::Resident;
-};
-
-// Runs a program on the run's engine.
-using Simulator = std::function<Result(const Program& program, bool numerics)>;
 
 class PlacementStrategy;  // In kernels/placement/, which this room cannot see.
 
@@ -43,25 +27,28 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
-  // Its keys under `kernel`, `placement` and `output`. They are stored after load(), with each `auto`
-  // resolved.
+  // Its keys under `kernel`, `placement` and `output`. They stay as read: Report::choose() says what an
+  // `auto` became.
   virtual void declare(Parameters& p) = 0;
   virtual void declare_placement(Parameters& /*p*/, const AddedPlacements& /*added*/) {}
   virtual void declare_output(Parameters& /*p*/) {}
   // Whether it times `run.data: host`. A config that asks for that is refused otherwise.
   virtual bool times_host_link() const { return false; }
+  // Refuses what the keys alone show to be wrong. It reads no file, so that a sweep can ask it of every
+  // point.
+  virtual void check_keys() const {}
+  // For a kernel that shares what it computes, apart from any machine. The first reads its inputs, once, and
+  // load() does so too. The second then gives a pointer to them, for those who know their type.
+  virtual void read_workload(const RunSettings& /*settings*/, Report& /*report*/) {}
+  virtual std::any workload() const { return {}; }
 
-  // Reads the inputs, places them and builds the program. It reports all that is known without simulating.
+  // Reads the inputs, places them and builds the first program. It reports all that is known without
+  // simulating, and `wsesim check` stops after it.
   virtual Program load(const RunSettings& settings, Report& report) = 0;
-  // Called before that program runs, for a job with others whose results the run does not keep, such as
-  // copies over the host link. conclude() accounts for them in Report::whole_run.
-  virtual void run_others(const RunSettings& /*settings*/, const Simulator& /*simulate*/) {}
-  // Called with each result. A kernel that needs another program run, from cycle 0 and fresh memory, returns
-  // it. The run keeps only the last program and its result. If those are not the whole job, say so in
-  // Report::whole_run.
-  virtual std::optional<Program> next_program(const Result& /*last*/) { return std::nullopt; }
+  // Does the job. A kernel that pauses, runs several programs or uses the host link overrides this.
+  virtual void run(Host& host) { conclude(host.settings(), host.run("the kernel"), host.report()); }
   // Verifies the result, if the run has numerics, and adds the kernel's own figures and datasets.
-  virtual void conclude(const RunSettings& settings, const Result& result, Report& report) = 0;
+  virtual void conclude(const RunSettings& /*settings*/, const Result& /*result*/, Report& /*report*/) {}
 };
 
 struct KernelType {

@@ -22,7 +22,10 @@ class EngineDriver {
   virtual void declare(Parameters& /*p*/) {}
   virtual void declare_output(Parameters& /*p*/) {}
 
-  virtual Result run(const Program& program, const EngineOptions& options, Report& report) = 0;
+  virtual std::unique_ptr<Simulation> open(const Program& program, const EngineOptions& options,
+                                           bool is_recorded) = 0;
+  // Puts in place the files of the last simulation that was recorded, once that has finished or failed.
+  virtual void save() {}
 };
 
 struct EngineType {
@@ -43,7 +46,7 @@ class Extension {
   virtual void declare(Parameters& /*p*/) {}
   // Called once the kernel has loaded. The place to refuse a run before its time is spent.
   virtual void prepare(const Run& /*run*/) {}
-  // Called after the kernel's own conclude(), with the report that run.report() also refers to.
+  // Called after the kernel has run, with the report that run.report() also refers to.
   virtual void conclude(const Run& run, Report& report) = 0;
 };
 

@@ -23,6 +23,9 @@ struct Figure {
   bool is_json = false;  // The value is a list, written as JSON.
 };
 
+// Its value as a config would have it.
+std::string text_of(const Figure& figure);
+
 // A line of the summary for people: "Graph", "2,708 vertices, 10,556 entries".
 struct SummaryLine {
   std::string label;
@@ -58,16 +61,6 @@ struct UsefulWork {
   bool is_f16 = false;  // Selects the peak that it is measured against.
 };
 
-// For a job that is more than its last program. `cycles`, `seconds`, energy and the bounds are then those of
-// the job, while all that the engine counts belongs to that program, whose length is reported as
-// `simulated_cycles`.
-struct WholeRun {
-  std::int64_t cycles = 0;
-  std::string origin;  // "extrapolated to 1,000 steps from the 8 that were simulated"
-  std::int64_t link_cycles =
-      0;  // The part spent on the host link, in which the PEs draw only their power at rest.
-};
-
 // The contents of a file that a key names. It is written only if the run succeeds.
 struct OutputFile {
   std::string key;  // "placement.export"
@@ -86,7 +79,6 @@ struct Report {
   std::optional<UsefulWork> useful;
   std::vector<Figure> chosen;
   std::string accuracy;  // The error to expect, in words.
-  std::optional<WholeRun> whole_run;
   std::string schedule;  // Names the measured schedule that the program follows, if any: "cora_window".
   std::optional<Verification> verification;  // Absent without numerics.
   std::int64_t host_bytes = 0;               // An estimate of the memory that simulating will need.

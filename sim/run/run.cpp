@@ -5,9 +5,7 @@
 #include <filesystem>
 
 #include "sim/core/error.hpp"
-#include "sim/run/config/setting_edits.hpp"
 #include "sim/run/config/yaml.hpp"
-#include "sim/run/output/figures.hpp"
 #include "sim/run/output/file_kinds.hpp"
 
 namespace wsesim {
@@ -27,83 +25,91 @@ class ThreadLimit {
   int before_ = omp_get_max_threads();
 };
 
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-Result run_engine(const RunConfig& config, const Program& program, EngineOptions options, Report& report) {
-  if (!config.timeline.wanted) return config.engine().run(program, options, report);
-  Timeline timeline(config.timeline.window, program.mesh());
-  options.timeline = &timeline;
-  return run_and_save(
-      [&] { return config.engine().run(program, options, report); },
-      [&] { write_file(config.timeline.file, timeline_kind(), to_chrome_trace(timeline, program)); });
-}
-
 }  // namespace
 
+// Opens the host's simulations. The timeline and the engine's own recordings are those of the last on the
+// mesh.
+struct Run::Recorder {
+  EngineDriver& engine;
+  Recording wanted;
+  EngineOptions options;
+  std::optional<Timeline> timeline;
+  const Program* recorded = nullptr;
+
+  std::unique_ptr<Simulation> open(const Program& program, bool aside) {
+    EngineOptions own = options;
+    if (aside) {
+      own.numerics = false;
+    } else if (wanted.wanted) {
+      own.timeline = &timeline.emplace(wanted.window, program.mesh());
+      recorded = &program;
+    }
+    return engine.open(program, own, !aside);
+  }
+
+  void save(const Program& loaded) {
+    if (recorded == &loaded) write_file(wanted.file, timeline_kind(), to_chrome_trace(*timeline, loaded));
+    engine.save();
+  }
+};
+
+Run::Run(const Setting& config, const Registry& registry)
+    : config_(read_config(config, registry)),
+      recorder_(std::make_unique<Recorder>(config_.engine(), config_.timeline,
+                                           EngineOptions{.threads = config_.threads,
+                                                         .numerics = config_.settings.numerics,
+                                                         .max_cycles = config_.max_cycles})),
+      host_(config_.settings, std::bind_front(&Recorder::open, recorder_.get())) {}
+
+Run::Run(Run&& other) noexcept = default;
+Run::~Run() = default;
+
 void Run::load() {
-  if (program_) return;
+  if (is_loaded_) return;
   const ThreadLimit limit(config_.threads);
-  config_.plugins.add_to(report_);
-  auto program = std::make_unique<const Program>(config_.kernel->load(config_.settings, report_));
-  program->check();
-  config_.timeline.check_within(program->mesh(), "output.timeline");
-  program_ = std::move(program);
-  lines_at_load_ = report_.lines.size();
+  Report& report = host_.report();
+  config_.plugins.add_to(report);
+  host_.load(config_.kernel->load(config_.settings, report));
+  config_.timeline.check_within(program().mesh(), "output.timeline");
+  is_loaded_ = true;
   for (const auto& [key, path] : config_.files.read) {
     if (config_.plugins.files().contains(key)) continue;  // Its hash is that of when it was opened.
     // A pipe has been used up by now.
     if (std::filesystem::is_regular_file(path) || std::filesystem::is_directory(path))
-      report_.figures.push_back({"input_hash." + key, hash_of_contents(path)});
+      report.add("input_hash." + key, hash_of_contents(path), "", "A fingerprint of this input's bytes.");
   }
   resolved_config_ = store_config(config_);
-  for (const Figure& choice : report_.chosen)
-    set_dotted(resolved_config_, choice.key,
-               parse_yaml(to_json({{"v", choice.value, "", "", choice.is_json}}), "auto", "").items[0]);
+  for (const Figure& choice : report.chosen)
+    apply_override(resolved_config_, choice.key + "=" + text_of(choice));
   for (const auto& extension : config_.extensions) extension->prepare(*this);
 }
 
 void Run::simulate(std::function<void(const Progress&)> on_progress) {
   load();
   const ThreadLimit limit(config_.threads);
-  const EngineOptions options{.threads = config_.threads,
-                              .numerics = config_.settings.numerics,
-                              .max_cycles = config_.max_cycles,
-                              .on_progress = std::move(on_progress)};
-  const auto counted = [&](const std::function<Result()>& run) {
-    const auto start = std::chrono::steady_clock::now();
-    Result result = run();
-    simulate_seconds_ += seconds_since(start);
-    simulated_pe_cycles_ += static_cast<double>(result.cycles) * static_cast<double>(result.mesh.size());
-    return result;
-  };
-  config_.kernel->run_others(config_.settings, [&](const Program& program, bool numerics) {
-    EngineOptions own = options;
-    own.numerics = numerics;
-    Report unused;
-    return counted([&] { return config_.engine().run(program, own, unused); });
-  });
-  while (true) {
-    result_ = counted([&] { return run_engine(config_, *program_, options, report_); });
-    std::optional<Program> next = config_.kernel->next_program(*result_);
-    if (!next) break;
-    result_.reset();
-    program_ = std::make_unique<const Program>(std::move(*next));
+  recorder_->options.on_progress = std::move(on_progress);
+  try {
+    config_.kernel->run(host_);
+    host_.require_finished();
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::Program)
+      recorder_->save(program());  // That is when a recording is needed most.
+    throw;
   }
-  config_.kernel->conclude(config_.settings, *result_, report_);
-  for (const auto& extension : config_.extensions) extension->conclude(*this, report_);
+  recorder_->save(program());
+  for (const auto& extension : config_.extensions) extension->conclude(*this, host_.report());
 }
 
 void Run::require_verified() const {
-  if (!report_.verification || report_.verification->passed()) return;
-  const Verification& found = *report_.verification;
-  throw MismatchError(
-      "the result differs from the host reference: {} is off by {:.3g}, where {:.3g} is allowed", found.worst,
-      found.max_error, found.tolerance);
+  if (!report().verification || report().verification->passed()) return;
+  const Verification& found = *report().verification;
+  throw MismatchError("the result differs from the reference: {} is off by {:.3g}, where {:.3g} is allowed",
+                      found.worst, found.max_error, found.tolerance);
 }
 
-double Run::total_seconds() const { return seconds_since(began_); }
+double Run::total_seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+}
 
 Run run_config(const Setting& config, const Registry& registry) {
   Run run(config, registry);

@@ -1,13 +1,12 @@
 // One run, from its config to its report:
 //
 //   const Run run = run_config(load_yaml("cora.yaml"), registry);
-//   run.result().cycles;
+//   run.cycles();
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "sim/run/config/config.hpp"
 
@@ -16,43 +15,41 @@ namespace wsesim {
 class Run {
  public:
   // Checks the config. Of the files that it names, only a preset is opened.
-  Run(const Setting& config, const Registry& registry) : config_(read_config(config, registry)) {}
+  Run(const Setting& config, const Registry& registry);
+  Run(Run&& other) noexcept;
+  ~Run();
 
   // Has the kernel build its program, and refuses one that does not fit.
   void load();
-  // Runs the program, loading it first if need be, and completes the report.
+  // Does the job, loading it first if need be, and completes the report.
   void simulate(std::function<void(const Progress&)> on_progress = {});
-  // Throws a MismatchError if the result differs from the host reference.
+  // Throws a MismatchError if the result differs from the reference.
   void require_verified() const;
 
   const RunConfig& config() const { return config_; }
   const Machine& machine() const { return config_.settings.machine; }
   const Kernel& kernel() const { return *config_.kernel; }
-  const Report& report() const { return report_; }
+  const Host& host() const { return host_; }
+  const Report& report() const { return host_.report(); }
   // These need load().
-  const Program& program() const { return *program_; }
+  const Program& program() const { return host_.program(); }           // The last that was loaded.
   const Setting& resolved_config() const { return resolved_config_; }  // It reproduces the run.
-  std::size_t lines_at_load() const { return lines_at_load_; }         // How many of report().lines.
   // These need simulate().
-  const Result& result() const { return *result_; }
-  std::int64_t cycles() const { return report_.whole_run ? report_.whole_run->cycles : result_->cycles; }
-  std::int64_t link_cycles() const { return report_.whole_run ? report_.whole_run->link_cycles : 0; }
+  const Result& result() const { return host_.result(); }  // Of that program.
+  std::int64_t cycles() const { return host_.ledger().cycles(); }
   double seconds() const { return static_cast<double>(cycles()) / machine().clock_hz; }
-  double simulated_pe_cycles() const { return simulated_pe_cycles_; }  // Over all of its programs.
-  double simulate_seconds() const { return simulate_seconds_; }        // Wall time of the engine alone.
 
   double total_seconds() const;  // Wall time since the config was read.
 
  private:
+  struct Recorder;
+
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   RunConfig config_;
   Setting resolved_config_;
-  Report report_;
-  std::size_t lines_at_load_ = 0;
-  std::unique_ptr<const Program> program_;
-  std::optional<Result> result_;
-  double simulated_pe_cycles_ = 0;
-  double simulate_seconds_ = 0;
+  std::unique_ptr<Recorder> recorder_;
+  Host host_;
+  bool is_loaded_ = false;
 };
 
 // All of the steps, verification included. It writes no result file.

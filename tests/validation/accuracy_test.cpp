@@ -11,9 +11,10 @@ using namespace wsesim::validation;
 
 namespace {
 
-Report stated(const std::string& schedule, const std::string& preset, const Machine& machine) {
+Report stated(const std::string& schedule, const std::string& preset, const Machine& machine,
+              const Ledger& ledger = {}) {
   Report report{.schedule = schedule};
-  state_accuracy(preset, machine, report);
+  state_accuracy(preset, machine, ledger, report);
   return report;
 }
 
@@ -23,7 +24,7 @@ T figure(const Report& report, const std::string& key) {
 }
 
 bool says(const Report& report, const std::string& words) {
-  return report.lines.at(0).text.find(words) != std::string::npos;
+  return report.accuracy.find(words) != std::string::npos;
 }
 
 }  // namespace
@@ -55,4 +56,12 @@ TEST_CASE("timing keys that differ from the preset are named") {
   const Report report = stated("cora_window", "wse3", machine);
   CHECK(says(report, "differs from wse3 in machine.fabric.hop_cycles, machine.costs.loop_cycles"));
   CHECK_FALSE(figure<bool>(report, "measured"));
+}
+
+TEST_CASE("the error of a measured kernel is not claimed for the host link") {
+  Ledger ledger;
+  ledger.add({"the kernel", Basis::Simulated, 100});
+  ledger.add({.what = "copying in", .cycles = 300, .on_link = true});
+  CHECK(says(stated("cora_window", "wse3", load_preset("wse3"), ledger),
+             "75.0% of the cycles are on the host link, whose error is unknown"));
 }

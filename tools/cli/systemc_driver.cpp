@@ -17,18 +17,23 @@ class SystemcDriver final : public EngineDriver {
     });
   }
 
-  Result run(const Program& program, const EngineOptions& options, Report& /*report*/) override {
-    if (!waveform_.wanted) return run_systemc(program, options);
+  std::unique_ptr<Simulation> open(const Program& program, const EngineOptions& options,
+                                   bool is_recorded) override {
+    if (!waveform_.wanted || !is_recorded) return open_systemc(program, options);
     waveform_.check_within(program.mesh(), "output.waveform");
-    const Draft draft(waveform_.file, waveform_kind(), ".vcd");
     EngineOptions with_waveform = options;
-    with_waveform.waveform_file = draft.path();
+    with_waveform.waveform_file = draft_.emplace(waveform_.file, waveform_kind(), ".vcd").path();
     with_waveform.waveform = waveform_.window;
-    return run_and_save([&] { return run_systemc(program, with_waveform); }, [&] { draft.put_in_place(); });
+    return open_systemc(program, with_waveform);
+  }
+
+  void save() override {
+    if (draft_) draft_->put_in_place();
   }
 
  private:
   Recording waveform_;
+  std::optional<Draft> draft_;
 };
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "kernels/gnn/gnn.hpp"
-#include "kernels/stencil/stencil.hpp"
+#include "kernels/gnn/workload.hpp"
+#include "kernels/stencil/language/workload.hpp"
 #include "sim/core/error.hpp"
 #include "validation/gpu/stencil_work.hpp"
 #include "validation/gpu/workload/workload_file.hpp"
@@ -11,10 +11,18 @@
 namespace wsesim::gpu {
 namespace {
 
+// Null if the kernel computes something else.
+template <class Workload>
+const Workload* workload_of(const Kernel& kernel) {
+  const std::any workload = kernel.workload();
+  const auto* found = std::any_cast<const Workload*>(&workload);
+  return found != nullptr ? *found : nullptr;
+}
+
 // Null for layers too: the GPU's times are for one aggregation over a whole graph.
-const GnnKernel* as_gnn(const Kernel& kernel) {
-  const auto* gnn = dynamic_cast<const GnnKernel*>(&kernel);
-  return gnn != nullptr && gnn->is_one_aggregation() ? gnn : nullptr;
+const GnnWorkload* as_gnn(const Kernel& kernel) {
+  const auto* gnn = workload_of<GnnWorkload>(kernel);
+  return gnn != nullptr && !gnn->model ? gnn : nullptr;
 }
 
 AggregationWork aggregation_work(const Aggregation& work) {
@@ -32,15 +40,17 @@ std::optional<GraphRecipe> recipe_of(const GraphConfig& graph) {
 
 }  // namespace
 
-bool has_gpu_work(const Kernel& kernel) { return as_gnn(kernel) != nullptr || stencil_workload(kernel); }
+bool has_gpu_work(const Kernel& kernel) {
+  return as_gnn(kernel) != nullptr || workload_of<stencil::Workload>(kernel) != nullptr;
+}
 
 KernelWork work_of(const Kernel& kernel) {
-  if (const GnnKernel* gnn = as_gnn(kernel)) {
-    const GraphProfile graph = profile_of(gnn->workload().graph);
-    const AggregationWork work = aggregation_work(gnn->workload());
+  if (const GnnWorkload* gnn = as_gnn(kernel)) {
+    const GraphProfile graph = profile_of(gnn->aggregation.graph);
+    const AggregationWork work = aggregation_work(gnn->aggregation);
     return {hash_of(graph, work), work.dtype, demand_of(graph, work)};
   }
-  const stencil::Workload written = stencil_workload(kernel).value();
+  const stencil::Workload& written = *workload_of<stencil::Workload>(kernel);
   const StencilWork work = stencil_work(written);
   KernelWork result{can_be_timed(written) ? hash_of(work) : "", "f32", demand_of(work), written.steps};
   if (written.precision == stencil::Precision::F16) {
@@ -54,15 +64,16 @@ KernelWork work_of(const Kernel& kernel) {
 Export export_workload(const RunConfig& config) {
   if (config.settings.data != DataHome::Resident)
     throw InputError("run.data: the GPU's times are for resident data, so they need run.data: resident");
+  Report unused;
+  config.kernel->read_workload(config.settings, unused);
   std::ostringstream text;
-  if (const GnnKernel* gnn = as_gnn(*config.kernel)) {
-    const Graph graph = load_graph(gnn->graph_config()).graph;
-    const std::string hash =
-        write_workload(text, graph, recipe_of(gnn->graph_config()), aggregation_work(gnn->workload()));
+  if (const GnnWorkload* gnn = as_gnn(*config.kernel)) {
+    const std::string hash = write_workload(text, gnn->aggregation.graph, recipe_of(gnn->keys.graph),
+                                            aggregation_work(gnn->aggregation));
     return {hash, text.str()};
   }
-  const std::optional<stencil::Workload> written = stencil_workload(*config.kernel);
-  if (!written)
+  const auto* written = workload_of<stencil::Workload>(*config.kernel);
+  if (written == nullptr)
     throw InputError(
         "kernel: a GPU has a baseline for one gnn aggregation and for a stencil, and none for {}",
         config.kernel_name == "gnn" ? "layers" : config.kernel_name);

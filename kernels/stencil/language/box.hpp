@@ -71,6 +71,10 @@ struct Reach {
     }
     return box;
   }
+  // The cells of a box from which it stays inside.
+  Box within(const Box& box) const {
+    return intersection(box.shifted(below), box.shifted({-above[0], -above[1], -above[2]}));
+  }
 };
 
 // A position on a periodic axis.

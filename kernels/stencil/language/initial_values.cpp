@@ -1,9 +1,24 @@
 #include "kernels/stencil/language/initial_values.hpp"
 
 #include "kernels/formats/npy.hpp"
+#include "sim/core/error.hpp"
 #include "sim/core/half.hpp"
 
 namespace wsesim::stencil {
+namespace {
+
+// The tails of a smooth field may round to zero, so only its largest value is judged.
+void require_f16_range(const Field& field, std::span<const float> values) {
+  const float largest = std::ranges::max(values, {}, [](float value) { return std::abs(value); });
+  const auto rounded = static_cast<float>(Half(largest));
+  if (std::abs(rounded - largest) <= std::abs(largest) / 64) return;
+  throw InputError(
+      "kernel.initial: {}: the largest value of {}, {:g}, is too {} for kernel.dtype: f16, and would become "
+      "{:g}",
+      field.name, field.initial.file, largest, std::abs(largest) > 1 ? "large" : "small", rounded);
+}
+
+}  // namespace
 
 InitialValues::InitialValues(const Workload& work, std::uint64_t seed, Triple order)
     : precision_(work.precision) {
@@ -17,6 +32,7 @@ InitialValues::InitialValues(const Workload& work, std::uint64_t seed, Triple or
     if (field.initial.kind != Initial::Kind::File) continue;
     sources_.back().stored =
         read_npy_floats(field.initial.file, shape, work.dimensions == kAxes ? "(x, y, z)" : "(x, y)");
+    if (precision_ == Precision::F16) require_f16_range(field, sources_.back().stored);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "kernels/stencil/language/parser.hpp"
 #include "kernels/stencil/language/workload_keys.hpp"
 #include "sim/core/error.hpp"
+#include "sim/core/half.hpp"
 #include "sim/core/text.hpp"
 
 namespace wsesim::stencil {
@@ -94,7 +95,11 @@ void set_updated_cells(Workload& work, const Setting& margin) {
       field.updated.low[axis] = std::max(width, reaches[field.update].below[axis]);
       field.updated.high[axis] -= std::max(width, reaches[field.update].above[axis]);
     }
-    if (field.updated.empty()) field.updated = {};
+    if (!field.updated.empty()) continue;
+    throw InputError(
+        "kernel.grid: no cell of '{}' is updated: with a fixed boundary, each lies in the margin or would "
+        "read outside the grid. Use a larger grid, a smaller radius or margin, or kernel.boundary: zero",
+        field.name);
   }
 }
 
@@ -110,6 +115,21 @@ void set_initial_values(Workload& work, const Setting& initial, const std::vecto
     }
     field->initial = initial_of(entry);
   }
+}
+
+// A number that rounding ruins would give a result of zeros or infinities.
+void require_range(const Workload& work) {
+  const auto require = [&](double number, const std::string& name) {
+    const bool is_f16 = work.precision == Precision::F16;
+    const auto single = static_cast<float>(number);
+    const double rounded = is_f16 ? static_cast<float>(Half(single)) : single;
+    if (std::abs(rounded - number) <= std::abs(number) / 64) return;
+    throw InputError("{} {:g} is too {} for kernel.dtype: {}, and would become {:g}", name, number,
+                     std::abs(number) > 1 ? "large" : "small", is_f16 ? "f16" : "f32", rounded);
+  };
+  for (const Node& node : work.nodes) require(node.number, "kernel.update: the number");
+  for (const Field& field : work.fields)
+    require(field.initial.constant, "kernel.initial: " + field.name + ":");
 }
 
 }  // namespace
@@ -173,6 +193,9 @@ Workload WorkloadKeys::workload() const {
   keep_used_nodes(parser.nodes(), work);
   set_updated_cells(work, margin_);
   set_initial_values(work, initial_, names);
+  require_range(work);
+  if (work.updated_cells() == 0)
+    throw InputError("kernel.update: every update is a plain copy, so a step does no work");
   return work;
 }
 

@@ -1,1 +1,1 @@
-wsesim_room(stencil_reference USES stencil_language PRIVATE OpenMP::OpenMP_CXX)
+wsesim_room(stencil_reference USES run stencil_language PRIVATE OpenMP::OpenMP_CXX)

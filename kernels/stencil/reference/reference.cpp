@@ -1,10 +1,11 @@
 #include "kernels/stencil/reference/reference.hpp"
 
 #include <cfloat>
-#include <exception>
-#include <limits>
+#include <optional>
 
 #include "kernels/stencil/reference/evaluator.hpp"
+#include "sim/core/error.hpp"
+#include "sim/core/parallel.hpp"
 #include "sim/core/types.hpp"
 
 namespace wsesim::stencil {
@@ -13,9 +14,9 @@ namespace {
 using Grids = std::vector<Estimates>;  // By field. An empty one is still as it started.
 
 // Columns with the ghost cells around them, and the scratch of one thread.
-class Tile {
+class Patch {
  public:
-  Tile(const Workload& work, const FieldReader& start)
+  Patch(const Workload& work, const FieldReader& start)
       : work_(work), start_(start), rounding_(work), evaluator_(work), column_(work.grid[2]) {
     for (const Node& node : work.nodes) ghost_.include(node.offset);
     fields_.resize(work.fields.size());
@@ -137,60 +138,37 @@ class Tile {
   std::vector<float> column_;
 };
 
-std::vector<Box> tiles_of(const Workload& work) {
+std::vector<Box> patches_of(const Workload& work) {
   constexpr int kSide = 24;
   constexpr int kLeastRowCells = 2048;
   const int height = std::max(kSide, kLeastRowCells / work.grid[2]);
-  std::vector<Box> tiles;
+  std::vector<Box> patches;
   for (int x = 0; x < work.grid[0]; x += kSide) {
     for (int y = 0; y < work.grid[1]; y += height) {
-      tiles.push_back(intersection({{x, y, 0}, {x + kSide, y + height, work.grid[2]}}, work.whole()));
+      patches.push_back(intersection({{x, y, 0}, {x + kSide, y + height, work.grid[2]}}, work.whole()));
     }
   }
-  return tiles;
+  return patches;
 }
 
-// Calls `body(scratch, index)` for each tile, on all threads.
-void for_each_tile(const Workload& work, const FieldReader& start, std::size_t tiles, const auto& body) {
-  std::exception_ptr failure;
-#pragma omp parallel if (tiles > 1)
+// Calls `body(scratch, index)` for each patch, on all threads.
+void for_each_patch(const Workload& work, const FieldReader& start, std::size_t patches, const auto& body) {
+  ParallelGuard guard;
+#pragma omp parallel if (patches > 1)
   {
-    Tile scratch(work, start);
+    std::optional<Patch> scratch;
 #pragma omp for schedule(dynamic)
-    for (std::size_t index = 0; index < tiles; ++index) {
-      try {
-        body(scratch, index);
-      } catch (...) {
-#pragma omp critical
-        failure = std::current_exception();
-      }
-    }
+    for (std::size_t index = 0; index < patches; ++index)
+      guard.run([&] { body(scratch ? *scratch : scratch.emplace(work, start), index); });
   }
-  if (failure) std::rethrow_exception(failure);
-}
-
-void compare_column(std::span<const float> found, const double* values, const double* errors, double largest,
-                    int field, Triple cell, Comparison& worst) {
-  worst.outputs += std::ssize(found);
-  for (cell[2] = 0; cell[2] < std::ssize(found); ++cell[2]) {
-    const double bound = errors[cell[2]];
-    const double error = std::abs(found[cell[2]] - values[cell[2]]);
-    if (!(std::abs(values[cell[2]]) + bound <= largest)) {
-      --worst.outputs;
-      ++worst.unbounded;
-    } else if (!(error <= worst.share_of_bound * bound)) {
-      const double share = error < bound * FLT_MAX ? error / bound : FLT_MAX;  // Also for NaN.
-      if (share > worst.share_of_bound)
-        worst = {worst.outputs, worst.unbounded, share, error, bound, field, cell};
-    }
-  }
+  guard.rethrow();
 }
 
 }  // namespace
 
-Comparison compare_with_reference(const Workload& work, int steps, const FieldReader& start,
-                                  const FieldReader& end) {
-  const std::vector<Box> tiles = tiles_of(work);
+Verification compare_with_reference(const Workload& work, Triple order, int steps, const FieldReader& start,
+                                    const FieldReader& end) {
+  const std::vector<Box> patches = patches_of(work);
   const int depth = work.grid[2];
   Grids before(work.fields.size());
   Grids after(work.fields.size());
@@ -198,8 +176,8 @@ Comparison compare_with_reference(const Workload& work, int steps, const FieldRe
     for (std::size_t field = 0; field < after.size(); ++field) {
       if (work.fields[field].update != kNoNode) after[field].resize(work.whole().cells());
     }
-    for_each_tile(work, start, tiles.size(), [&](Tile& scratch, std::size_t index) {
-      scratch.step(tiles[index], before,
+    for_each_patch(work, start, patches.size(), [&](Patch& scratch, std::size_t index) {
+      scratch.step(patches[index], before,
                    [&](int field, int x, int y, const double* values, const double* errors) {
                      const std::int64_t at = (std::int64_t{x} * work.grid[1] + y) * depth;
                      std::copy_n(values, depth, &after[field].values[at]);
@@ -211,24 +189,31 @@ Comparison compare_with_reference(const Workload& work, int steps, const FieldRe
 
   constexpr double kLargestHalf = 65504;
   const double largest = work.precision == Precision::F16 ? kLargestHalf : FLT_MAX;
-  std::vector<Comparison> by_tile(tiles.size());
-  for_each_tile(work, start, tiles.size(), [&](Tile& scratch, std::size_t index) {
+  std::vector<Verification> by_patch(patches.size());
+  for_each_patch(work, start, patches.size(), [&](Patch& scratch, std::size_t index) {
     std::vector<float> found(depth);
-    Comparison worst;
-    scratch.step(tiles[index], before,
-                 [&](int field, int x, int y, const double* values, const double* errors) {
-                   end(field, {x, y, 0}, found);
-                   compare_column(found, values, errors, largest, field, {x, y, 0}, worst);
-                 });
-    by_tile[index] = worst;
+    Verification check;
+    scratch.step(
+        patches[index], before, [&](int field, int x, int y, const double* values, const double* errors) {
+          end(field, {x, y, 0}, found);
+          for (int z = 0; z < depth; ++z) {
+            // After many steps the bound itself overflows, though the values are sound and can still be
+            // compared.
+            const bool is_sound = steps > 1 && std::abs(values[z]) <= largest && std::isfinite(found[z]);
+            if (!is_sound && !(std::abs(values[z]) + errors[z] <= largest)) {
+              check.skip();
+            } else if (check.compare(found[z], values[z], std::fmin(errors[z], 2 * largest))) {
+              Triple cell{};
+              for (int axis = 0; axis < kAxes; ++axis) cell[order[axis]] = Triple{x, y, z}[axis];
+              check.worst = fmt::format("{}[{}, {}, {}]", work.fields[field].name, cell[0], cell[1], cell[2]);
+            }
+          }
+        });
+    by_patch[index] = check;
   });
 
-  Comparison all = *std::ranges::max_element(by_tile, {}, &Comparison::share_of_bound);
-  all.outputs = all.unbounded = 0;
-  for (const Comparison& part : by_tile) {
-    all.outputs += part.outputs;
-    all.unbounded += part.unbounded;
-  }
+  Verification all;
+  for (const Verification& part : by_patch) all.merge(part);
   return all;
 }
 

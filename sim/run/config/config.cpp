@@ -24,8 +24,9 @@ std::vector<std::string> names_of(const auto& types) {
 class PlainDriver final : public EngineDriver {
  public:
   explicit PlainDriver(Engine engine) : engine_(engine) {}
-  Result run(const Program& program, const EngineOptions& options, Report& /*report*/) override {
-    return engine_(program, options)->finish();
+  std::unique_ptr<Simulation> open(const Program& program, const EngineOptions& options,
+                                   bool /*is_recorded*/) override {
+    return engine_(program, options);
   }
 
  private:
@@ -79,7 +80,8 @@ void RunConfig::declare_run(Parameters& p) {
   p.integer("seed", seed, {0, kLargest}, "", "Seeds the input values, and whatever has no seed of its own.");
   settings.seed = seed;
   p.flag("numerics", settings.numerics,
-         "If false, floating-point values are neither computed nor verified. The cycles are the same.");
+         "If false, floating-point values are neither computed nor verified. The cycles are the same, unless "
+         "you ask for kernel.extrapolate: lines.");
   p.choice(
       "data", settings.data, {"resident", "host"},
       "resident: inputs are in the PEs' memory at the start, and outputs stay there. host: both cross the "

@@ -13,7 +13,10 @@ std::vector<Figure> check_figures(const Run& run);
 // For one that has been simulated.
 std::vector<Figure> run_figures(const Run& run);
 
-// One JSON document. Dots nest, and a part that is a number indexes a list: "cases.0.error".
-std::string to_json(const std::vector<Figure>& figures);
+// One JSON document. Dots nest, and a part that is a number indexes a list: "cases.0.error". An `indent` of
+// -1 gives one line.
+std::string to_json(const std::vector<Figure>& figures, int indent = 2);
+// A JSON map from each figure's key to one of its texts, such as &Figure::unit. Empty texts are left out.
+std::string to_json_map(const std::vector<Figure>& figures, std::string Figure::* text);
 
 }  // namespace wsesim

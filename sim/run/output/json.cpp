@@ -8,6 +8,12 @@ namespace wsesim {
 
 namespace {
 
+using Json = nlohmann::ordered_json;
+
+std::string text_of(const Json& document, int indent) {
+  return document.dump(indent, ' ', false, Json::error_handler_t::replace) + (indent < 0 ? "" : "\n");
+}
+
 // The names within `chosen` and `phases` keep their dots.
 std::vector<std::string> path_of(const std::string& key) {
   for (const std::string group : {"chosen", "phases"}) {
@@ -18,9 +24,8 @@ std::vector<std::string> path_of(const std::string& key) {
 
 }  // namespace
 
-std::string to_json(const std::vector<Figure>& figures) {
-  using Json = nlohmann::ordered_json;
-  Json document = Json::object();
+std::string to_json(const std::vector<Figure>& figures, int indent) {
+  Json document;
   for (const Figure& figure : figures) {
     Json* node = &document;
     for (const std::string& part : path_of(figure.key)) {
@@ -34,7 +39,15 @@ std::string to_json(const std::vector<Figure>& figures) {
         figure.value);
     if (figure.is_json) *node = Json::parse(std::get<std::string>(figure.value));
   }
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return text_of(figures.empty() ? Json::object() : document, indent);
+}
+
+std::string to_json_map(const std::vector<Figure>& figures, std::string Figure::* text) {
+  Json document = Json::object();
+  for (const Figure& figure : figures) {
+    if (!(figure.*text).empty()) document[figure.key] = figure.*text;
+  }
+  return text_of(document, -1);
 }
 
 }  // namespace wsesim

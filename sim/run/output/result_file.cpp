@@ -4,6 +4,8 @@
 
 #include "sim/run/config/yaml.hpp"
 #include "sim/run/output/figures.hpp"
+#include "sim/run/output/statistics.hpp"
+#include "sim/run/output/summary.hpp"
 
 namespace wsesim {
 namespace {
@@ -14,58 +16,69 @@ std::vector<Axis> mesh_axes(Mesh mesh) {
   return {{"y", static_cast<std::size_t>(mesh.height)}, {"x", static_cast<std::size_t>(mesh.width)}};
 }
 
-void add_pes(Hdf5Writer& file, const Run& run) {
-  const Result& result = run.result();
-  const auto add = [&](const char* path, const char* units,
-                       const std::function<std::int64_t(const PeCounters&)>& value) {
-    std::vector<std::int64_t> values;
-    for (const PeCounters& pe : result.pes) values.push_back(value(pe));
-    file.add(Dataset{path, units, mesh_axes(result.mesh), std::move(values)});
+void add_pes(Hdf5Writer& file, const MeshRecord& record, Mesh mesh) {
+  const auto add = [&](const char* path, const std::function<std::int64_t(const PeCounters&)>& cycles) {
+    std::vector<std::int64_t> values(mesh.size());
+    std::ranges::transform(record.pes, values.begin(), cycles);
+    file.add(Dataset{path, "cycles", mesh_axes(mesh), std::move(values)});
   };
-  add("/pe/busy_cycles", "cycles", &PeCounters::busy_cycles);
-  add("/pe/arithmetic_cycles", "cycles", &PeCounters::arithmetic_cycles);
-  add("/pe/overhead_cycles", "cycles",
-      [](const PeCounters& pe) { return pe.busy_cycles - pe.arithmetic_cycles; });
-  add("/pe/input_wait_cycles", "cycles", &PeCounters::input_wait_cycles);
-  add("/pe/output_wait_cycles", "cycles", &PeCounters::output_wait_cycles);
-  add("/pe/idle_cycles", "cycles", [&](const PeCounters& pe) {
-    return result.cycles - pe.busy_cycles - pe.input_wait_cycles - pe.output_wait_cycles;
+  add("/pe/busy_cycles", &PeCounters::busy_cycles);
+  add("/pe/arithmetic_cycles", &PeCounters::arithmetic_cycles);
+  add("/pe/overhead_cycles", [](const PeCounters& pe) { return pe.busy_cycles - pe.arithmetic_cycles; });
+  add("/pe/input_wait_cycles", &PeCounters::input_wait_cycles);
+  add("/pe/output_wait_cycles", &PeCounters::output_wait_cycles);
+  add("/pe/idle_cycles", [&](const PeCounters& pe) {
+    return record.cycles - pe.busy_cycles - pe.input_wait_cycles - pe.output_wait_cycles;
   });
-  add("/pe/sram_bytes", "bytes", [&](const PeCounters& pe) {
-    return run.program().image(result.mesh.coord(&pe - result.pes.data())).sram_bytes;
-  });
+  add("/pe/bank_conflict_cycles", &PeCounters::bank_conflict_cycles);
+  file.add(Dataset{"/pe/sram_bytes", "bytes", mesh_axes(mesh), record.sram_bytes});
 }
 
-Dataset link_wavelets(const Result& result) {
-  std::vector<Axis> axes = mesh_axes(result.mesh);
+Dataset link_wavelets(const MeshRecord& record, Mesh mesh) {
+  std::vector<Axis> axes = mesh_axes(mesh);
   Axis& directions = axes.emplace_back(Axis{"direction", kLinks});
   for (const Direction link : kLinkDirections) directions.labels.emplace_back(name_of(link));
-  std::vector<std::int64_t> wavelets;
-  for (const PeCounters& pe : result.pes)
-    wavelets.insert(wavelets.end(), pe.link_wavelets.begin(), pe.link_wavelets.end());
+  std::vector<std::int64_t> wavelets(mesh.size() * kLinks);
+  for (std::size_t index = 0; index < record.pes.size(); ++index)
+    std::ranges::copy(record.pes[index].link_wavelets, &wavelets[index * kLinks]);
   return {"/link/wavelets", "wavelets", std::move(axes), std::move(wavelets)};
 }
 
-Dataset busy_pes(const Result& result) {
-  const std::int64_t width = result.busy.bin_cycles();
-  std::vector<double> means;
-  for (const std::int64_t pe_cycles : result.busy.busy_pe_cycles()) {
-    const std::int64_t cycles =
-        std::min(width, result.cycles - std::ssize(means) * width);  // The last bin is short.
-    means.push_back(static_cast<double>(pe_cycles) / static_cast<double>(cycles));
+// A stretch that lies in two bins is shared between them by its cycles in each.
+Dataset busy_pes(const MeshRecord& record) {
+  std::int64_t width = 1;
+  while (divide_up(record.cycles, width) > ActivityBins::kMaxBins) width *= 2;
+  std::vector<double> means(divide_up(record.cycles, width));
+  std::int64_t now = 0;
+  for (const auto [cycles, busy] : record.activity) {
+    for (const std::int64_t end = now + cycles; now < end;) {
+      const std::int64_t bin = now / width;
+      const std::int64_t bin_end = std::min((bin + 1) * width, record.cycles);
+      const std::int64_t shared = std::min(end, bin_end) - now;
+      means[bin] += ratio(busy, cycles) * ratio(shared, bin_end - bin * width);
+      now += shared;
+    }
   }
   return {"/time/busy_pes", "PEs", {{.name = "cycle", .size = means.size(), .step = width}}, means};
 }
 
-Dataset phase_cycles(const Run& run) {
-  const std::vector<std::string>& names = run.program().phases();
-  if (names.empty()) {
-    return {"/phase/cycles",
-            "cycles",
-            {{"phase", 1, {"all"}}},
-            std::vector{static_cast<double>(run.result().cycles)}};
+Dataset phase_cycles(const MeshRecord& record) {
+  Axis axis{"phase", record.counts.phases.size()};
+  std::vector<double> values;
+  for (const auto& [name, cycles] : record.counts.phases) {
+    axis.labels.push_back(name);
+    values.push_back(cycles);
   }
-  return {"/phase/cycles", "cycles", {{"phase", names.size(), names}}, run.result().phase_cycles};
+  return {"/phase/cycles", "cycles", {axis}, values};
+}
+
+std::string summary_as_json(const Run& run) {
+  std::vector<Figure> cells;
+  for (const SummaryLine& line : run_summary(run)) {
+    const std::string row = std::to_string(cells.size() / 2);
+    cells.insert(cells.end(), {{row + ".0", line.label}, {row + ".1", line.text}});
+  }
+  return to_json(cells, -1);
 }
 
 }  // namespace
@@ -80,11 +93,16 @@ void add_versions(Hdf5Writer& file) {
 void add_run(Hdf5Writer& file, const Run& run) {
   add_versions(file);
   file.add(Figure{"config", to_yaml(run.resolved_config())});
-  for (const Figure& figure : run_figures(run)) file.add(figure);
-  add_pes(file, run);
-  file.add(link_wavelets(run.result()));
-  file.add(busy_pes(run.result()));
-  file.add(phase_cycles(run));
+  const std::vector<Figure> figures = run_figures(run);
+  for (const Figure& figure : figures) file.add(figure);
+  file.add(Figure{"figure_units", to_json_map(figures, &Figure::unit)});
+  file.add(Figure{"figure_meanings", to_json_map(figures, &Figure::meaning)});
+  file.add(Figure{"summary", summary_as_json(run)});
+  const MeshRecord& record = run.host().record();
+  add_pes(file, record, run.program().mesh());
+  file.add(link_wavelets(record, run.program().mesh()));
+  file.add(busy_pes(record));
+  file.add(phase_cycles(record));
   for (const Dataset& dataset : run.report().datasets) file.add(dataset);
 }
 

@@ -1,53 +1,68 @@
 #include "sim/run/output/statistics.hpp"
 
-#include <algorithm>
+#include "sim/run/floor.hpp"
 
 namespace wsesim {
+namespace {
 
-Statistics statistics_of(const Result& result) {
-  Statistics found;
-  PeCounters sum;
-  for (std::size_t index = 0; index < result.pes.size(); ++index) {
-    const PeCounters& pe = result.pes[index];
-    sum.busy_cycles += pe.busy_cycles;
-    sum.arithmetic_cycles += pe.arithmetic_cycles;
-    sum.input_wait_cycles += pe.input_wait_cycles;
-    sum.output_wait_cycles += pe.output_wait_cycles;
+TimeShares shares_of(const Counts& counts, double pe_cycles) {
+  const auto share = [&](Counts::Kind kind) { return ratio(counts.of[kind], pe_cycles); };
+  const double active =
+      counts.of[Counts::Busy] + counts.of[Counts::InputWait] + counts.of[Counts::OutputWait];
+  return {share(Counts::Vector), share(Counts::Busy) - share(Counts::Vector), share(Counts::InputWait),
+          share(Counts::OutputWait), std::max(0.0, 1 - ratio(active, pe_cycles))};
+}
+
+void find_busiest(const MeshRecord& record, Mesh mesh, Statistics& found) {
+  for (std::size_t index = 0; index < record.pes.size(); ++index) {
+    const PeCounters& pe = record.pes[index];
     if (pe.busy_cycles > found.busiest_pe_cycles) {
-      found.busiest_pe = result.mesh.coord(index);
+      found.busiest_pe = mesh.coord(index);
       found.busiest_pe_cycles = pe.busy_cycles;
     }
     for (const Direction link : kLinkDirections) {
       if (pe.link_wavelets[index_of(link)] <= found.busiest_link_wavelets) continue;
-      found.busiest_link_from = result.mesh.coord(index);
+      found.busiest_link_from = mesh.coord(index);
       found.busiest_link_direction = link;
       found.busiest_link_wavelets = pe.link_wavelets[index_of(link)];
     }
   }
-  found.mean_busy_cycles = static_cast<double>(sum.busy_cycles) / static_cast<double>(result.pes.size());
-  if (const std::int64_t all = result.cycles * std::ssize(result.pes); all > 0) {
-    const auto share = [all](std::int64_t cycles) {
-      return static_cast<double>(cycles) / static_cast<double>(all);
-    };
-    found.time = {.arithmetic = share(sum.arithmetic_cycles),
-                  .overhead = share(sum.busy_cycles - sum.arithmetic_cycles),
-                  .input_wait = share(sum.input_wait_cycles),
-                  .output_wait = share(sum.output_wait_cycles),
-                  .idle = share(all - sum.busy_cycles - sum.input_wait_cycles - sum.output_wait_cycles)};
+}
+
+}  // namespace
+
+Energy energy_of(const Machine& machine, double pe_cycles, const Counts& counts) {
+  const EnergyPrices& prices = machine.energy;
+  const auto joules = [&](Counts::Kind kind, double picojoules) {
+    return counts.of[kind] * picojoules * 1e-12;
+  };
+  return {.idle = prices.idle_watts_per_pe * pe_cycles / machine.clock_hz,
+          .compute = joules(Counts::Flops, prices.float_operation_pj) +
+                     joules(Counts::Instructions, prices.scalar_instruction_pj),
+          .sram = joules(Counts::SramBytes, prices.sram_byte_pj),
+          .fabric = joules(Counts::Hops, prices.hop_pj)};
+}
+
+Statistics statistics_of(const Host& host) {
+  const Machine& machine = host.program().machine();
+  const Ledger& ledger = host.ledger();
+  Statistics found{static_cast<double>(ledger.cycles()) * static_cast<double>(machine.mesh.size()),
+                   ledger.counts()};
+  if (found.counts) {
+    found.shares = shares_of(*found.counts, found.pe_cycles);
+    found.energy = energy_of(machine, found.pe_cycles, *found.counts);
   }
+  if (const std::optional<UsefulWork>& useful = host.report().useful)
+    found.useful_share_of_peak =
+        ratio(useful->flops, found.pe_cycles * peak_flops_a_cycle(machine, useful->is_f16));
+  find_busiest(host.record(), machine.mesh, found);
+  found.covers_job = found.counts && host.record().cycles == ledger.cycles() - ledger.link_cycles();
   return found;
 }
 
-Energy energy_of(const Machine& machine, const Result& result, std::int64_t job_cycles,
-                 std::int64_t resting_cycles) {
-  Energy energy = estimate_energy(machine, result);
-  const auto scale = [&](std::int64_t cycles) {
-    return result.cycles > 0 ? static_cast<double>(cycles) / static_cast<double>(result.cycles) : 1;
-  };
-  energy.idle *= scale(job_cycles);
-  for (double* part : {&energy.compute, &energy.sram, &energy.fabric})
-    *part *= scale(job_cycles - resting_cycles);
-  return energy;
+Coord fullest_pe(const Host& host) {
+  const std::vector<std::int64_t>& bytes = host.record().sram_bytes;
+  return host.program().mesh().coord(std::ranges::max_element(bytes) - bytes.begin());
 }
 
 const Bound* tightest_bound(const Report& report) {

@@ -80,17 +80,6 @@ void Recording::check_within(Mesh mesh, std::string_view key) const {
                    mesh.height);
 }
 
-Result run_and_save(const std::function<Result()>& run, const std::function<void()>& save) {
-  try {
-    Result result = run();
-    save();
-    return result;
-  } catch (const Error& error) {
-    if (error.code() == ExitCode::Program) save();
-    throw;
-  }
-}
-
 std::string to_chrome_trace(const Timeline& timeline, const Program& program) {
   const Cycle last = last_cycle(timeline);
   std::string events;

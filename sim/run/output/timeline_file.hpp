@@ -24,9 +24,6 @@ struct Recording {
   void check_within(Mesh mesh, std::string_view key) const;
 };
 
-// Calls `save` after `run`, even if the program fails, which is when a recording is needed most.
-Result run_and_save(const std::function<Result()>& run, const std::function<void()>& save);
-
 // A PE is a process, with a track for its tasks, one for each thread and one for its stalls. A cycle shows as
 // a microsecond, so that times read as cycle numbers.
 std::string to_chrome_trace(const Timeline& timeline, const Program& program);

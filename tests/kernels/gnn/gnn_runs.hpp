@@ -1,6 +1,9 @@
 #pragma once
 
 #include "kernels/gnn/gnn.hpp"
+#include "kernels/gnn/mappings/mapping.hpp"
+#include "kernels/gnn/workload.hpp"
+#include "sim/core/random.hpp"
 #include "sim/fast/engine.hpp"
 #include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
@@ -8,6 +11,10 @@
 namespace wsesim::testing {
 
 inline const std::string kSmallGraph = "graph: {generate: {model: rmat, vertices: 300, entries: 1500}}";
+
+inline const Aggregation& aggregation_of(const Run& run) {
+  return std::any_cast<const GnnWorkload*>(run.kernel().workload())->aggregation;
+}
 
 // Runs and verifies.
 inline Run run_gnn(const Setting& config) {

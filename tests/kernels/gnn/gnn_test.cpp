@@ -9,7 +9,8 @@ namespace wsesim::testing {
 TEST_CASE("every mapping, aggregator and type verifies on both generations") {
   const ScratchFolder folder;
   std::string list;
-  for (int i = 0; i < 400; ++i) list += fmt::format("{} {} {}\n", i * i % 61, i * 7 % 53, i % 9 == 0 ? -0.25 : i % 9);
+  for (int i = 0; i < 400; ++i)
+    list += fmt::format("{} {} {}\n", i * i % 61, i * 7 % 53, i % 9 == 0 ? -0.25 : i % 9);
   const std::string weighted =
       fmt::format("graph: {{file: '{}', weighted: true}}", folder.write("weighted.txt", list));
   for (const MappingType& mapping : mapping_types()) {
@@ -75,7 +76,7 @@ TEST_CASE("dropping any one edge fails verification, even that of a hub") {
                             "true}, features: 16, aggregate: " +
                                 aggregate,
                             "output: {values: true}");
-    const Aggregation& whole = dynamic_cast<const GnnKernel&>(run.kernel()).workload();
+    const Aggregation& whole = aggregation_of(run);
     const std::vector<float>& x = dataset<float>(run, "/values/input/x");
     const std::vector<float>& y = dataset<float>(run, "/values/output/y");
     CHECK(verify(whole, x, y).passed());

@@ -1,6 +1,6 @@
 // What cannot be reached from a config. tests/tools/cli/test_layers.py holds the kernel to a forward pass in
 // NumPy.
-#include "kernels/gnn/layers.hpp"
+#include "kernels/gnn/gnn.hpp"
 
 #include <doctest/doctest.h>
 
@@ -30,10 +30,12 @@ struct Planned {
     plan = make_plan(model, rows, machine, EdgeLoop::Plain, 0);
   }
 
-  PassTime time(double longest_stream) const {
-    ForwardPass pass(plan, rows[0], machine, longest_stream);
+  double cycles(bool skips_lines) const {
+    ForwardPass pass(plan, rows[0], machine, skips_lines ? 0 : kNeverSkip);
+    CHECK(pass.skips_lines() == skips_lines);
     const Program program = pass.build();
-    return pass.time(run_fast(program, {.threads = 1, .numerics = false}));
+    const auto steps = pass.step_cycles(run_fast(program, {.threads = 1, .numerics = false}));
+    return std::reduce(steps.begin(), steps.end(), 0.0);
   }
 
   Machine machine;
@@ -48,10 +50,6 @@ Graph rmat(std::uint32_t vertices, std::uint64_t entries) {
   config.vertices = vertices;
   config.entries = entries;
   return generate_graph(config);
-}
-
-double total(const PassTime& time) {
-  return std::reduce(time.step_cycles.begin(), time.step_cycles.end(), 0.0);
 }
 
 std::string random_config(std::uint64_t seed) {
@@ -86,8 +84,8 @@ TEST_CASE("random models on random meshes verify") {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     const std::string yaml = random_config(seed);
     CAPTURE(yaml);
-    const Run run = run_config(parse_yaml(yaml, "test"),
-                               {{gnn_kernel_with_layers()}, {plain_engine("fast", "", open_fast)}});
+    const Run run =
+        run_config(parse_yaml(yaml, "test"), {{gnn_kernel()}, {plain_engine("fast", "", open_fast)}});
     CHECK(run.report().verification->outputs > 0);
   }
 }
@@ -96,11 +94,7 @@ TEST_CASE("running only the lines that can be last is within 2% of running them 
   for (const Order second : {Order::AggregateFirst, Order::TransformFirst}) {
     const Planned planned({24, 30}, {rmat(500, 3000), 16, Aggregator::Mean, Type::F16, Type::F16},
                           {{.out = 96}, {.out = 48, .order = second}});
-    const PassTime full = planned.time(kNeverSkip);
-    const PassTime skipping = planned.time(0);
-    CHECK_FALSE(full.skips_lines);
-    CHECK(skipping.skips_lines);
-    CHECK(total(skipping) / total(full) == doctest::Approx(1).epsilon(0.02).scale(0));
+    CHECK(planned.cycles(true) / planned.cycles(false) == doctest::Approx(1).epsilon(0.02).scale(0));
   }
 }
 

@@ -8,7 +8,7 @@ namespace wsesim::testing {
 TEST_CASE("under owner, a vector and its header cross each link of its tree once") {
   const Run run =
       run_gnn("mesh: [7, 6]", kSmallGraph + ", features: 5, mapping: owner", "placement: {strategy: cyclic}");
-  const Graph& graph = dynamic_cast<const GnnKernel&>(run.kernel()).workload().graph;
+  const Graph& graph = aggregation_of(run).graph;
   const Placement placement = place(graph, {7, 6}, {.strategy = "cyclic"}, {}, 1);
   CHECK(run.result().wavelet_hops() == multicast_hops(graph, placement) * (5 + 1));
 }

@@ -10,9 +10,27 @@
 namespace wsesim::testing {
 namespace {
 
-const Simulator kFast = [](const Program& program, bool numerics) {
-  return run_fast(program, {.threads = 1, .numerics = numerics});
-};
+Ledger transact(const Machine& machine, Way way, const HostCopy& copy, bool extrapolate,
+                std::int64_t* words = nullptr) {
+  Host host({machine}, [](const Program& program, bool) {
+    return open_fast(program, {.threads = 1, .numerics = false});
+  });
+  HostLink link(host, extrapolate);
+  link.transact(way, {copy});
+  link.report();
+  const auto figure = std::ranges::find(
+      host.report().figures, way == Way::In ? "host_link.in_words" : "host_link.out_words", &Figure::key);
+  if (words != nullptr) *words = std::get<std::int64_t>(figure->value);
+  return host.ledger();
+}
+
+std::int64_t words_of(const Machine& machine, Way way, const HostCopy& copy) {
+  std::int64_t words = 0;
+  transact(machine, way, copy, true, &words);
+  return words;
+}
+
+std::int64_t stream_cycles(const Ledger& ledger) { return ledger.cycles() - ledger.cycles(Basis::Assumed); }
 
 Machine machine_of(const char* preset, Mesh mesh, int channels) {
   Machine machine = load_preset(preset);
@@ -31,7 +49,7 @@ HostCopy uneven_copy(Mesh mesh, std::uint64_t most_words) {
 
 void check_delivery(const Machine& machine, const HostCopy& copy) {
   const CopyProgram in(machine, Way::In, copy, 0);
-  const Result result = kFast(in.program(), true);
+  const Result result = run_fast(in.program(), {.threads = 1});
   for (const Channel& channel : channels_of(copy, machine.host_link)) {
     for (std::size_t index = 0; index < channel.rows.size() * copy.mesh.width; ++index) {
       const auto [x, row] = copy.mesh.coord(index);
@@ -59,22 +77,22 @@ TEST_CASE("words that PEs or rows share cross the link once") {
   HostCopy copy{machine.mesh};
   for (int y = 0; y < 4; ++y) copy.parts.insert(copy.parts.end(), {{0, 60}, {40, 60}, {0, 100}});
   check_delivery(machine, copy);
-  CHECK(HostLink(machine, kFast, false).transact(Way::In, {copy}).words == 400);
+  CHECK(words_of(machine, Way::In, copy) == 400);
   copy.rows_share_a_stream = true;
   check_delivery(machine, copy);
-  CHECK(HostLink(machine, kFast, false).transact(Way::In, {copy}).words == 200);
+  CHECK(words_of(machine, Way::In, copy) == 200);
 }
 
 TEST_CASE("a stream runs at the rate of its busiest channel, after the cost of its transaction") {
   const Machine machine = machine_of("wse3", {4, 4}, 2);  // 7 Gb/s at 875 MHz is 4 cycles a word.
   const HostCopy copy = HostCopy::of_words(machine.mesh, [](Coord at) { return at.y < 2 ? 100 : 1000; });
   for (const Way way : {Way::In, Way::Out}) {
-    const LinkTime time = HostLink(machine, kFast, true).transact(way, {copy});
-    CHECK(time.words == 8800);
-    CHECK(time.transaction_cycles == 175'000);
-    CHECK(time.extrapolated_cycles == 0);
-    CHECK(time.stream_cycles > 4 * 8000);
-    CHECK(time.stream_cycles < 4 * 8000 + 2 * kBurstWords);
+    const Ledger time = transact(machine, way, copy, true);
+    CHECK(words_of(machine, way, copy) == 8800);
+    CHECK(time.cycles(Basis::Assumed) == 175'000);
+    CHECK(time.cycles(Basis::Extrapolated) == 0);
+    CHECK(stream_cycles(time) > 4 * 8000);
+    CHECK(stream_cycles(time) < 4 * 8000 + 2 * kBurstWords);
   }
 }
 
@@ -82,7 +100,7 @@ TEST_CASE("a channel that is faster than the fabric is held to a wavelet a cycle
   Machine machine = machine_of("wse3", {2, 2}, 1);
   machine.host_link.channel_bits_per_second = 1e12;
   const HostCopy copy = HostCopy::of_words(machine.mesh, [](Coord) { return 1000; });
-  CHECK(HostLink(machine, kFast, false).transact(Way::In, {copy}).stream_cycles > 4000);
+  CHECK(stream_cycles(transact(machine, Way::In, copy, false)) > 4000);
 }
 
 TEST_CASE("an extrapolated stream is within 2% of one that is simulated in full") {
@@ -92,14 +110,25 @@ TEST_CASE("an extrapolated stream is within 2% of one that is simulated in full"
       machine.host_link.channel_bits_per_second = rate;
       const HostCopy copy = uneven_copy(machine.mesh, 9000);
       for (const Way way : {Way::In, Way::Out}) {
-        const LinkTime full = HostLink(machine, kFast, false).transact(way, {copy});
-        const LinkTime shortened = HostLink(machine, kFast, true).transact(way, {copy});
-        CHECK(full.extrapolated_cycles == 0);
-        CHECK(shortened.extrapolated_cycles > shortened.stream_cycles / 2);
-        CHECK(static_cast<double>(shortened.stream_cycles) / static_cast<double>(full.stream_cycles) ==
+        const Ledger full = transact(machine, way, copy, false);
+        const Ledger shortened = transact(machine, way, copy, true);
+        CHECK(full.cycles(Basis::Extrapolated) == 0);
+        CHECK(shortened.cycles(Basis::Extrapolated) > stream_cycles(shortened) / 2);
+        CHECK(static_cast<double>(stream_cycles(shortened)) / static_cast<double>(stream_cycles(full)) ==
               doctest::Approx(1).epsilon(0.02).scale(0));
       }
     }
+  }
+}
+
+TEST_CASE("the hops that are charged are those of the whole copy on the engine") {
+  const Machine machine = machine_of("wse3", {6, 7}, 3);
+  HostCopy copy = uneven_copy(machine.mesh, 9000);
+  for (const auto& [way, is_shared] : {std::pair{Way::In, false}, {Way::Out, false}, {Way::In, true}}) {
+    copy.rows_share_a_stream = is_shared;
+    const CopyProgram whole(machine, way, copy, 0);
+    CHECK(transact(machine, way, copy, true).counts()->of[Counts::Hops] ==
+          run_fast(whole.program(), {.threads = 1, .numerics = false}).wavelet_hops());
   }
 }
 

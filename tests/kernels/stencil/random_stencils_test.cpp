@@ -219,6 +219,7 @@ class Case {
 TEST_CASE("random expressions, grids and meshes match a plain loop") {
   const char* asked = std::getenv("WSESIM_STENCIL_CASES");
   const int cases = asked != nullptr ? std::stoi(asked) : 300;
+  int without_work = 0;
   for (int seed = 0; seed < cases; ++seed) {
     Case random_case(seed);
     const std::string config = random_case.config();
@@ -227,10 +228,15 @@ TEST_CASE("random expressions, grids and meshes match a plain loop") {
       const Run run = run_config(parse_yaml(config, "random.yaml"), stencil_registry());
       REQUIRE(random_case.difference(run) <= 1);
       REQUIRE(run.result().cycles >= run.report().bounds.at(0).cycles);
+      REQUIRE(run.result().cycles >= run.report().floor->cycles);
     } catch (const std::exception& error) {
-      FAIL(std::string(error.what()));
+      const std::string message = error.what();
+      if (message.find("no cell of") == std::string::npos && message.find("no work") == std::string::npos)
+        FAIL(message);
+      ++without_work;
     }
   }
+  CHECK(without_work < cases / 3);
 }
 
 }  // namespace wsesim::testing

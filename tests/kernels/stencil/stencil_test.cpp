@@ -137,9 +137,9 @@ TEST_CASE("a long run is extrapolated, says so, and agrees with simulating every
     CHECK(static_cast<double>(quick.cycles()) == doctest::Approx(full.cycles()).epsilon(0.003));
     CHECK(quick.seconds() == quick.cycles() / quick.machine().clock_hz);
     CHECK(quick.result().cycles < full.cycles() / 2);
-    CHECK(figure<bool>(quick, "extrapolated"));
+    CHECK(quick.host().ledger().cycles(Basis::Extrapolated) == quick.cycles() - quick.result().cycles);
     CHECK(figure<std::int64_t>(quick, "stencil.steps_verified") < 100);
-    CHECK_FALSE(figure<bool>(full, "extrapolated"));
+    CHECK(full.host().ledger().cycles(Basis::Simulated) == full.cycles());
     CHECK(figure<std::int64_t>(full, "stencil.steps_verified") == 100);
   }
 }

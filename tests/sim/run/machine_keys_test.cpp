@@ -40,14 +40,12 @@ Task forward_and_receive(Pe& pe, Buffer data) {
 class Probe final : public Kernel {
  public:
   void declare(Parameters& /*p*/) override {}
-  void run_others(const RunSettings& settings, const Simulator& simulate) override {
-    const Machine& machine = settings.machine;
-    const HostCopy copy =
-        HostCopy::of_words(machine.mesh, [&](Coord) { return link_words(machine, Type::F16, kWords); });
-    link_cycles_ = HostLink(machine, simulate, false).transact(Way::In, {copy}).cycles();
-  }
-  void conclude(const RunSettings& /*settings*/, const Result& /*result*/, Report& report) override {
-    report.figures.push_back({"link_cycles", link_cycles_});
+  void run(Host& host) override {
+    const Machine& machine = host.settings().machine;
+    HostLink(host).transact(
+        Way::In,
+        {HostCopy::of_words(machine.mesh, [&](Coord) { return link_words(machine, Type::F16, kWords); })});
+    host.run("the probe");
   }
 
   Program load(const RunSettings& settings, Report& /*report*/) override {
@@ -72,7 +70,6 @@ class Probe final : public Kernel {
   }
 
  private:
-  std::int64_t link_cycles_ = 0;
 };
 
 // All that the probe reports, with one key overridden.

@@ -1,7 +1,6 @@
 #include "sim/run/run.hpp"
 
 #include "sim/core/error.hpp"
-#include "sim/energy.hpp"
 #include "sim/run/config/yaml.hpp"
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/statistics.hpp"
@@ -46,23 +45,21 @@ TEST_CASE("each way of failing has its own error") {
   check_error<MismatchError>([] { run_stream({"kernel.fault=wrong"}); }, {"the last word is off by 8"});
 }
 
-class SlowEngine final : public EngineDriver {
-  void declare(Parameters& p) override { p.integer("extra_cycles", extra_, {0, 100}, "cycles", ""); }
-  Result run(const Program& program, const EngineOptions& options, Report&) override {
-    Result result = run_fast(program, options);
-    result.cycles += extra_;
-    return result;
+class HastyEngine final : public EngineDriver {
+  void declare(Parameters& p) override { p.integer("limit", limit_, {0, 100}, "cycles", ""); }
+  std::unique_ptr<Simulation> open(const Program& program, const EngineOptions& options, bool) override {
+    EngineOptions impatient = options;
+    impatient.max_cycles = limit_;
+    return open_fast(program, impatient);
   }
-  int extra_ = 0;
+  int limit_ = 100;
 };
 
 TEST_CASE("an engine's keys are taken only when it is the one chosen") {
   Registry registry = stream_registry();
-  registry.engines.push_back({"slow", "", [] { return std::make_unique<SlowEngine>(); }});
-  CHECK(run_stream({"run={engine: slow, extra_cycles: 5}"}, registry).result().cycles ==
-        run_stream({}).result().cycles + 5);
-  check_error<InputError>([&] { run_stream({"run.extra_cycles=5"}, registry); },
-                          {"only if run.engine is slow"});
+  registry.engines.push_back({"hasty", "", [] { return std::make_unique<HastyEngine>(); }});
+  check_error<ProgramError>([&] { run_stream({"run={engine: hasty, limit: 5}"}, registry); }, {"5"});
+  check_error<InputError>([&] { run_stream({"run.limit=5"}, registry); }, {"only if run.engine is hasty"});
 }
 
 class Greeter final : public Extension {
@@ -100,11 +97,12 @@ TEST_CASE("energy is the sum of priced events and of power at rest") {
                     .sram_byte_pj = 3,
                     .hop_pj = 5,
                     .scalar_instruction_pj = 7};
-  Result result{.mesh = machine.mesh, .cycles = 10, .pes = {{.link_wavelets = {4, 0, 0, 0}}, {}}};
-  result.activity = {.float_operations = 100, .scalar_instructions = 10, .sram_bytes = 1000};
-  CHECK(estimate_energy(machine, result).total() * 1e12 == doctest::Approx(10'000 + 200 + 70 + 3000 + 20));
-  CHECK(energy_of(machine, result, 30).total() / estimate_energy(machine, result).total() ==
-        doctest::Approx(3));
+  Counts counts;
+  counts.of[Counts::Hops] = 4;
+  counts.of[Counts::Flops] = 100;
+  counts.of[Counts::Instructions] = 10;
+  counts.of[Counts::SramBytes] = 1000;
+  CHECK(energy_of(machine, 20, counts).total() * 1e12 == doctest::Approx(10'000 + 200 + 70 + 3000 + 20));
 }
 
 TEST_CASE("dotted keys nest in JSON, and numbered parts make lists") {

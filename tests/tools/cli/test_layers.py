@@ -192,13 +192,36 @@ def test_what_cannot_be_run_is_refused_with_its_cause(wsesim, kernel, groups, co
     assert words in wsesim("run", write_config(kernel, **groups), code=code).stderr
 
 
-def test_a_large_pass_without_numerics_says_that_it_skipped_lines(wsesim):
-    kernel = {"features": 64, "layers": [{"out": 2048, "order": "aggregate_first"}, {"out": 2}],
+def test_a_large_pass_skips_lines_only_on_request_and_then_has_no_totals(wsesim):
+    kernel = {"features": 64, "layers": [{"out": 2048, "order": "aggregate_first"}, {"out": 2}], "extrapolate": "lines",
               "sampling": {"fanouts": [250, 1], "batch": 120, "form": "padded"}}
     machine = {"mesh": [70, 120], "pe": {"sram_bytes": 200000}}
     figures = run(wsesim, kernel, machine=machine, output={}, run={"numerics": False})
-    assert figures["extrapolated"] and "rows and bands" in figures["cycles_origin"]
-    assert "leave out most of the work" in figures["warnings"]
+    assert figures["ledger"] == [{"what": "the kernel", "basis": "extrapolated", "cycles": figures["cycles"]}]
+    assert figures["wavelet_hops"] is figures["energy_estimate"]["joules"] is figures["share"]["arithmetic"] is None
+    assert 'extrapolate: true' in wsesim("describe", "gnn").stdout
+
+
+def test_the_totals_of_a_run_in_windows_are_those_of_all_windows(wsesim):
+    kernel = {"mapping": "owner", "aggregate": "sum"}
+    whole, parts = (run(wsesim, {**kernel, "host_windows": windows}, run={"data": "host"}) for windows in (1, 6))
+    assert parts["activity"]["float_operations"] == whole["activity"]["float_operations"] > 0
+    assert parts["useful"]["flops"] == whole["useful"]["flops"]
+    assert sum(charge["cycles"] for charge in parts["ledger"]) == parts["cycles"]
+    assert sum(parts["share"].values()) == pytest.approx(1)
+    with h5py.File("run.h5") as file:
+        states = sum(file[f"pe/{state}_cycles"][...] for state in ("busy", "input_wait", "output_wait", "idle"))
+        assert (states == parts["kernel_cycles"]).all() and parts["simulated_cycles"] == parts["kernel_cycles"]
+        assert file["pe/busy_cycles"][...].sum() == pytest.approx(
+            file["time/busy_pes"][...].mean() * parts["kernel_cycles"], rel=0.01)
+
+
+def test_a_run_from_the_host_keeps_the_measured_schedule_but_not_its_error_for_the_link(wsesim):
+    kernel = {"mapping": "shards", "features": 4}
+    resident, from_host = (run(wsesim, kernel, machine={"mesh": [2, 4]}, run={"data": data})["validation"]
+                           for data in ("resident", "host"))
+    assert from_host["schedule"] == resident["schedule"] == "cora_window"
+    assert "host link, whose error is unknown" in from_host["statement"]
 
 
 def test_a_kernel_that_would_ignore_the_host_link_refuses_it(wsesim):

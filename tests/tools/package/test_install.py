@@ -14,6 +14,24 @@ def test_headers_keep_to_one_folder(shell):
     assert [path.name for path in (shell.prefix / "include").iterdir()] == ["wsesim"]
 
 
+def test_only_the_headers_that_plug_ins_need_are_installed(shell):
+    headers = {str(path) for path in files_under(shell.prefix / "include/wsesim")}
+    assert {"kernels/plugin/plugin.hpp", "kernels/host_link/host_link.hpp", "sim/run/host.hpp"} <= headers
+    assert not {"pe/core.hpp", "sim/run/run.hpp", "kernels/graph/readers.hpp"} & headers
+
+
+def test_the_installed_example_iterates_until_the_host_sees_convergence(shell):
+    shutil.copytree(shell.prefix / "share/wsesim/examples/relax", "relax")
+    shell("cmake -B build && cmake --build build", "relax")
+    fast, systemc, loose, timed = (
+        json.loads(shell(f"wsesim run relax/relax.yaml --json --set {key}"))
+        for key in ("run.engine=fast", "run.engine=systemc", "kernel.tolerance=1e-2", "run.data=host"))
+    assert fast["verified"] and loose["verified"] and loose["relax"]["rounds"] < fast["relax"]["rounds"]
+    assert fast["cycles"] == systemc["cycles"] == timed["kernel_cycles"]
+    assert fast["wavelet_hops"] == fast["relax"]["rounds"] * 10 * 2 * 7
+    assert timed["host_link"]["transactions"] == fast["relax"]["rounds"]
+
+
 def test_nothing_that_cmake_reads_points_back_at_the_checkout(wsesim, shell):
     files = list(shell.prefix.rglob("*.cmake"))
     assert files and not [path for path in files if str(wsesim.root) in path.read_text()]

@@ -12,23 +12,6 @@ std::unique_ptr<Stage> make_stage(const Setup& setup, const Step& step) {
 
 }  // namespace
 
-PassTime& PassTime::operator+=(const PassTime& more) {
-  step_cycles.resize(more.step_cycles.size());
-  for (std::size_t step = 0; step < step_cycles.size(); ++step) step_cycles[step] += more.step_cycles[step];
-  extrapolated_cycles += more.extrapolated_cycles;
-  skips_lines = skips_lines || more.skips_lines;
-  return *this;
-}
-
-PassTime PassTime::repeated(int times) const {
-  PassTime all = *this;
-  for (std::int64_t& cycles : all.step_cycles) {
-    all.extrapolated_cycles += (times - 1) * cycles;
-    cycles *= times;
-  }
-  return all;
-}
-
 ForwardPass::ForwardPass(const Plan& plan, const Rows& rows, const Machine& machine, double longest_stream)
     : setup_{plan,
              rows,
@@ -141,7 +124,7 @@ HostCopy ForwardPass::outputs() const {
   });
 }
 
-PassTime ForwardPass::time(const Result& result) const {
+std::vector<std::int64_t> ForwardPass::step_cycles(const Result& result) const {
   std::vector<std::int64_t> ends(stages_.size());
   ends.back() = result.cycles;
   for (std::size_t index = 0; index < setup_.used.size(); ++index) {
@@ -151,9 +134,8 @@ PassTime ForwardPass::time(const Result& result) const {
     for (std::size_t step = 0; step < ends.size(); ++step)
       ends[step] = std::max(ends[step], std::int64_t{halves[2 * step + 1]} << 32 | halves[2 * step]);
   }
-  PassTime time{ends, 0, skips_lines_};
-  std::adjacent_difference(ends.begin(), ends.end(), time.step_cycles.begin());
-  return time;
+  std::adjacent_difference(ends.begin(), ends.end(), ends.begin());
+  return ends;
 }
 
 std::vector<float> ForwardPass::read(const Result& result, int layer) const {

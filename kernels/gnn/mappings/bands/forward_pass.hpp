@@ -6,17 +6,6 @@
 
 namespace wsesim::layers {
 
-// A step ends when the last PE on the edge of the mesh ends it, so the steps' cycles add up to the pass.
-struct PassTime {
-  std::vector<std::int64_t> step_cycles;
-  std::int64_t extrapolated_cycles = 0;  // A part of those.
-  bool skips_lines = false;              // See Stage::skip_lines().
-
-  PassTime& operator+=(const PassTime& more);
-  // For so many of these in all. Only the first was simulated.
-  PassTime repeated(int times) const;
-};
-
 class ForwardPass {
  public:
   // The first three must outlive this, and this its program. It skips lines if it would otherwise stream for
@@ -32,7 +21,9 @@ class ForwardPass {
   std::vector<HostCopy> weights() const;
   HostCopy outputs() const;
 
-  PassTime time(const Result& result) const;
+  bool skips_lines() const { return skips_lines_; }  // See Stage::skip_lines().
+  // A step ends when the last PE on the edge of the mesh ends it, so the steps' cycles add up to the pass.
+  std::vector<std::int64_t> step_cycles(const Result& result) const;
   // A layer's outputs, as [node, feature].
   std::vector<float> read(const Result& result, int layer) const;
 

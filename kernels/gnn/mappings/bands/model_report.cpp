@@ -83,11 +83,15 @@ void report_model(const Plan& plan, const Machine& machine, std::span<const Rows
   report.lines.push_back(
       {"Model", fmt::format("a forward pass in {}, accumulated in {}, with {} dense multiply-adds",
                             name_of(plan.dtype()), name_of(plan.sum_type()), with_commas(multiply_adds))});
-  for (int index = 0; index < model.depth(); ++index)
+  for (int index = 0; index < model.depth(); ++index) {
     report.lines.push_back({"", fmt::format("{}: {}", index + 1, describe_layer(plan, index))});
-  report.figures.push_back({"model.multiply_adds", multiply_adds});
-  report.figures.push_back({"model.weights_hash", hash_of_weights(model)});
-  report.figures.push_back({"host_windows", std::ssize(windows)});
+    if (model.layers[index].order != Order::Auto) continue;
+    report.choose(fmt::format("kernel.layers.{}.order", index),
+                  plan.orders[index] == Order::AggregateFirst ? "aggregate_first" : "transform_first");
+  }
+  report.add("model.multiply_adds", multiply_adds, "",
+             "Those of the dense transforms, as they are scheduled.");
+  report.add("model.weights_hash", hash_of_weights(model), "", "A fingerprint of the weights and biases.");
 
   const double rate = multiply_adds_a_cycle(model, machine) * static_cast<double>(machine.mesh.size());
   report.bounds.push_back({"compute", "the transforms, shared evenly",
@@ -103,9 +107,9 @@ void report_sample(const Batch& batch, bool store, Report& report) {
                              batch.is_forest ? "padded trees" : "deduplicated blocks",
                              with_commas(std::ssize(batch.edges)), join(counts, " to "),
                              batch.is_forest ? ", " + with_commas(padding) + " of them padding" : "")});
-  report.figures.push_back({"sampling.rows", std::ssize(batch.vertex)});
-  report.figures.push_back({"sampling.padding_rows", std::int64_t{padding}});
-  report.figures.push_back({"sampling.edges", std::ssize(batch.edges)});
+  report.add("sampling.rows", std::ssize(batch.vertex), "rows", "The nodes of the sample.");
+  report.add("sampling.padding_rows", std::int64_t{padding}, "rows", "Those that are padding.");
+  report.add("sampling.edges", std::ssize(batch.edges), "edges", "The edges that were drawn.");
   if (store) store_sample(batch, report);
 }
 
@@ -117,7 +121,8 @@ void report_layout(const ForwardPass& pass, const Placement& placement, const st
   report.lines.push_back(
       {"Placement", fmt::format("{} on the rows: the fullest PE has {} entries in all layers",
                                 placement.pe.empty() ? "whole trees" : strategy, with_commas(most))});
-  report.figures.push_back({"placement.most_entries", most});
+  report.add("placement.most_entries", most, "entries",
+             "Those of the fullest PE, in all layers of the first window.");
   report.datasets.push_back(
       {"/pe/entries",
        "entries",
@@ -155,44 +160,27 @@ std::int64_t host_bytes(const Program& program, const Batch& batch, bool numeric
          kBytesAnEdge * std::ssize(batch.edges);
 }
 
-std::int64_t report_steps(const Plan& plan, const PassTime& time, int windows, Report& report) {
+void report_steps(const Plan& plan, const std::vector<std::int64_t>& step_cycles, Report& report) {
   Axis steps{"step", plan.steps.size()};
-  std::int64_t total = 0;
   for (int layer = 0; layer < plan.model->depth(); ++layer) {
     std::vector<std::string> parts;
     std::int64_t in_layer = 0;
     for (std::size_t index = 0; index < plan.steps.size(); ++index) {
       const Step& step = plan.steps[index];
       if (step.layer != layer) continue;
-      const std::int64_t cycles = time.step_cycles[index];
+      const std::int64_t cycles = step_cycles[index];
       in_layer += cycles;
       parts.push_back(fmt::format("{} to {}", with_commas(cycles), step.name()));
       steps.labels.push_back(fmt::format("layer {} {}", layer + 1, step.name()));
-      report.figures.push_back({fmt::format("layer{}.{}_cycles", layer + 1, step.name()), cycles});
+      report.add(fmt::format("layer{}.{}_cycles", layer + 1, step.name()), cycles, "cycles",
+                 "Until the last PE has finished this step.");
     }
     report.lines.push_back({fmt::format("Layer {}", layer + 1),
                             fmt::format("{} cycles: {}", with_commas(in_layer), join(parts))});
-    report.figures.push_back({fmt::format("layer{}.cycles", layer + 1), in_layer});
-    total += in_layer;
+    report.add(fmt::format("layer{}.cycles", layer + 1), in_layer, "cycles",
+               "The sum of this layer's steps.");
   }
-  report.datasets.push_back({"/layers/cycles", "cycles", {steps}, time.step_cycles});
-  report.figures.push_back({"extrapolated", time.extrapolated_cycles > 0 || time.skips_lines});
-  report.figures.push_back({"model.extrapolated_cycles", time.extrapolated_cycles});
-
-  std::vector<std::string> origin;
-  if (windows > 1) origin.push_back(fmt::format("the sum of {} windows", windows));
-  if (time.extrapolated_cycles > 0)
-    origin.push_back(
-        fmt::format("{} of them extrapolated from like windows", with_commas(time.extrapolated_cycles)));
-  if (time.skips_lines) {
-    origin.emplace_back("extrapolated from the rows and bands that can be the last to finish each step");
-    report.warnings.emplace_back(
-        "only some rows and bands were simulated in each step, so the PEs' counters, hops and energy leave "
-        "out most "
-        "of the work. kernel.extrapolate: false simulates them all");
-  }
-  if (!origin.empty()) report.whole_run = {total, join(origin)};
-  return total;
+  report.datasets.push_back({"/layers/cycles", "cycles", {steps}, step_cycles});
 }
 
 void report_rate(std::uint32_t seeds, double seconds, Report& report) {
@@ -201,7 +189,7 @@ void report_rate(std::uint32_t seeds, double seconds, Report& report) {
       {"Samples",
        fmt::format("{} a second, forward only and one batch at a time. This is not a training rate",
                    with_commas(std::llround(rate)))});
-  report.figures.push_back({"samples_per_second", rate});
+  report.add("samples_per_second", rate, "1/s", "The batch over the seconds of one forward pass.");
 }
 
 void store_values(const Model& model, std::vector<float> y, bool is_sampled, Report& report) {

@@ -15,8 +15,7 @@ void report_left_out(bool from_host, bool is_sampled, Report& report);
 // An estimate of the peak memory of the whole run.
 std::int64_t host_bytes(const Program& program, const Batch& batch, bool numerics);
 
-// Returns the cycles of all steps, and sets Report::whole_run if they are more than those of one program.
-std::int64_t report_steps(const Plan& plan, const PassTime& time, int windows, Report& report);
+void report_steps(const Plan& plan, const std::vector<std::int64_t>& step_cycles, Report& report);
 void report_rate(std::uint32_t seeds, double seconds, Report& report);
 void store_values(const Model& model, std::vector<float> y, bool is_sampled, Report& report);
 

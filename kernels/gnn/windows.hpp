@@ -1,0 +1,58 @@
+// A GNN job is one or more windows, each of them one program. A resident job has one. From the host, a
+// workload that is too large for the mesh is cut by its outputs, and each window is copied in, run and copied
+// out.
+#pragma once
+
+#include "kernels/gnn/mappings/mapping.hpp"
+#include "kernels/gnn/workload.hpp"
+#include "kernels/host_link/host_copy.hpp"
+
+namespace wsesim {
+
+enum class Extrapolation { None, Streams, Lines };
+
+// The keys that say how a workload is run.
+struct ScheduleKeys {
+  EdgeLoop edge_loop = EdgeLoop::Plain;
+  MappingKeys mapping;
+  PlacementConfig placement;
+  std::optional<int> host_windows;
+  Extrapolation extrapolation = Extrapolation::Streams;
+};
+
+// It holds one window at a time, which is the one that was last built.
+class Windows {
+ public:
+  virtual ~Windows() = default;
+
+  // Chooses the windows, and reports on them.
+  virtual Program build_first(Report& report) = 0;
+  virtual Program build(int window, Report& report) = 0;
+  virtual int count() const = 0;
+  // How many windows are the same program as this one, or 0 if an earlier one stands for it.
+  virtual int times(int /*window*/) const { return 1; }
+  // Whether the program does only a part of the window's work, which takes about as long as all of it.
+  virtual bool is_partial() const { return false; }
+
+  virtual std::vector<HostCopy> inputs(const Program& program) const = 0;
+  virtual HostCopy outputs(const Program& program) const = 0;
+  virtual void take(const Result& result) = 0;
+  // After the last window.
+  virtual void conclude(Host& host) = 0;
+};
+
+// The workload and the keys must outlive these.
+std::unique_ptr<Windows> aggregation_windows(const GnnWorkload& work, const ScheduleKeys& keys,
+                                             const RunSettings& settings);
+std::unique_ptr<Windows> model_windows(const GnnWorkload& work, const ScheduleKeys& keys,
+                                       const RunSettings& settings);
+
+constexpr int kMostWindows = 4096;
+
+// The count to try after `windows` did not fit, or 0 once each of `outputs` has had its own.
+inline int more_windows(int windows, std::uint32_t outputs) {
+  const int most = static_cast<int>(std::min<std::uint32_t>(outputs, kMostWindows));
+  return windows >= most ? 0 : std::min(most, std::max(windows + 1, windows * 4 / 3));
+}
+
+}  // namespace wsesim
