@@ -120,16 +120,15 @@ std::string verdict(const Run& run) {
   const std::string error =
       fmt::format("error {:.2g}, where {:.2g} is allowed", found->max_error, found->tolerance);
   if (!found->passed()) return fmt::format("FAILED at {}: {}", found->worst, error);
-  if (!found->verified()) {
-    return fmt::format("no: {} of {} outputs could not be checked", with_commas(found->unchecked),
-                       with_commas(found->outputs + found->unchecked));
-  }
-  std::string text = fmt::format(
-      "{}{} outputs match the f64 reference {}", found->covers.empty() ? "" : "only " + found->covers + ": ",
-      with_commas(found->outputs), found->max_error == 0 ? "exactly" : "(worst " + error + ")");
+  const std::string outputs = with_commas(found->outputs + found->unchecked);
+  std::string text = fmt::format("{}{} outputs match the f64 reference {}",
+                                 found->covers.empty() ? "" : "only " + found->covers + ": ", outputs,
+                                 found->max_error == 0 ? "exactly" : "(worst " + error + ")");
+  if (!found->verified())
+    text = fmt::format("no: {} of {} outputs could not be checked", with_commas(found->unchecked), outputs);
   constexpr double kWorthSaying = 1e-4;
   if (const double off = found->max_relative_error(); off > kWorthSaying)
-    text += fmt::format(". Rounding puts them off by up to {:.2g}% of the largest", 100 * off);
+    text += fmt::format(". Rounding puts outputs off by up to {:.3g}% of the largest", 100 * off);
   return text;
 }
 
