@@ -71,7 +71,9 @@ void state_accuracy(const std::string& preset, const Machine& machine, const Led
       "this schedule has not been measured on a real machine at these sizes, so its error is unknown. The "
       "one program that was ported with no sight of its measurements came out 12% off in the median and "
       "26.5% at worst, mostly too fast";
-  if (measured) {
+  if (!report.accuracy.empty()) {
+    text = report.accuracy;  // The kernel knows better.
+  } else if (measured) {
     text = fmt::format(
         "the {} schedule is off by a median of {:.1f}% and at worst {:.1f}%, over {} test runs on {}",
         report.schedule, 100 * errors.median, 100 * errors.worst, errors.rows, origins_of(rows));

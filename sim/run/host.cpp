@@ -39,6 +39,7 @@ void Host::load(Program program) {
   require_finished();
   program.check();
   result_.reset();
+  settings_.machine.mesh = mesh;
   program_ = std::make_unique<const Program>(std::move(program));
   record_.sram_bytes.resize(mesh.size());
   for (std::size_t index = 0; index < mesh.size(); ++index)

@@ -22,6 +22,7 @@ enum class DataHome { Resident, Host };
 
 struct RunSettings {
   Machine machine;
+  std::string preset;  // The built-in one that the machine starts from.
   std::uint64_t seed = 1;
   bool numerics = true;
   bool store_values = false;  // output.values

@@ -3,6 +3,7 @@
 
 #include <any>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ class Kernel {
   // Refuses what the keys alone show to be wrong. It reads no file, so that a sweep can ask it of every
   // point.
   virtual void check_keys() const {}
+  // The files that it reads beyond those of its path keys, each under a key of its own. They are hashed too.
+  virtual std::map<std::string, std::string> more_inputs() const { return {}; }
   // For a kernel that shares what it computes, apart from any machine. The first reads its inputs, once, and
   // load() does so too. The second then gives a pointer to them, for those who know their type.
   virtual void read_workload(const RunSettings& /*settings*/, Report& /*report*/) {}

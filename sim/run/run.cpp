@@ -70,6 +70,7 @@ void Run::load() {
   Report& report = host_.report();
   config_.plugins.add_to(report);
   host_.load(config_.kernel->load(config_.settings, report));
+  config_.settings.machine.mesh = program().mesh();  // A CSL layout sets its own.
   config_.timeline.check_within(program().mesh(), "output.timeline");
   is_loaded_ = true;
   for (const auto& [key, path] : config_.files.read) {

@@ -132,7 +132,10 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   RunConfig config(registry);
   const Declaration declare = [&](Parameters& p) { config.declare(p); };
   read_parameters(whole, "", declare);
-  config.files = files_of(whole, declare, config.plugins.files());
+  config.settings.preset = config.preset;
+  std::map<std::string, std::string> inputs = config.plugins.files();
+  inputs.merge(config.kernel->more_inputs());
+  config.files = files_of(whole, declare, std::move(inputs));
   return config;
 }
 
