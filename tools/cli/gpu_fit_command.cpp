@@ -23,10 +23,11 @@ class GpuFitCommand final : public Subcommand {
       figures.push_back({fmt::format("model.{}", constant.key), card.model.*constant.value});
       text += fmt::format("  {}: {:.3g}\n", constant.key, card.model.*constant.value);
     }
-    for (const char* kind : {"aggregation", "stencil"}) {
+    for (std::size_t index = 0; index < gpu::kWorkloadKinds.size(); ++index) {
+      const std::string_view kind = gpu::kWorkloadKinds[index];
       for (const auto& [split, name] :
            {std::pair{gpu::Split::Fit, "fit"}, {gpu::Split::HeldOut, "held_out"}}) {
-        const gpu::Errors errors = gpu::errors_of(card, kind, split);
+        const gpu::Errors errors = gpu::errors_of(card, static_cast<gpu::DemandKind>(index), split);
         if (errors.count == 0) continue;
         const std::string key = fmt::format("{}.{}.", kind, name);
         figures.insert(figures.end(), {{key + "workloads", errors.count},

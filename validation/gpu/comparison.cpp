@@ -25,7 +25,9 @@ std::string about(const Measurement& timing) {
   if (!timing.method.empty()) text += fmt::format(", {} kernel", timing.method);
   if (timing.spread) text += fmt::format(", spread {:.1f}%", 100 * *timing.spread);
   if (timing.alone_seconds)
-    text += fmt::format(". One launch alone takes {}", with_prefix(*timing.alone_seconds, "s"));
+    text += fmt::format(". Launched alone it takes {}", with_prefix(*timing.alone_seconds, "s"));
+  if (timing.tf32_seconds)
+    text += fmt::format(". With TF32 it takes {}", with_prefix(*timing.tf32_seconds, "s"));
   return text;
 }
 
@@ -53,13 +55,7 @@ class Comparison final : public Extension {
 
   void prepare(const Run& run) override {
     if (!wanted_) return;
-    if (!has_gpu_work(run.kernel())) {
-      throw InputError(
-          "gpu.card: a GPU has a baseline for one gnn aggregation and for a stencil, and none for this run");
-    }
-    if (run.config().settings.data != DataHome::Resident) {
-      throw InputError("gpu.card: the GPU's times are for resident data, so they need run.data: resident");
-    }
+    require_gpu_work(run.config(), "gpu.card");
     card_ = load_card(card_name_);
     if (!timings_file_.empty()) own_timings_ = load_timings(timings_file_);
   }

@@ -22,31 +22,11 @@ double loss(const Model& model, const std::vector<Measurement>& rows) {
   return sum;
 }
 
-}  // namespace
-
-Errors errors_of(const Card& card, const std::string& kind, Split split) {
-  std::vector<double> errors;
-  for (const Measurement& row : timings_in(card, split)) {
-    if (row.demand->kind == kind)
-      errors.push_back(std::abs(card.model.seconds(*row.demand) / row.seconds - 1));
-  }
-  if (errors.empty()) return {};
-  std::ranges::sort(errors);
-  return {std::ssize(errors), (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2,
-          errors.back()};
-}
-
 // A compass search on the logarithms: scale one constant at a time, by ever smaller factors.
-Model fitted_model(const Card& card) {
+void search(Model& model, const std::vector<Constant>& constants, const std::vector<Measurement>& rows) {
   constexpr int kHalvings = 9;
   constexpr double kWorthwhile = 1 - 1e-6;
-  const std::vector<Measurement> rows = timings_in(card, Split::Fit);
-  if (rows.empty()) {
-    throw InputError("{} has no timings to fit: none from the CUDA program, or all of them held out",
-                     card.device);
-  }
-  Model model{.copy_bytes_per_second = card.model.copy_bytes_per_second,
-              .cache_bytes = card.model.cache_bytes};
+  for (const Constant& constant : constants) model.*constant.value = Model().*constant.value;
   double least = loss(model, rows);
   const auto improves = [&](const Constant& constant, double factor) {
     Model trial = model;
@@ -62,12 +42,43 @@ Model fitted_model(const Card& card) {
     const double factor = std::exp2(std::exp2(-halving));
     for (bool moved = true; moved;) {
       moved = false;
-      for (const Constant& constant : model_constants())
+      for (const Constant& constant : constants)
         moved |= improves(constant, factor) || improves(constant, 1 / factor);
     }
   }
-  for (const Constant& constant : model_constants()) {
+  for (const Constant& constant : constants)
     model.*constant.value = std::stod(fmt::format("{:.3g}", model.*constant.value));
+}
+
+}  // namespace
+
+Errors errors_of(const Card& card, DemandKind kind, Split split) {
+  std::vector<double> errors;
+  for (const Measurement& row : timings_in(card, split)) {
+    if (row.demand->kind == kind)
+      errors.push_back(std::abs(card.model.seconds(*row.demand) / row.seconds - 1));
+  }
+  if (errors.empty()) return {};
+  std::ranges::sort(errors);
+  return {std::ssize(errors), (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2,
+          errors.back()};
+}
+
+Model fitted_model(const Card& card) {
+  const std::vector<Measurement> rows = timings_in(card, Split::Fit);
+  if (rows.empty()) {
+    throw InputError("{} has no timings to fit: none from the CUDA program, or all of them held out",
+                     card.device);
+  }
+  Model model = card.model;
+  for (const DemandKind kind :
+       {DemandKind::Aggregation, DemandKind::Stencil, DemandKind::Reduction, DemandKind::Forward}) {
+    std::vector<Measurement> own = rows;
+    std::erase_if(
+        own, [&](const Measurement& row) { return std::min(row.demand->kind, DemandKind::Forward) != kind; });
+    std::vector<Constant> constants(model_constants().begin(), model_constants().end());
+    std::erase_if(constants, [&](const Constant& constant) { return constant.fitted_to != kind; });
+    if (!own.empty()) search(model, constants, own);
   }
   return model;
 }

@@ -14,10 +14,10 @@ struct Errors {
   double worst = 0;
 };
 
-Errors errors_of(const Card& card, const std::string& kind, Split split);
+Errors errors_of(const Card& card, DemandKind kind, Split split);
 
 // The constants, to 3 digits, that best explain the timings which are not held out. It starts from the
-// defaults, so the card's present constants play no part. Those that no timing bears on stay there.
+// defaults, so the card's present constants play no part. Those of a kind with no timings stay as they are.
 Model fitted_model(const Card& card);
 
 }  // namespace wsesim::gpu

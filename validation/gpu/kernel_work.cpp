@@ -2,11 +2,11 @@
 
 #include <sstream>
 
-#include "kernels/gnn/workload.hpp"
 #include "kernels/stencil/language/workload.hpp"
 #include "sim/core/error.hpp"
+#include "validation/gpu/gnn_work.hpp"
 #include "validation/gpu/stencil_work.hpp"
-#include "validation/gpu/workload/workload_file.hpp"
+#include "validation/gpu/workload/model_plan.hpp"
 
 namespace wsesim::gpu {
 namespace {
@@ -19,33 +19,26 @@ const Workload* workload_of(const Kernel& kernel) {
   return found != nullptr ? *found : nullptr;
 }
 
-// Null for layers too: the GPU's times are for one aggregation over a whole graph.
-const GnnWorkload* as_gnn(const Kernel& kernel) {
-  const auto* gnn = workload_of<GnnWorkload>(kernel);
-  return gnn != nullptr && !gnn->model ? gnn : nullptr;
-}
-
-AggregationWork aggregation_work(const Aggregation& work) {
-  constexpr std::array kNames{"sum", "mean", "max", "gcn"};
-  return {work.features, kNames.at(static_cast<std::size_t>(work.aggregator)),
-          work.dtype == Type::F16 ? "f16" : "f32"};
-}
-
-// A generated graph has no repeats, so `deduplicate` is no part of its recipe.
-std::optional<GraphRecipe> recipe_of(const GraphConfig& graph) {
-  if (!graph.generated || graph.symmetrize == Symmetrize::Mirror) return std::nullopt;
-  return GraphRecipe{graph.generate, graph.transpose, graph.symmetrize == Symmetrize::Union,
-                     graph.self_loops == SelfLoops::Add, graph.self_loops == SelfLoops::Remove};
-}
-
 }  // namespace
 
-bool has_gpu_work(const Kernel& kernel) {
-  return as_gnn(kernel) != nullptr || workload_of<stencil::Workload>(kernel) != nullptr;
+void require_gpu_work(const RunConfig& config, const std::string& key) {
+  if (workload_of<GnnWorkload>(*config.kernel) == nullptr &&
+      workload_of<stencil::Workload>(*config.kernel) == nullptr)
+    throw InputError("{}: a GPU has a baseline for the gnn and stencil kernels, and none for {}", key,
+                     config.kernel_name);
+  if (config.settings.data != DataHome::Resident)
+    throw InputError("{}: the GPU's times are for resident data, so they need run.data: resident", key);
 }
 
 KernelWork work_of(const Kernel& kernel) {
-  if (const GnnWorkload* gnn = as_gnn(kernel)) {
+  const auto* gnn = workload_of<GnnWorkload>(kernel);
+  if (gnn != nullptr && gnn->model) {
+    const ModelOnGraph model = model_on_graph(*gnn);
+    const GraphProfile graph = profile_of(model.graph);
+    return {model.why_not_timed.empty() ? hash_of(graph, model.sample, model.work) : "", model.work.dtype,
+            demand_of(model.work, extent_of(model.graph, graph, model.sample, model.work.depth()))};
+  }
+  if (gnn != nullptr) {
     const GraphProfile graph = profile_of(gnn->aggregation.graph);
     const AggregationWork work = aggregation_work(gnn->aggregation);
     return {hash_of(graph, work), work.dtype, demand_of(graph, work)};
@@ -62,25 +55,25 @@ KernelWork work_of(const Kernel& kernel) {
 }
 
 Export export_workload(const RunConfig& config) {
-  if (config.settings.data != DataHome::Resident)
-    throw InputError("run.data: the GPU's times are for resident data, so they need run.data: resident");
   Report unused;
   config.kernel->read_workload(config.settings, unused);
+  require_gpu_work(config, "kernel");
   std::ostringstream text;
-  if (const GnnWorkload* gnn = as_gnn(*config.kernel)) {
-    const std::string hash = write_workload(text, gnn->aggregation.graph, recipe_of(gnn->keys.graph),
-                                            aggregation_work(gnn->aggregation));
-    return {hash, text.str()};
+  std::string hash;
+  const auto* gnn = workload_of<GnnWorkload>(*config.kernel);
+  if (gnn != nullptr && gnn->model) {
+    const ModelOnGraph model = model_on_graph(*gnn);
+    if (!model.why_not_timed.empty()) throw InputError("kernel.layers: {}", model.why_not_timed);
+    hash = write_workload(text, model.graph, model.recipe, model.sample, model.work);
+  } else if (gnn != nullptr) {
+    hash = write_workload(text, gnn->aggregation.graph, recipe_of(gnn->keys.graph),
+                          aggregation_work(gnn->aggregation));
+  } else {
+    const stencil::Workload& written = *workload_of<stencil::Workload>(*config.kernel);
+    if (!can_be_timed(written))
+      throw InputError("the CUDA program times only f32 stencils, with kernel.boundary fixed or zero");
+    hash = write_workload(text, stencil_work(written));
   }
-  const auto* written = workload_of<stencil::Workload>(*config.kernel);
-  if (written == nullptr)
-    throw InputError(
-        "kernel: a GPU has a baseline for one gnn aggregation and for a stencil, and none for {}",
-        config.kernel_name == "gnn" ? "layers" : config.kernel_name);
-  if (!can_be_timed(*written)) {
-    throw InputError("the CUDA program times only f32 stencils, with kernel.boundary fixed or zero");
-  }
-  const std::string hash = write_workload(text, stencil_work(*written));
   return {hash, text.str()};
 }
 

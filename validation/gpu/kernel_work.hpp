@@ -13,9 +13,8 @@ struct KernelWork {
   std::int64_t repetitions = 1;  // A stencil's steps.
 };
 
-// Whether work_of() takes it.
-bool has_gpu_work(const Kernel& kernel);
-// The kernel must have been loaded.
+// Refuses, in the name of `key`, a run that no GPU time is like. For both, the kernel has read its workload.
+void require_gpu_work(const RunConfig& config, const std::string& key);
 KernelWork work_of(const Kernel& kernel);
 
 struct Export {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
+#include <limits>
 
 #include "kernels/formats/cells.hpp"
 #include "kernels/formats/named_rows.hpp"
+#include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "validation/gpu/workload/model_plan.hpp"
 
 namespace wsesim::gpu {
 namespace {
@@ -23,9 +26,41 @@ std::optional<double> amount_if_given(const Row& row, std::string_view column) {
   return row.has(column) ? std::optional(row.amount(column)) : std::nullopt;
 }
 
+template <class Choice, std::size_t kCount>
+Choice choice_in(const Row& row, std::string_view column, const std::array<std::string_view, kCount>& names) {
+  const std::string name = row.choice(column, {names.begin(), names.end()});
+  return static_cast<Choice>(std::ranges::find(names, name) - names.begin());
+}
+
+Demand model_demand_in(const Row& row) {
+  ModelWork work;
+  try {
+    work = parse_layers(row.text("layers"));
+  } catch (const std::invalid_argument& error) {
+    row.refuse("layers", error.what());
+  }
+  work.aggregate = row.text("aggregate");
+  work.dtype = row.choice("precision", {"f32", "f16"});
+  work.pass = choice_in<Pass>(row, "pass", kPassNames);
+  const auto counts = [&](std::string_view column, int least, int expected) {
+    const std::vector<int> values = row.integers(column, {least, std::numeric_limits<int>::max()});
+    if (std::ssize(values) != expected) row.refuse(column, fmt::format("expected {} numbers", expected));
+    return std::vector<double>(values.begin(), values.end());
+  };
+  return demand_of(work, {counts("nodes", 1, work.depth() + 1), counts("entries", 0, work.depth()),
+                          row.amount("popular_sources"), row.has("batch")});
+}
+
 std::optional<Demand> demand_in(const Row& row) {
+  if (row.has("layers") && row.has("nodes")) return model_demand_in(row);
   if (!row.has("kind") || !row.has("bytes")) return std::nullopt;
-  return Demand{.kind = row.choice("kind", {"aggregation", "stencil"}),
+  const auto kind = choice_in<DemandKind>(row, "kind", kWorkloadKinds);
+  if (kind == DemandKind::Reduction) {
+    return demand_of(ReductionWork{static_cast<std::int64_t>(row.amount("items")), row.text("aggregate"),
+                                   choice_in<Reader>(row, "reader", kReaderNames)});
+  }
+  if (kind > DemandKind::Reduction) row.refuse("kind", "a model's row needs `layers` and `nodes`");
+  return Demand{.kind = kind,
                 .bytes = row.amount("bytes"),
                 .items = row.amount("items"),
                 .reads = row.amount("reads"),
@@ -45,6 +80,7 @@ Measurement timing_in(const Row& row) {
           .seconds = row.amount("seconds"),
           .spread = amount_if_given(row, "spread"),
           .alone_seconds = amount_if_given(row, "alone_seconds"),
+          .tf32_seconds = amount_if_given(row, "tf32_seconds"),
           .demand = demand_in(row)};
 }
 

@@ -16,9 +16,10 @@ struct Measurement {
   std::string name;
   std::string card;
   std::string method;
-  double seconds = 0;  // Of one aggregation, or one step.
+  double seconds = 0;  // Of one aggregation, one pass of a model, or one step of a stencil.
   std::optional<double> spread;
   std::optional<double> alone_seconds;
+  std::optional<double> tf32_seconds;
   std::optional<Demand> demand;  // A fit needs it.
 };
 

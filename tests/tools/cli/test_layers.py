@@ -183,7 +183,6 @@ def test_a_stencil_loads_every_field_and_unloads_those_that_it_updates(wsesim):
     ({"layers": SAGE, "sampling": {"fanouts": [9000, 9000], "batch": 9, "form": "padded"}}, {}, 2, "7.29e+08 rows"),
     ({"layers": [{"out": 65536}, {"out": 65536}]}, {}, 2, "at most 250,000,000 weights"),
     ({"host_windows": 2}, {}, 2, "applies only if run.data is host"),
-    ({"layers": SAGE}, {"gpu": {"card": "h200"}}, 2, "one gnn aggregation"),
     ({}, {"gpu": {"card": "h200"}, "data": "host"}, 2, "need run.data: resident"),
     ({}, {"machine": {"mesh": [756, 2]}, "data": "host"}, 3, "755 x 1170"),
     ({"layers": [{"out": 9000}]}, {"data": "host"}, 3, "More windows do not help"),

@@ -19,7 +19,7 @@ TEST_CASE(
             doctest::Approx(1).epsilon(0.01));
       CHECK(row.card == card.device);
     }
-    for (const char* kind : {"aggregation", "stencil"}) {
+    for (const auto kind : {gpu::DemandKind::Aggregation, gpu::DemandKind::Stencil}) {
       const gpu::Errors errors = gpu::errors_of(card, kind, gpu::Split::HeldOut);
       CHECK(errors.count >= 10);
       CHECK(errors.median < 0.2);

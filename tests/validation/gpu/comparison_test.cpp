@@ -41,6 +41,23 @@ TEST_CASE("a run finds the time recorded under its export's hash, and a stencil 
   CHECK(gpu_figure<std::string>(compared(kStencil + ", dtype: f16", card), "source") == "model");
 }
 
+TEST_CASE("a model's forward pass is measured if its hash has a time, and is otherwise modelled") {
+  const ScratchFolder folder;
+  const std::string sampled = kModel + ", sampling: {fanouts: [3, 2], batch: 10}";
+  const std::string gpu =
+      "card: h200, timings: " +
+      folder.write("t.csv", fmt::format("hash,seconds,tf32_seconds\n{},4e-5,3e-5\n", exported(sampled).hash));
+  const Run run = compared(sampled, gpu);
+  CHECK(gpu_figure<std::string>(run, "source") == "measured");
+  CHECK(gpu_figure<double>(run, "seconds") == 4e-5);
+  CHECK(says(run, "With TF32 it takes 30 us"));
+  const Run whole = compared(kModel, gpu);
+  CHECK(gpu_figure<std::string>(whole, "source") == "model");
+  // Two layers are four launches, where an aggregation is one.
+  CHECK(gpu_figure<double>(whole, "seconds") >
+        3 * gpu_figure<double>(compared(kAggregation, gpu), "seconds"));
+}
+
 TEST_CASE("without a timing the figure is labelled as a model, with its error if that is known") {
   const ScratchFolder folder;
   const Run own = compared(kAggregation, "card: " + folder.write("card.yaml", kCard));

@@ -14,6 +14,7 @@ namespace wsesim::testing {
 
 inline const std::string kAggregation =
     "type: gnn, features: 8, graph: {generate: {model: rmat, vertices: 100, entries: 500}, symmetrize: true}";
+inline const std::string kModel = kAggregation + ", layers: [{type: sage, out: 4}, {type: sage, out: 3}]";
 inline const std::string kStencil = "type: stencil, grid: [4, 4, 10], steps: 3, star: {radius: 1}";
 
 inline Registry gpu_registry() {

@@ -12,7 +12,12 @@ model:
   gather_cache_share: 0.717
   entry_overhead_bytes: 33.1
   stencil_launch_seconds: 1.82e-06
-  stencil_cache_speed: 15.9
+  stencil_cache_speed: 28.6
   stencil_memory_speed: 0.98
-  stencil_cache_share: 0.436
+  stencil_cache_share: 0.429
   stencil_load_speed: 13
+  reduction_launch_seconds: 2.85e-06
+  dense_launch_seconds: 2.85e-06
+  map_launch_seconds: 1.82e-06
+  dense_f32_speed: 17
+  dense_f16_speed: 251

@@ -4,14 +4,14 @@ ROOT := ../../..
 BUILD ?= $(ROOT)/build/cuda
 ARCH ?= native
 NVCC ?= nvcc
-FLAGS := -std=c++20 -O2 -arch=$(ARCH) --expt-relaxed-constexpr -Xcompiler -fopenmp,-ffp-contract=off -I$(ROOT)
+FLAGS := -std=c++20 -O2 -arch=$(ARCH) --expt-relaxed-constexpr --extended-lambda -Xcompiler -fopenmp,-ffp-contract=off -I$(ROOT)
 
 VPATH := ../workload $(ROOT)/kernels/graph
 SOURCES := $(notdir $(wildcard *.cu *.cpp ../workload/*.cpp)) csr.cpp generate.cpp
 HEADERS := $(wildcard *.cuh *.hpp ../workload/*.hpp $(ROOT)/kernels/graph/*.hpp $(ROOT)/sim/core/*.hpp)
 
 $(BUILD)/gpu_baseline: $(SOURCES:%=$(BUILD)/%.o)
-	$(NVCC) $(FLAGS) $^ -o $@ -lcusparse -lnvrtc -lcuda -ldl
+	$(NVCC) $(FLAGS) $^ -o $@ -lcusparse -lcublas -lcublasLt -lnvrtc -lcuda -ldl
 
 $(BUILD)/%.o: % $(HEADERS)
 	@mkdir -p $(BUILD)

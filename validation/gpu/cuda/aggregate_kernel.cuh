@@ -20,7 +20,25 @@ template <class T>
 struct alignas(16) Packet {
   static constexpr int kValues = 16 / sizeof(T);
   T values[kValues];
+
+  __device__ float operator[](int k) const { return static_cast<float>(values[k]); }
 };
+
+// Through an integer vector, so that each is one access of 16 bytes whatever T is.
+template <class T>
+__device__ Packet<T> load(const Packet<T>* from) {
+  const uint4 bits = *reinterpret_cast<const uint4*>(from);
+  Packet<T> packet;
+  memcpy(&packet, &bits, sizeof packet);
+  return packet;
+}
+
+template <class T>
+__device__ void save(Packet<T>* to, const Packet<T>& packet) {
+  uint4 bits;
+  memcpy(&bits, &packet, sizeof bits);
+  *reinterpret_cast<uint4*>(to) = bits;
+}
 
 // Entries [begin, end) of a row.
 struct alignas(16) Piece {
@@ -49,12 +67,22 @@ struct AggregateArguments {
   const Piece* pieces;
   const Siblings* siblings;  // For tier 0.
   const int* sources;
-  const float* weights;
+  const float* weights;  // [entry, head], or null.
   const Packet<T>* x;
   Packet<T>* y;
   int row_packets;
+  int x_pitch;  // In packets, as the other pitches are.
+  int y_pitch;
+  int heads = 1;
   int lanes_log2;
+  bool max;
   bool mean;
+  // A layer's last step makes y = relu(A x + addend + bias). Each of the three is optional.
+  const Packet<T>* addend;
+  int addend_pitch;
+  int addend_rows;
+  const Packet<T>* bias;
+  bool relu;
   float* partials;     // [piece of tier 0, feature]
   unsigned* arrivals;  // [tile, piece of tier 0]. Each launch leaves them at 0.
 };
@@ -74,6 +102,7 @@ template <class T, bool kMax, bool kWeighted, int kInFlight>
 __device__ void gather(const AggregateArguments<T>& a, int begin, int end, int stride, int packet,
                        Accumulator<T, kMax>& sum) {
   const Packet<T>* __restrict__ x = a.x + packet;
+  const int head = kWeighted && a.heads > 1 ? packet * a.heads / a.row_packets : 0;
   for (int first = begin; first < end; first += kInFlight * stride) {
     // Loads past the end repeat the last entry: with no branch among them, all are in flight together.
     int sources[kInFlight];
@@ -83,12 +112,11 @@ __device__ void gather(const AggregateArguments<T>& a, int begin, int end, int s
     for (int k = 0; k < kInFlight; ++k) {
       const int entry = min(first + k * stride, end - 1);
       sources[k] = __ldg(a.sources + entry);
-      weights[k] = kWeighted ? __ldg(a.weights + entry) : 1.0F;
+      weights[k] = kWeighted ? __ldg(a.weights + head + static_cast<long long>(entry) * a.heads) : 1.0F;
     }
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
-      loaded[k] =
-          __ldg(reinterpret_cast<const uint4*>(x + static_cast<long long>(sources[k]) * a.row_packets));
+      loaded[k] = __ldg(reinterpret_cast<const uint4*>(x + static_cast<long long>(sources[k]) * a.x_pitch));
     }
 #pragma unroll
     for (int k = 0; k < kInFlight; ++k) {
@@ -97,7 +125,7 @@ __device__ void gather(const AggregateArguments<T>& a, int begin, int end, int s
       // A repeat cannot change a maximum, and is weighed by 0 in a sum.
       const float weight = kMax || first + k * stride < end ? weights[k] : 0.0F;
 #pragma unroll
-      for (int v = 0; v < Packet<T>::kValues; ++v) sum.take(v, weight * static_cast<float>(terms.values[v]));
+      for (int v = 0; v < Packet<T>::kValues; ++v) sum.take(v, weight * terms[v]);
     }
   }
 }
@@ -106,15 +134,19 @@ template <class T, bool kMax>
 __device__ void store(const AggregateArguments<T>& a, Piece piece, int packet,
                       const Accumulator<T, kMax>& sum) {
   const float scale = a.mean ? __frcp_rn(static_cast<float>(piece.row_entries)) : 1.0F;
+  const auto row = static_cast<long long>(piece.row);
+  const Packet<T> addend = row < a.addend_rows ? load(a.addend + row * a.addend_pitch + packet) : Packet<T>{};
+  const Packet<T> bias = a.bias != nullptr ? load(a.bias + packet) : Packet<T>{};
   Packet<T> result;
 #pragma unroll
   for (int v = 0; v < Packet<T>::kValues; ++v) {
-    result.values[v] = static_cast<T>(piece.row_entries == 0 ? 0.0F : sum.values[v] * scale);
+    const float value = (piece.row_entries == 0 ? 0.0F : sum.values[v] * scale) + addend[v] + bias[v];
+    result.values[v] = static_cast<T>(a.relu ? fmaxf(value, 0.0F) : value);
   }
   uint4 bits;
   memcpy(&bits, &result, sizeof bits);
   // Marked as streaming, so that y does not push x out of the cache.
-  __stcs(reinterpret_cast<uint4*>(a.y + static_cast<long long>(piece.row) * a.row_packets + packet), bits);
+  __stcs(reinterpret_cast<uint4*>(a.y + row * a.y_pitch + packet), bits);
 }
 
 // Leaves the combination of each team's groups in the first of them. The whole block calls it.

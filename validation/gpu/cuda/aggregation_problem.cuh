@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "validation/gpu/cuda/aggregate_kernel.cuh"
+#include "validation/gpu/cuda/aggregator.cuh"
 #include "validation/gpu/cuda/baselines.cuh"
 
 namespace wsesim::gpu {
@@ -23,7 +23,7 @@ class AggregationProblem {
         work(what),
         row_packets((work.features + Packet<T>::kValues - 1) / Packet<T>::kValues),
         pitch(row_packets * Packet<T>::kValues),
-        sources(graph.sources),
+        matrix(graph),
         x(graph.vertices * pitch),
         y(graph.vertices * pitch) {
     const std::size_t count = graph.vertices * pitch;
@@ -72,7 +72,7 @@ class AggregationProblem {
   const AggregationWork& work;
   const int row_packets;
   const std::size_t pitch;  // Values from one row of x or y to the next.
-  DeviceArray<VertexId> sources;
+  DeviceGraph matrix;
   DeviceArray<T> x;
   DeviceArray<T> y;
 

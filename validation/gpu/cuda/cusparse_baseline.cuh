@@ -39,7 +39,7 @@ std::optional<Timed> time_cusparse(AggregationProblem<T>& problem) {
        {std::pair{CUSPARSE_SPMM_CSR_ALG2, "CSR_ALG2"}, std::pair{CUSPARSE_SPMM_CSR_ALG3, "CSR_ALG3"},
         std::pair{CUSPARSE_SPMM_CSR_ALG1, "CSR_ALG1"}}) {
     cusparseSpMatDescr_t a = nullptr;
-    check(cusparseCreateCsr(&a, rows, rows, graph.entries(), row_start.data(), problem.sources.data(),
+    check(cusparseCreateCsr(&a, rows, rows, graph.entries(), row_start.data(), problem.matrix.sources.data(),
                             values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
                             kType));
     const auto call = [&, algorithm = algorithm](auto function, auto* last) {

@@ -1,9 +1,18 @@
 #include <algorithm>
+#include <chrono>
 
 #include "validation/gpu/cuda/device.cuh"
 
 namespace wsesim::gpu {
 namespace {
+
+constexpr int kSamples = 21;
+constexpr double kSampleSeconds = 5e-3;
+
+Timing timing_of(const std::vector<double>& sorted, double alone_seconds) {
+  const double median = sorted[kSamples / 2];
+  return {median, (sorted[kSamples - 1 - kSamples / 10] - sorted[kSamples / 10]) / median, alone_seconds};
+}
 
 class Stopwatch {
  public:
@@ -73,8 +82,6 @@ double trial(const Launch& launch) {
 }
 
 Timing measure(const Launch& launch) {
-  constexpr int kSamples = 21;
-  constexpr double kSampleSeconds = 5e-3;
   Stopwatch watch;
   watch.seconds_of(launch);
   std::vector<double> alone(7);
@@ -83,9 +90,26 @@ Timing measure(const Launch& launch) {
   const double once = alone[alone.size() / 2];
 
   const int repetitions = std::clamp(static_cast<int>(kSampleSeconds / once), 1, 300);
-  const std::vector<double> times = watch.replays(launch, repetitions, kSamples);
-  const double median = times[kSamples / 2];
-  return {median, (times[kSamples - 1 - kSamples / 10] - times[kSamples / 10]) / median, once};
+  return timing_of(watch.replays(launch, repetitions, kSamples), once);
+}
+
+Timing measure_rounds(const Launch& round) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<double> times(kSamples);
+  run_once([&](cudaStream_t stream) {
+    round(stream);
+    for (double& time : times) {
+      const Clock::time_point start = Clock::now();
+      int rounds = 0;
+      for (; time < kSampleSeconds; ++rounds) {
+        round(stream);
+        time = std::chrono::duration<double>(Clock::now() - start).count();
+      }
+      time /= rounds;
+    }
+  });
+  std::ranges::sort(times);
+  return timing_of(times, times[kSamples / 2]);
 }
 
 double copy_bandwidth() {

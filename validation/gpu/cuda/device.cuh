@@ -22,9 +22,7 @@ class DeviceArray {
     check(cudaMalloc(&data_, (size + 1) * sizeof(T)));
     fill_bytes(0);
   }
-  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) {
-    check(cudaMemcpy(data_, values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice));
-  }
+  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) { write(values); }
   DeviceArray(const DeviceArray&) = delete;
   DeviceArray& operator=(const DeviceArray&) = delete;
   ~DeviceArray() { cudaFree(data_); }
@@ -33,6 +31,9 @@ class DeviceArray {
   void fill_bytes(int byte) { check(cudaMemset(data_, byte, size_ * sizeof(T))); }
   // Makes every float or half a NaN, so that an output which is not written cannot pass.
   void poison() { fill_bytes(0xff); }
+  void write(const std::vector<T>& values) {
+    check(cudaMemcpy(data_, values.data(), size_ * sizeof(T), cudaMemcpyHostToDevice));
+  }
   std::vector<T> read(std::size_t first, std::size_t count) const {
     std::vector<T> values(count);
     check(cudaMemcpy(values.data(), data_ + first, count * sizeof(T), cudaMemcpyDeviceToHost));
@@ -43,6 +44,8 @@ class DeviceArray {
   T* data_ = nullptr;
   std::size_t size_;
 };
+
+inline unsigned blocks_for(long long count, long long each) { return (count + each - 1) / each; }
 
 // Puts one repetition of the work on a stream.
 using Launch = std::function<void(cudaStream_t)>;
@@ -57,6 +60,8 @@ struct Timing {
 double trial(const Launch& launch);
 Timing measure(const Launch& launch);
 void run_once(const Launch& launch);
+// By the computer's clock, for work that it waits for each time: `round` launches the work and waits.
+Timing measure_rounds(const Launch& round);
 
 // Bytes read and written a second, in a copy far larger than the cache.
 double copy_bandwidth();

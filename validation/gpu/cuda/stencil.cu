@@ -32,8 +32,6 @@ __global__ void fill_field(float* field, FieldLayout layout, int rows, int cells
     field[layout.at(x, y, z)] = random.noise_at(layout.at(x, y, z));
 }
 
-unsigned blocks_for(int count, int each) { return (count + each - 1) / each; }
-
 class StencilProblem {
  public:
   explicit StencilProblem(const StencilWork& work) : work_(work), layout_(work) {

@@ -39,7 +39,7 @@ GraphProfile profile_of(const Graph& graph) {
 Demand demand_of(const GraphProfile& graph, const AggregationWork& work) {
   const double row_bytes = work.features * (work.dtype == "f16" ? 2.0 : 4.0);
   const double entry_bytes = graph.weighted || work.aggregate == "gcn" ? 8 : 4;
-  return {.kind = "aggregation",
+  return {.kind = DemandKind::Aggregation,
           .bytes = graph.vertices * (2 * row_bytes + 4) + graph.entries * entry_bytes,
           .items = graph.vertices,
           .reads = graph.entries,
@@ -70,11 +70,28 @@ Demand demand_of(const StencilWork& work) {
     }
   }
   const double cells = cells_in(work.grid);
-  return {.kind = "stencil",
+  return {.kind = DemandKind::Stencil,
           .bytes = cells * 4 * static_cast<double>(fields_read.size() + written),
           .items = cells,
           .reads = cells * loads,
           .read_bytes = 4};
+}
+
+Demand demand_of(const ReductionWork& work) {
+  const auto cells = static_cast<double>(work.cells);
+  const auto pass = [&](DemandKind kind, double arrays) {
+    return Demand{.kind = kind, .bytes = arrays * cells * 4, .items = cells, .reads = cells, .read_bytes = 4};
+  };
+  Demand demand = pass(DemandKind::Reduction, 1);
+  if (work.reader == Reader::Kernel) demand.parts.push_back(pass(DemandKind::Stencil, 2));
+  if (work.reader == Reader::Computer) demand.parts.push_back({.kind = DemandKind::RoundTrip});
+  return demand;
+}
+
+std::string hash_of(const ReductionWork& work) {
+  Hash hash;
+  hash.add(work.cells).add(work.aggregate).add(kReaderNames.at(static_cast<std::size_t>(work.reader)));
+  return hash.digits();
 }
 
 std::string hash_of(const GraphProfile& graph, const AggregationWork& work) {

@@ -92,6 +92,38 @@ Graph follow_recipe(std::istream& in) {
   return graph;
 }
 
+void write_graph(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe) {
+  if (recipe) {
+    write_recipe(out, *recipe);
+  } else {
+    write_rows(out, graph);
+  }
+}
+
+Graph read_graph(std::istream& in) {
+  return next<std::string>(in) == "generate" ? follow_recipe(in) : read_rows(in);
+}
+
+void write_list(std::ostream& out, const std::vector<std::uint32_t>& values) {
+  out << values.size();
+  for (const std::uint32_t value : values) out << ' ' << value;
+  out << '\n';
+}
+
+std::vector<std::uint32_t> read_list(std::istream& in) {
+  std::vector<std::uint32_t> values;
+  for (auto left = next<std::size_t>(in); left > 0; --left) values.push_back(next<std::uint32_t>(in));
+  return values;
+}
+
+ModelWork read_model(std::istream& in) {
+  ModelWork work = parse_layers(next<std::string>(in));
+  read(in, work.aggregate, work.dtype);
+  work.pass = static_cast<Pass>(next_below(in, kPassNames.size()));
+  for (LayerWork& layer : work.layers) read(in, layer.relu);
+  return work;
+}
+
 Term read_term(std::istream& in, const StencilWork& work) {
   Term term{.kind = static_cast<Term::Kind>(next<char>(in))};
   if (term.kind == Term::Constant) {
@@ -147,12 +179,20 @@ std::string write_workload(std::ostream& out, const Graph& graph, const std::opt
   out << std::setprecision(17);
   write_line(out, kMagic, "aggregation");
   write_line(out, work.features, work.aggregate, work.dtype);
-  if (recipe) {
-    write_recipe(out, *recipe);
-  } else {
-    write_rows(out, graph);
-  }
+  write_graph(out, graph, recipe);
   return write_hash(out, hash_of(profile_of(graph), work));
+}
+
+std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
+                           const Sample& sample, const ModelWork& work) {
+  out << std::setprecision(17);
+  write_line(out, kMagic, "model");
+  write_line(out, layers_text(work), work.aggregate, work.dtype, static_cast<int>(work.pass));
+  for (const LayerWork& layer : work.layers) write_line(out, layer.relu);
+  write_graph(out, graph, recipe);
+  write_list(out, sample.within);
+  write_list(out, sample.vertex);
+  return write_hash(out, hash_of(profile_of(graph), sample, work));
 }
 
 Workload read_workload(std::istream& in) {
@@ -160,14 +200,22 @@ Workload read_workload(std::istream& in) {
   in >> magic;
   if (magic != kMagic) throw std::runtime_error("it is not a workload file from `wsesim gpu-export`");
   Workload workload;
-  if (next<std::string>(in) == "stencil") {
+  const auto kind = next<std::string>(in);
+  if (kind == "stencil") {
     workload.stencil = read_stencil(in);
     require(next<std::string>(in) == hash_of(*workload.stencil));
     return workload;
   }
+  if (kind == "model") {
+    workload.model = read_model(in);
+    workload.graph = read_graph(in);
+    workload.sample = {read_list(in), read_list(in)};
+    require(next<std::string>(in) == hash_of(profile_of(workload.graph), workload.sample, *workload.model));
+    return workload;
+  }
   AggregationWork& work = workload.aggregation;
   read(in, work.features, work.aggregate, work.dtype);
-  workload.graph = next<std::string>(in) == "generate" ? follow_recipe(in) : read_rows(in);
+  workload.graph = read_graph(in);
   require(next<std::string>(in) == hash_of(profile_of(workload.graph), work));
   return workload;
 }

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "kernels/graph/generate.hpp"
-#include "validation/gpu/workload/workload.hpp"
+#include "validation/gpu/workload/model_work.hpp"
 
 namespace wsesim::gpu {
 
@@ -20,15 +20,19 @@ struct GraphRecipe {
 };
 
 struct Workload {
-  std::optional<StencilWork> stencil;  // Without one, the members below make an aggregation.
-  AggregationWork aggregation;
+  std::optional<StencilWork> stencil;
+  std::optional<ModelWork> model;
+  AggregationWork aggregation;  // The work, if it is neither of those.
   Graph graph;
+  Sample sample;
 };
 
-// Both return the hash.
+// Each returns the hash.
 std::string write_workload(std::ostream& out, const StencilWork& work);
 std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
                            const AggregationWork& work);
+std::string write_workload(std::ostream& out, const Graph& graph, const std::optional<GraphRecipe>& recipe,
+                           const Sample& sample, const ModelWork& work);
 
 // Throws std::runtime_error with the reason.
 Workload read_workload(std::istream& in);
