@@ -9,9 +9,9 @@ void check_inputs_match(const Fabric& fabric, Color color) {
   const Mesh mesh = fabric.mesh();
   for (int y = 0; y < mesh.height; ++y) {
     for (Coord at{0, y}; at.x < mesh.width; ++at.x) {
+      const Directions loose = fabric.loose_ends(at, color);
       for (const Direction link : kLinkDirections) {
-        if (fabric.outputs(at, color).has(link) &&
-            !fabric.inputs(neighbor(at, link), color).has(opposite(link))) {
+        if (loose.has(link)) {
           throw ProgramError("PE {}, colour {}: the route goes {}, but PE {} has no input from the {}", at,
                              index_of(color), name_of(link), neighbor(at, link), name_of(opposite(link)));
         }
@@ -22,6 +22,7 @@ void check_inputs_match(const Fabric& fabric, Color color) {
 
 // The link that always feeds the colour at this router, or Ramp if there is none.
 Direction fixed_source(const Fabric& fabric, Coord at, Color color) {
+  if (!fabric.swapped_inputs(at, color).empty()) return Ramp;
   for (const Direction link : kLinkDirections) {
     const Coord source = neighbor(at, link);
     if (fabric.inputs(at, color) == Directions(link) && fabric.mesh().contains(source) &&
@@ -66,6 +67,7 @@ void check_filter_count(const Fabric& fabric, const std::vector<Color>& colors) 
 void check_routes(const Fabric& fabric) {
   const std::vector<Color> colors = fabric.colors();
   for (const Color color : colors) {
+    if (fabric.allows_loose_ends()) break;
     check_inputs_match(fabric, color);
     check_no_loop(fabric, color);
   }

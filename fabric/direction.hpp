@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -9,11 +10,14 @@
 
 namespace wsesim {
 
-enum class Direction : std::uint8_t { East, West, South, North, Ramp };
+// The last two are not ports of the hardware. A route may begin or end at the host's stream, or have no
+// input.
+enum class Direction : std::uint8_t { East, West, South, North, Ramp, HostPort, Nowhere };
 using enum Direction;
 
 constexpr int kLinks = 4;
 constexpr int kPorts = 5;
+constexpr int kDirections = 7;
 constexpr std::array<Direction, kLinks> kLinkDirections{East, West, South, North};
 constexpr std::array<Direction, kPorts> kPortDirections{East, West, South, North, Ramp};
 
@@ -24,12 +28,13 @@ constexpr Direction opposite(Direction direction) {
 }
 
 constexpr std::string_view name_of(Direction direction) {
-  constexpr std::array<std::string_view, kPorts> kNames{"east", "west", "south", "north", "ramp"};
+  constexpr std::array<std::string_view, kDirections> kNames{"east", "west", "south",  "north",
+                                                             "ramp", "host", "nowhere"};
   return kNames[index_of(direction)];
 }
 
 constexpr Coord neighbor(Coord at, Direction direction, int hops = 1) {
-  constexpr std::array<Coord, kPorts> kSteps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {0, 0}}};
+  constexpr std::array<Coord, kDirections> kSteps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {0, 0}}};
   const Coord step = kSteps[index_of(direction)];
   return {at.x + hops * step.x, at.y + hops * step.y};
 }
@@ -42,6 +47,7 @@ class Directions {
 
   constexpr bool has(Direction direction) const { return (bits_ >> index_of(direction) & 1) != 0; }
   constexpr bool empty() const { return bits_ == 0; }
+  constexpr Directions among(Directions other) const { return without(without(other)); }
   constexpr Directions without(Directions other) const {
     other.bits_ = bits_ & ~other.bits_;
     return other;
@@ -66,5 +72,10 @@ constexpr Color color_number(int index) { return static_cast<Color>(index); }
 // One bit for each colour.
 using ColorSet = std::uint32_t;
 constexpr ColorSet bit_of(Color color) { return ColorSet{1} << index_of(color); }
+constexpr void for_each_color(ColorSet colors, auto&& visit) {
+  for (; colors != 0; colors &= colors - 1) visit(color_number(std::countr_zero(colors)));
+}
+// The colour that it can be swapped with.
+constexpr Color partner_of(Color color) { return color_number(index_of(color) ^ 1); }
 
 }  // namespace wsesim

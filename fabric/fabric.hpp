@@ -27,13 +27,21 @@ class Fabric {
   // These refuse a routing that the machine cannot hold, or that leaves the mesh.
   void set(Coord at, Color color, const Routing& routing);
   Reroute allow_reroute(Coord at, Color color, const Routing& routing);
+  // Lets the colour use these ports, whatever its routing.
+  void open_ports(Coord at, Color color, Directions inputs, Directions outputs);
+  // A route may lead where nothing takes it, which is then an error only once it is used.
+  void allow_loose_ends(bool allowed) { allows_loose_ends_ = allowed; }
+  // Refuses a routing that the machine cannot hold.
+  void check(Coord at, Color color, const Routing& routing) const;
 
+  bool allows_loose_ends() const { return allows_loose_ends_; }
+  bool has_swaps() const { return has_swaps_; }
   Mesh mesh() const { return mesh_; }
   const FabricDescription& description() const { return description_; }
   // The colours that any router uses, in ascending order.
   std::vector<Color> colors() const;
 
-  // The routing at the start of a run, or null.
+  // The routing at load, or null if the colour has no port there.
   const Routing* routing(Coord at, Color color) const {
     const std::vector<Entry>& entries = entries_[index_of(color)];
     return entries.empty() ? nullptr : routings_[entries[mesh_.index(at)].routing];
@@ -42,12 +50,18 @@ class Fabric {
   Directions inputs(Coord at, Color color) const { return entry(at, color).inputs; }
   Directions outputs(Coord at, Color color) const { return entry(at, color).outputs; }
   bool may_filter(Coord at, Color color) const { return entry(at, color).filtered; }
+  Directions swapped_inputs(Coord at, Color color) const { return entry(at, color).swapped; }
+  // The colours whose buffers get a wavelet that arrives at that input as `color`.
+  ColorSet listeners(Coord at, Direction input, Color color) const;
+  // The links that the colour may leave by, and where nothing would take it.
+  Directions loose_ends(Coord at, Color color) const;
 
  private:
   struct Entry {
     std::uint32_t routing = 0;
     Directions inputs;
     Directions outputs;
+    Directions swapped;
     bool filtered = false;
   };
 
@@ -56,16 +70,21 @@ class Fabric {
     return entries.empty() ? Entry{} : entries[mesh_.index(at)];
   }
   std::uint32_t admit(Coord at, Color color, const Routing& routing);
-  void check(Coord at, Color color, const Routing& routing) const;
+  Entry& add_entry(Coord at, Color color);
+
+  static constexpr std::uint32_t kUnrouted = 1;  // The routing of a colour that has only ports.
 
   Mesh mesh_;
   FabricDescription description_;
   std::map<Routing, std::uint32_t> numbers_;
-  std::vector<const Routing*> routings_{nullptr};
+  std::vector<const Routing*> routings_;
   std::vector<std::vector<Entry>> entries_{kMaxColors};  // By colour, then by PE.
+  bool allows_loose_ends_ = false;
+  bool has_swaps_ = false;
 };
 
-// Refuses a route that meets no matching input or goes round in a loop, and too many filters in a router.
+// Refuses too many filters in a router. Unless loose ends are allowed, it also refuses a route that meets no
+// matching input or goes round in a loop.
 void check_routes(const Fabric& fabric);
 
 }  // namespace wsesim

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <vector>
 
+#include "fabric/control.hpp"
 #include "fabric/direction.hpp"
 
 namespace wsesim {
@@ -12,40 +12,17 @@ namespace wsesim {
 struct Route {
   Direction input = Ramp;
   Directions outputs;
+  Directions other_inputs;  // Only one of all inputs may have a wavelet ready at a time.
+
+  Directions inputs() const { return (input | other_inputs).without(Nowhere); }
   friend auto operator<=>(const Route&, const Route&) = default;
-};
-
-enum class Command : std::uint8_t { Nothing, Advance, Reset };
-
-// The commands of a control wavelet, for the routers on its way.
-class Control {
- public:
-  static constexpr int kMaxCommands = 8;
-
-  constexpr Control() = default;
-  Control(std::initializer_list<Command> commands) {
-    for (const Command command : commands) append(command);
-  }
-  void append(Command command);
-  constexpr Command first() const { return static_cast<Command>(commands_ & 3); }
-  constexpr Control without_first() const {
-    Control rest;
-    rest.commands_ = commands_ >> 2;
-    rest.count_ = count_ == 0 ? 0 : count_ - 1;
-    return rest;
-  }
-  friend constexpr bool operator==(Control, Control) = default;
-
- private:
-  std::uint16_t commands_ = 0;
-  std::uint8_t count_ = 0;
 };
 
 // When a router removes the command that it has executed.
 enum class PopMode : std::uint8_t { Never, Always, OnAdvance, OnAdvanceOrNothing };
 
 struct Filter {
-  enum class Kind : std::uint8_t { None, Counter, Range };
+  enum class Kind : std::uint8_t { None, Counter, Range, Sparse };
 
   Kind kind = Kind::None;
   bool counts_control = false;
@@ -54,6 +31,10 @@ struct Filter {
   std::uint32_t start = 0;
   std::uint16_t least = 0;
   std::uint16_t most = 0;
+  bool counts_data = true;
+  bool only_control = false;  // Of a counter: it passes only control wavelets, at the count `passes` - 1.
+  // A sparse counter runs through `period`, then through this if it is not 0, and then passes everything.
+  std::uint32_t second_period = 0;
 
   // Passes the wavelets whose count is below `passes`. The count begins at `start` and wraps at `period`.
   static Filter counter(std::uint32_t period, std::uint32_t passes, std::uint32_t start = 0,
@@ -65,6 +46,11 @@ struct Filter {
     return {.kind = Kind::Range, .least = least, .most = most};
   }
 
+  bool is_counter() const { return kind == Kind::Counter || kind == Kind::Sparse; }
+  bool counts(bool is_control) const { return is_counter() && (is_control ? counts_control : counts_data); }
+  // These two are for counters. A sparse one counts on through its second period.
+  bool passes_at(std::uint32_t count, bool is_control) const;
+  std::uint32_t count_after(std::uint32_t count, std::uint32_t wavelets) const;
   bool in_range(std::uint32_t word) const { return word >> 16 >= least && word >> 16 <= most; }
   friend auto operator<=>(const Filter&, const Filter&) = default;
 };
@@ -77,13 +63,19 @@ struct Routing {
   bool ring = false;
   PopMode pop = PopMode::Never;
   Filter filter;
+  bool torn_down = false;  // Nothing leaves the router on this colour.
+  // The colour hears its partner's wavelets instead of its own: from east and west, from north and south, and
+  // with both also from the ramp. These are fixed at load.
+  bool swaps_x = false;
+  bool swaps_y = false;
 
   int position_after(int position, Command command) const;
-  // What the next router sees of a control wavelet.
-  Control passed_on(Control control) const;
+  // What the next router sees of a control wavelet that meets the switch at `position`.
+  Control passed_on(Control control, int position) const;
 
   Directions all_inputs() const;
   Directions all_outputs() const;
+  Directions swapped_inputs() const;
   friend auto operator<=>(const Routing&, const Routing&) = default;
 };
 

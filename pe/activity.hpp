@@ -1,8 +1,14 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 namespace wsesim {
+
+// Datapath time in thousandths of a cycle.
+using Debt = std::int64_t;
+constexpr Debt kDebtPerCycle = 1000;
+inline Debt debt_of(double cycles) { return static_cast<Debt>(std::floor(cycles * kDebtPerCycle + 0.5)); }
 
 // What PEs did, for the energy estimate and the share of peak.
 struct Activity {

@@ -1,9 +1,8 @@
 // The values of vector operations. An operation is cut into stretches in which every operand has one stride.
 // Stretches of f32 run in loops that the compiler vectorises, and all others element by element.
 #include <algorithm>
-#include <cstring>
 
-#include "pe/operation.hpp"
+#include "pe/cursor.hpp"
 #include "sim/core/prefetch.hpp"
 
 namespace wsesim {
@@ -11,33 +10,17 @@ namespace {
 
 using Kind = Operand::Kind;
 
-// An operand during one stretch.
-struct Cursor {
-  std::byte* at;
-  std::ptrdiff_t step;  // In bytes.
-  Type type;
-
-  template <class T>
-  T get(int i) const {
-    T value;
-    std::memcpy(&value, at + i * step, sizeof value);
-    return value;
-  }
-  template <class T>
-  void put(int i, T value) const {
-    std::memcpy(at + i * step, &value, sizeof value);
-  }
-  float real(int i) const { return type == Type::F32 ? get<float>(i) : static_cast<float>(get<Half>(i)); }
-  std::uint32_t integer(int i) const {
-    return type == Type::U32 ? get<std::uint32_t>(i) : get<std::uint16_t>(i);
-  }
-};
-
 std::byte* bytes(const void* pointer) { return static_cast<std::byte*>(const_cast<void*>(pointer)); }
 
 // Points at `element`, and shortens `count` to where the operand's stride ends.
 Cursor nested_cursor(const Operand& operand, std::byte* data, int element, int& count) {
   const std::ptrdiff_t size = bytes_of(operand.type);
+  if (operand.has(Operand::IsCircular)) {
+    const auto [wrap, head] = operand.loops[2];
+    const int place = static_cast<int>((std::int64_t{head} + element) % wrap);
+    count = std::min(count, wrap - place);
+    return {data + place * size, size, operand.type};
+  }
   std::ptrdiff_t index = 0;
   int outer = element;
   for (int loop = 0; loop + 1 < operand.depth; ++loop) {
@@ -61,6 +44,8 @@ Cursor nested_cursor(const Operand& operand, std::byte* data, int element, int& 
   if (!place.on_fabric()) return {bytes(&place.offset), 0, place.type};
   const std::ptrdiff_t step = place.is_packed ? 2 : 4;
   if (place.kind == Kind::Send) return {bytes(wire.out) + done * step, step, place.type};
+  if (role == Operation::B && wire.second_in != nullptr)
+    return {bytes(wire.second_in) + done * step, step, place.type};
   if (!wire.in_repeats) return {bytes(wire.in) + done * step, step, place.type};
   if (place.is_packed) count = 1;
   return {bytes(wire.in) + (place.is_packed ? done % 2 * 2 : 0), 0, place.type};
@@ -87,13 +72,17 @@ template <Opcode Op, int StepA, int StepB>
 
 template <Opcode Op>
 void any_stride(Cursor to, Cursor a, Cursor b, float factor, int count) {
-  for (int i = 0; i < count; ++i) {
-    switch (to.type) {
-      case Type::F32: to.put(i, apply<Op>(a.real(i), b.real(i), factor)); break;
-      case Type::F16: to.put(i, Half(apply<Op, double>(a.real(i), b.real(i), factor))); break;
-      case Type::U32: to.put(i, apply<Op>(a.integer(i), b.integer(i), 0U)); break;
-      case Type::U16: to.put(i, static_cast<std::uint16_t>(apply<Op>(a.integer(i), b.integer(i), 0U))); break;
-    }
+  const auto each = [count](const auto& compute_one) {
+    for (int i = 0; i < count; ++i) compute_one(i);
+  };
+  // A move within one type keeps every bit, also those of a NaN.
+  if (!is_float(to.type) || (Op == Opcode::Move && to.type == a.type)) {
+    const std::uint32_t bias = Op == Opcode::Max && is_signed(to.type) ? 1U << 31 : 0;
+    each([&](int i) { to.put_integer(i, apply<Op>(a.integer(i) ^ bias, b.integer(i) ^ bias, 0U) ^ bias); });
+  } else if (to.type == Type::F32) {
+    each([&](int i) { to.put(i, apply<Op>(a.real(i), b.real(i), factor)); });
+  } else {
+    each([&](int i) { to.put_real(i, apply<Op, double>(a.real(i), b.real(i), factor)); });
   }
 }
 
@@ -130,6 +119,9 @@ template <Opcode Op>
       case Divide: stretch<Divide>(to, a, b, op.factor, length); break;
       case Max: stretch<Max>(to, a, b, op.factor, length); break;
       case MultiplyAdd: stretch<MultiplyAdd>(to, a, b, op.factor, length); break;
+      default:
+        if (first + done == 0) op.carry = false;
+        compute_rare(op, to, a, b, length);
     }
     done += length;
   }

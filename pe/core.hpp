@@ -5,24 +5,25 @@
 #include <memory>
 
 #include "fabric/fabric.hpp"
+#include "pe/core_extras.hpp"
 #include "pe/core_group.hpp"
 #include "pe/pe.hpp"
 #include "pe/sram.hpp"
+#include "sim/core/error.hpp"
 
 namespace wsesim {
 
 // What the main thread asks of the engine.
 struct Request {
   enum class Kind : std::uint8_t {
-    Pay,      // Serve the main thread for `cycles` cycles, then ask again.
-    Start,    // Start `transfer`. Ask again at once if it is asynchronous, or else when it completes.
-    Reroute,  // Apply `reroute`, and ask again at once.
-    Idle,     // Ask again when a transfer completes, or a colour in `listens_to` has a ready wavelet.
+    Pay,    // Serve the main thread for `cycles` cycles, then ask again.
+    Start,  // Start `transfer`. Ask again at once if it is asynchronous, or else when it completes.
+    Rest,   // Leave the main thread unserved for `cycles` cycles, then ask again.
+    Idle,   // Ask again when a task may have been signalled, or a colour in `listens_to` has a ready wavelet.
   };
   Kind kind = Kind::Idle;
   std::int64_t cycles = 0;
   const Transfer* transfer = nullptr;  // Valid until complete() is called for its thread.
-  Reroute reroute;
   ColorSet listens_to = 0;
 };
 
@@ -32,28 +33,48 @@ class alignas(64) Core : private Pe {
  public:
   Core(CoreGroup& group, const PeImage& image, Coord at);
 
-  // Runs tasks at the start of cycle `now`, when the main thread is free. `ready` holds the colours that have
-  // a ready wavelet in their input queue; only those in triggers() matter.
-  Request next(Cycle now, ColorSet ready);
+  // Runs tasks at the start of cycle `now`, when the main thread is free.
+  Request next(Cycle now);
   // After Pay: if nothing can come between the debt and a blocking operation that follows it, starts that as
   // of `paid`, and returns it. The engine then asks again when it completes. This only saves a call.
   const Transfer* start_once_paid(Cycle paid);
   // The transfer on `thread` finished in the cycle before `now`, and its values have been computed.
   void complete(int thread, Cycle now);
   // Activates and unblocks tasks, as the end of an asynchronous operation does.
-  void signal(const Async& async);
+  void signal(const Signals& signals);
   // The first of some consecutive elements, or null if the simulation keeps no values of their type.
   std::byte* memory_for_host(const Operand& elements, bool writes);
+  std::vector<std::byte> take_log() {
+    return extras_ ? std::exchange(extras_->log, {}) : std::vector<std::byte>();
+  }
+
+  // One step of the irregular transfer on `thread`, which has taken these from its first and second input.
+  Step step(int thread, const std::array<Word, 2>& received, Cycle now);
+  // Whether the transfer on `thread` cannot step, whatever its queues hold.
+  bool is_held(int thread) const { return extras_ && hold_on(thread) != Hold::None; }
+  // Says why it is held, and gives the transfer that must act first, if there is one.
+  std::pair<std::string, const Transfer*> explain_hold(int thread) const;
+  // The router has torn the colour down.
+  void tear_down(Color color);
+  // While it is flushing, an engine calls check_flushes() at the start of each cycle.
+  bool is_flushing() const { return extras_ && (extras_->inputs.flushing | extras_->outputs.flushing) != 0; }
+  void check_flushes();
 
   Coord at() const { return sram_.at(); }
   const PeImage& image() const { return sram_.image(); }
-  ColorSet triggers() const { return triggers_; }
   // The live transfer on a thread, or null.
   const Transfer* transfer(int thread) const { return thread < threads_ ? live_[thread].transfer : nullptr; }
   bool has_live_transfers() const { return live_threads_ != 0; }
   // Whether a task has begun or been activated, and has yet to end.
   bool is_unfinished(TaskId task) const;
   bool is_blocked(TaskId task) const;
+  ColorSet trigger_of(TaskId task) const { return state_of(task).trigger; }
+  const QueueBindings& bindings(QueueSide side) const {
+    if (extras_) return extras_->queues(side).bindings;
+    return side == QueueSide::Input ? image().inputs : image().outputs;
+  }
+  // "task 'name'", with the line if it is known.
+  std::string describe(TaskId task, SourceLine line) const;
 
   // Null unless the run keeps a timeline of this PE.
   PeTimeline* timeline() const { return group_.timeline == nullptr ? nullptr : group_.timeline->of(at()); }
@@ -78,6 +99,8 @@ class alignas(64) Core : private Pe {
   std::int64_t served_cycles() const { return served_cycles_; }
   std::int64_t arithmetic_cycles() const { return std::min(served_cycles_, arithmetic_ / kDebtPerCycle); }
   std::int64_t bank_conflict_cycles() const { return bank_conflict_cycles_; }
+  // Counts and computes the live transfers as far as they have gone, when a simulation finishes without them.
+  void abandon_transfers(Cycle end);
   // Ends the last phase. Called once, after the run.
   void close();
 
@@ -89,20 +112,9 @@ class alignas(64) Core : private Pe {
 
   // What the running task waits for. It happens once the debt is paid.
   struct Effect {
-    enum class Kind : std::uint8_t {
-      None,
-      Start,
-      Reroute,
-      Activate,
-      Block,
-      Unblock,
-      Join,
-      Timer,
-      Phase,
-      End
-    };
+    enum class Kind : std::uint8_t { None, Start, Call, Activate, Block, Unblock, Join, Yield, Phase, End };
     Kind kind = Kind::None;
-    std::uint8_t id = 0;  // A task, a phase or a colour.
+    std::uint8_t id = 0;  // A task, a phase or a number of bubbles.
   };
 
   struct TaskState {
@@ -122,39 +134,102 @@ class alignas(64) Core : private Pe {
     std::uint16_t arrays_written = 0;
   };
 
-  // Scheduling.
-  Request advance(ColorSet ready);
+  enum class Hold : std::uint8_t { None, Microthread, Queue, EmptyFifo, FullFifo };
+
+  // The control task that could start, and the colour of the wavelet that calls it.
+  struct Called {
+    int task = -1;
+    Color color{};
+  };
+
+  CoreExtras& extras();
+  const ImageExtras& image_extras() const;
+  void for_each_live(const auto& visit) const {
+    for (unsigned left = live_threads_; left != 0; left &= left - 1)
+      visit(*live_[std::countr_zero(left)].transfer);
+  }
+  // Throws `error` again, with the cycle, the PE, the task and the line.
+  [[noreturn]] void blame(const Error& error, TaskId task, SourceLine line) const;
+
+  // Scheduling, in core_tasks.cpp.
+  Request advance();
   void take_effect(Effect effect);
-  bool choose_task(ColorSet ready);
+  bool choose_task();
   ColorSet listens_to() const;
   bool is_live(Pending pending) const;
   TaskState& state_of(TaskId task) const;
   void await(Effect effect);
+  Awaited<> await_call(std::function<void()> call, std::uint8_t bubble_cycles = 0);
+  void check_tasks(const Signals& signals) const;
   void enter_phase(int phase, Cycle when);
 
-  // Operations.
+  // Operations, in core_operations.cpp.
+  Debt set_up(Descriptors descriptors, int vectors) const {
+    const bool is_priced = descriptors == Descriptors::Priced;
+    return group_.set_up[descriptors == Descriptors::Load ? vectors : is_priced ? CoreGroup::kNoSetUp : 0];
+  }
   bool issue(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors);
+  void apply_in_memory(const Operation& operation, std::int64_t cycles);
+  Transfer& stage_into_register(Color color, Type type, int wavelets);
   Transfer& stage(Operation&& operation, std::int64_t element_cycles);
   const Transfer* start_staged(Cycle now);
   Live& live_entry(int thread);
   int free_microthread(const Transfer& transfer) const;
-  [[noreturn]] void refuse_queue(Color color, bool is_input) const;
+  void await_queues(Transfer& transfer);
   void check_not_owned(const Operation& operation) const;
   void check_not_owned(Buffer buffer, int index, bool writes) const;
   void check_not_owned(const Operand& operand, bool writes) const;
+
+  // Raw memory that live operations use, in core_raw.cpp.
+  Accesses accesses_of(const Operation& operation) const;
+  Accesses accesses_of(const Transfer& transfer) const;
+  std::uint16_t threads_in_conflict(const Accesses& accesses) const;
+  void catch_up(std::uint16_t threads);
+  RawView raw_view();
+  bool await_access(const Access& access);
+  bool defer(const Operation& operation, In to, In a, In b, std::int64_t cycles);
+  void share_memory(Transfer& transfer);
+  void zero_source(const Transfer& transfer);
+
+  // Irregular transfers, in core_irregular.cpp.
+  void add_traits(Transfer& transfer, In to, In a, In b);
+  Irregular& make_irregular(Transfer& transfer);
+  bool start_with_extras(Transfer& transfer);
+  void complete_with_extras(const Transfer& transfer);
+  void count_steps(const Transfer& transfer, int steps);
+  Hold hold_on(int thread) const;
+  const Transfer* earlier_on_its_queue(int thread) const;
+  Hold fifo_shortage(const Transfer& transfer) const;
+  bool stops_at_fifo(const Transfer& transfer);
+  std::optional<Word> compute_step(const Transfer& transfer, std::array<Word, 2> received);
+  std::uint32_t pop(FifoId id, int bytes);
+  void push(FifoId id, std::uint32_t word, int bytes);
+
+  // Channels, queues and the router, in core_channels.cpp.
+  void set_channel_blocked(Color color, bool blocked);
+  void set_microthread_blocked(int microthread, bool blocked);
+  void update_triggers();
+  Called find_called(ColorSet& arrived);
+  Color trigger_color() const;
+  int in_queue(Color color, QueueSide side) const;
+  void flush(Color color, QueueSide side);
+  void rebind(Color color, QueueSide side, int queue);
+  Routing present_routing(Color color) const;
+  void reroute_drained(const Reroute& reroute);
+  void rewrite(const Reroute& reroute, bool restart_filter);
 
   CoreGroup& group_;
   Sram sram_;
   std::unique_ptr<Live[]> live_;  // By thread.
   std::unique_ptr<TaskState[]> tasks_;
   Transfer* staged_ = nullptr;
-  const Routing* rerouting_ = nullptr;
+  std::unique_ptr<CoreExtras> extras_;
   Debt debt_ = 0;
   Debt arithmetic_ = 0;
   std::int64_t served_cycles_ = 0;
   Cycle finish_;
-  ColorSet triggers_ = 0;
-  ColorSet free_inputs_;  // Bound to a queue that no live operation uses.
+  ColorSet triggers_ = 0;  // The colours whose wavelets may start a task.
+  ColorSet free_inputs_;   // Bound to a queue that no live operation uses.
   ColorSet free_outputs_;
   std::uint32_t last_serial_ = 0;
   std::uint32_t register_ = 0;      // Where a single received word lands.

@@ -3,27 +3,27 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <cstdint>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "pe/activity.hpp"
+#include "pe/hardware.hpp"
 #include "pe/last_operation.hpp"
 #include "pe/timeline.hpp"
 #include "pe/transfer.hpp"
 
 namespace wsesim {
 
-// Datapath time in thousandths of a cycle.
-using Debt = std::int64_t;
-constexpr Debt kDebtPerCycle = 1000;
-inline Debt debt_of(double cycles) { return static_cast<Debt>(std::floor(cycles * kDebtPerCycle + 0.5)); }
-
 struct RunContext {
   const Machine& machine;
   bool numerics = true;
   std::size_t phases = 0;
   Timeline* timeline = nullptr;
+  const Fabric* fabric = nullptr;
+  std::span<const std::string> source_lines;  // By SourceLine.
+  bool may_leave_work = false;                // The simulation may finish while operations are live.
 };
 
 // Keeps transfers side by side, and reuses the one that ended last, which is still in the host's cache.
@@ -49,23 +49,29 @@ class TransferPool {
 };
 
 struct CoreGroup : RunContext {
-  explicit CoreGroup(const RunContext& context) : RunContext(context), phase_cycles(context.phases) {
+  explicit CoreGroup(const RunContext& context, Hardware* hardware = nullptr)
+      : RunContext(context), hardware(hardware), phase_cycles(context.phases) {
     const Costs& costs = machine.costs;
-    for (std::size_t loads = 0; loads < set_up.size(); ++loads)
+    for (std::size_t loads = 0; loads < kNoSetUp; ++loads)
       set_up[loads] =
           debt_of(costs.vector_start_cycles + static_cast<double>(loads) * costs.descriptor_load_cycles);
   }
 
-  std::array<Debt, 4> set_up{};  // Of a vector operation, by the descriptors that it loads.
+  static constexpr std::size_t kNoSetUp = 4;
+
+  Hardware* hardware;
+  std::array<Debt, kNoSetUp + 1> set_up{};  // Of a vector operation, by the descriptors that it loads.
   Debt async_start = debt_of(machine.costs.async_start_cycles);
   Debt task_switch = debt_of(machine.costs.task_switch_cycles);
 
   Cycle now{};
-  Cycle last_acted{};  // The last cycle in which a task ran or an operation completed.
+  Cycle last_acted{};            // The last cycle in which a task ran or an operation completed.
+  bool carries_control = false;  // A control wavelet may have gone down the ramp of one of its cores.
   Activity activity;
   std::vector<std::int64_t> phase_cycles;  // Complete once every core is closed.
   TransferPool transfers;
   LastOperation last_operation;
+  std::set<Routing> routings;  // Those that tasks have configured.
 };
 
 }  // namespace wsesim

@@ -29,7 +29,38 @@ bool is_free(std::optional<Color> color, ColorSet free) {
 
 }  // namespace
 
-// Returns whether the operation has a fabric operand, and so is left to the engine.
+[[gnu::always_inline]] inline void Core::apply_in_memory(const Operation& operation, std::int64_t cycles) {
+  if (PeTimeline* record = timeline()) {
+    const Cycle begin = group_.now + debt_ / kDebtPerCycle;
+    record->memory_operation(begin, begin + cycles, running_, operation);
+  }
+  debt_ += cycles * kDebtPerCycle;
+  arithmetic_ += cycles * kDebtPerCycle;
+  if (sram_.keeps(operation.type())) {
+    constexpr int kWorthPrefetching = 64;
+    if (operation.elements >= kWorthPrefetching) prefetch_memory(operation, 0, operation.elements);
+    compute(operation, 0, operation.elements);
+  }
+}
+
+// An operation on memory that live transfers use takes effect only once the debt is paid. Returns whether
+// `operation` is one.
+bool Core::defer(const Operation& operation, In to, In a, In b, std::int64_t cycles) {
+  const std::uint16_t threads = threads_in_conflict(accesses_of(operation));
+  if (threads == 0) return false;
+  // The group's last operation, which `operation` is, will have been replaced by then.
+  auto kept = std::make_shared<Operation>(operation.opcode, to, a, b, operation.factor);
+  kept->places = operation.places;
+  (void)await_call(
+      [this, threads, kept, cycles] {
+        catch_up(threads);
+        apply_in_memory(*kept, cycles);
+      },
+      1);
+  return true;
+}
+
+// Returns whether the task has to wait for the operation.
 bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors descriptors) {
   Footprint footprint;
   const Sram::Location at_to = footprint.add(to, sram_);
@@ -41,12 +72,14 @@ bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors des
     operation.places[A].data = at_a.data;
     operation.places[B].data = at_b.data;
     const std::int64_t elements = operation.elements;
-    debt_ += group_.set_up[descriptors == Descriptors::Load ? footprint.vectors : 0];
+    debt_ += set_up(descriptors, footprint.vectors);
     group_.activity.sram_bytes += elements * footprint.bytes_an_element;
     if (is_float(to.type) && opcode != Opcode::Move)
       group_.activity.float_operations += elements * (opcode == Opcode::MultiplyAdd ? 2 : 1);
   };
 
+  if (opcode == Opcode::Convert && !is_float(to.type) && !sram_.keeps(Type::F32)) [[unlikely]]
+    throw ProgramError("it converts floating-point values to integers, which needs run.numerics: true");
   if (to.on_fabric() || a.on_fabric() || b.on_fabric()) {
     Operation operation(opcode, to, a, b, factor);
     bind_and_charge(operation);
@@ -54,27 +87,35 @@ bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors des
     Transfer& transfer = stage(std::move(operation), cycles);
     if (to.on_fabric()) transfer.output = to.color;
     if (a.on_fabric() || b.on_fabric()) transfer.input = a.on_fabric() ? a.color : b.color;
-    transfer.advances_switch = to.advances_switch;
+    transfer.advances_switch = to.has(Operand::AdvancesSwitch);
+    transfer.sends_control = to.has(Operand::IsControl);
+    transfer.is_priced = descriptors == Descriptors::Priced;
+    const int other_traits =
+        (to.traits | a.traits | b.traits) & ~(Operand::AdvancesSwitch | Operand::IsControl);
+    if (extras_ || other_traits != 0 || (a.on_fabric() && b.on_fabric())) add_traits(transfer, to, a, b);
     return true;
   }
   Operation& operation = group_.last_operation.become(opcode, to, a, b, factor, group_.machine);
   bind_and_charge(operation);
   const std::int64_t cycles = group_.last_operation.cycles(source_gap_bytes, group_.machine);
-  if (live_threads_ != 0) check_not_owned(operation);
-  if (PeTimeline* record = timeline()) {
-    const Cycle begin = group_.now + debt_ / kDebtPerCycle;
-    record->memory_operation(begin, begin + cycles, running_, operation);
-  }
-  debt_ += cycles * kDebtPerCycle;
-  arithmetic_ += cycles * kDebtPerCycle;
   if (const std::int64_t lost = cycles - group_.last_operation.conflict_free_cycles(); lost > 0)
     bank_conflict_cycles_ += lost;
-  if (sram_.keeps(to.type)) {
-    constexpr int kWorthPrefetching = 64;
-    if (operation.elements >= kWorthPrefetching) prefetch_memory(operation, 0, operation.elements);
-    compute(operation, 0, operation.elements);
+  if (live_threads_ != 0) {
+    check_not_owned(operation);
+    if (extras_ && defer(operation, to, a, b, cycles)) return true;
   }
+  apply_in_memory(operation, cycles);
   return false;
+}
+
+Transfer& Core::stage_into_register(Color color, Type type, int wavelets) {
+  register_ = 0;
+  Operation operation(Opcode::Move, Buffer{kRegisterArray, type}.strided(0, wavelets, 0),
+                      receive(color, wavelets, type), {});
+  operation.places[Destination].data = reinterpret_cast<std::byte*>(&register_);
+  Transfer& transfer = stage(std::move(operation), wavelets);
+  transfer.input = color;
+  return transfer;
 }
 
 Transfer& Core::stage(Operation&& operation, std::int64_t element_cycles) {
@@ -84,6 +125,7 @@ Transfer& Core::stage(Operation&& operation, std::int64_t element_cycles) {
   Transfer& transfer = *staged_;
   const int elements = transfer.operation.elements;
   transfer.task = running_;
+  if (extras_) transfer.line = extras_->line;
   transfer.wavelets = transfer.elements_per_wavelet() == 1 ? elements : elements - elements / 2;
   transfer.has_values = sram_.keeps(transfer.operation.type());
 
@@ -98,8 +140,8 @@ Transfer& Core::stage(Operation&& operation, std::int64_t element_cycles) {
 }
 
 const Transfer* Core::start_once_paid(Cycle paid) {
-  if (staged_ == nullptr || staged_->async || staged_->wavelets == 0 || live_threads_ != 0 ||
-      timeline() != nullptr)
+  if (staged_ == nullptr || staged_->async || staged_->wavelets == 0 || staged_->irregular ||
+      live_threads_ != 0 || timeline() != nullptr)
     return nullptr;
   // A broken rule is reported in its own cycle.
   if (!is_free(staged_->input, free_inputs_) || !is_free(staged_->output, free_outputs_)) return nullptr;
@@ -111,19 +153,19 @@ const Transfer* Core::start_once_paid(Cycle paid) {
 // Returns null for an empty transfer, which is complete at once.
 const Transfer* Core::start_staged(Cycle now) {
   Transfer* transfer = std::exchange(staged_, nullptr);
-  if (transfer->wavelets == 0) {
-    if (transfer->advances_switch) throw ProgramError("an empty send cannot advance a switch");
-    if (transfer->async) signal(*transfer->async);
+  if (transfer->wavelets == 0 && transfer->advances_switch)
+    throw ProgramError("an empty send cannot advance a switch");
+  if (transfer->wavelets == 0 || (extras_ && !start_with_extras(*transfer))) {
+    if (transfer->async) signal(transfer->async->signals());
     group_.transfers.take_back(transfer);
     return nullptr;
   }
-  if (!is_free(transfer->input, free_inputs_)) refuse_queue(*transfer->input, true);
-  if (!is_free(transfer->output, free_outputs_)) refuse_queue(*transfer->output, false);
+  if (!is_free(transfer->input, free_inputs_) || !is_free(transfer->output, free_outputs_) ||
+      transfer->irregular)
+    await_queues(*transfer);
   if (live_threads_ != 0) check_not_owned(transfer->operation);
   if (transfer->async) {
-    for (const TaskId task : {transfer->async->activate, transfer->async->unblock}) {
-      if (task != kNoTask) state_of(task);  // Refuses a foreign handle now, while the task can be named.
-    }
+    check_tasks(transfer->async->signals());
     transfer->thread = static_cast<std::uint8_t>(free_microthread(*transfer) + 1);
   }
 
@@ -131,8 +173,8 @@ const Transfer* Core::start_staged(Cycle now) {
   if (PeTimeline* record = timeline()) record->begin_transfer(*transfer);
   served_cycles_ += transfer->wavelets;
   live_threads_ |= 1U << transfer->thread;
-  if (transfer->input) free_inputs_ &= ~bit_of(*transfer->input);
-  if (transfer->output) free_outputs_ &= ~bit_of(*transfer->output);
+  free_inputs_ &= ~transfer->inputs();
+  free_outputs_ &= ~transfer->outputs();
   const auto& [to, a, b] = transfer->operation.places;
   live_entry(transfer->thread) = {transfer, last_serial_,
                                   static_cast<std::uint16_t>(array_bit(a) | array_bit(b)), array_bit(to)};
@@ -152,9 +194,17 @@ Core::Live& Core::live_entry(int thread) {
 
 int Core::free_microthread(const Transfer& wanted) const {
   const PeDescription& pe = group_.machine.pe;
-  if (pe.microthread_follows_queue) {
-    const int id =
-        wanted.output ? image().outputs.queue(*wanted.output) : image().inputs.queue(*wanted.input);
+  if (const int id = wanted.async->microthread; id != Async::kFirstFree) {
+    if (id < 0 || id >= pe.microthreads) throw ProgramError("there is no microthread {}", id);
+    if (const Transfer* user = transfer(id + 1)) {
+      throw ProgramError("microthread {} is in use, by the {} that {} began in cycle {}", id,
+                         name_of(user->operation.opcode), describe(user->task, user->line), user->start);
+    }
+    return id;
+  }
+  if (pe.microthread_follows_queue && (wanted.output || wanted.input)) {
+    const int id = wanted.output ? bindings(QueueSide::Output).queue(*wanted.output)
+                                 : bindings(QueueSide::Input).queue(*wanted.input);
     if (id >= pe.microthreads) throw ProgramError("queue {} has no microthread of its number", id);
     if (transfer(id + 1) != nullptr) {
       throw ProgramError("microthread {} is in use: on this machine an operation takes that of its queue",
@@ -167,19 +217,39 @@ int Core::free_microthread(const Transfer& wanted) const {
   return id;
 }
 
-void Core::refuse_queue(Color color, bool is_input) const {
-  if (is_free(color, (is_input ? image().inputs : image().outputs).colors())) {
-    throw ProgramError("two live operations share the {} queue of colour {}", is_input ? "input" : "output",
-                       index_of(color));
-  }
-  if (is_input)
-    throw ProgramError("it receives colour {}, which has no route down the ramp here", index_of(color));
-  throw ProgramError("it sends colour {}, which has no route from the ramp here", index_of(color));
+// Refuses a queue that does not exist, or is in use. If either of its two users has chosen its microthread,
+// the later one waits for its turn instead.
+void Core::await_queues(Transfer& transfer) {
+  const auto has_chosen = [](const Transfer& user) {
+    return user.async && user.async->microthread != Async::kFirstFree;
+  };
+  const auto claim = [&](std::optional<Color> color, QueueSide side) {
+    const bool is_input = side == QueueSide::Input;
+    if (is_free(color, is_input ? free_inputs_ : free_outputs_)) return;
+    if (!is_free(color, bindings(side).colors())) {
+      const char* lack = group_.may_leave_work ? "queue"
+                         : is_input            ? "route down the ramp"
+                                               : "route from the ramp";
+      throw ProgramError("it {} colour {}, which has no {} here", is_input ? "receives" : "sends",
+                         index_of(*color), lack);
+    }
+    for_each_live([&](const Transfer& live) {
+      const bool uses_it = ((is_input ? live.inputs() : live.outputs()) & bit_of(*color)) != 0;
+      if (!uses_it || has_chosen(live) || has_chosen(transfer)) return;
+      throw ProgramError("two live operations share the {} queue of colour {}", is_input ? "input" : "output",
+                         index_of(*color));
+    });
+    make_irregular(transfer);
+  };
+  claim(transfer.input, QueueSide::Input);
+  claim(transfer.output, QueueSide::Output);
+  if (transfer.irregular) claim(transfer.irregular->second_input, QueueSide::Input);
 }
 
 std::byte* Core::memory_for_host(const Operand& elements, bool writes) {
   std::byte* data = sram_.locate(elements).data;
   check_not_owned(elements, writes);
+  if (elements.array == kRawArray) catch_up(threads_in_conflict({{{span_of(elements), writes}}}));
   return data;
 }
 
@@ -202,6 +272,7 @@ void Core::check_not_owned(Buffer buffer, int index, bool writes) const {
 }
 
 void Core::check_not_owned(const Operand& operand, bool writes) const {
+  if (operand.array == kRawArray || operand.array == kRegisterArray) return;
   for (const Live& slot : std::span(live_.get(), threads_)) {
     if (((slot.arrays_written | (writes ? slot.arrays_read : 0)) & array_bit(operand)) == 0) continue;
     const Transfer* live = slot.transfer;
@@ -209,9 +280,10 @@ void Core::check_not_owned(const Operand& operand, bool writes) const {
     const bool touches_destination = overlap(operand, owner.operand(Destination));
     if (touches_destination ||
         (writes && (overlap(operand, owner.operand(A)) || overlap(operand, owner.operand(B))))) {
-      throw ProgramError("it {} '{}' while a live {} on colour {} is {} it. Join that operation first",
+      const std::optional<Color> color = live->input ? live->input : live->output;
+      throw ProgramError("it {} '{}' while a live {} on {} is {} it. Join that operation first",
                          writes ? "writes" : "reads", image().arrays[operand.array].name,
-                         name_of(owner.opcode), index_of(live->input ? *live->input : *live->output),
+                         name_of(owner.opcode), color ? fmt::format("colour {}", index_of(*color)) : "a FIFO",
                          touches_destination ? "writing" : "reading");
     }
   }

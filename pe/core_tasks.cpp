@@ -18,25 +18,55 @@ Core::Core(CoreGroup& group, const PeImage& image, Coord at)
     tasks_[id].priority = image.tasks[id].priority;
     triggers_ |= tasks_[id].trigger = image.tasks[id].trigger;
   }
+  if (image.extras || (group.may_leave_work && task_count_ > 0)) extras();
 }
 
-Request Core::next(Cycle now, ColorSet ready) {
+const ImageExtras& Core::image_extras() const {
+  static const ImageExtras kNone;
+  return image().extras ? *image().extras : kNone;
+}
+
+CoreExtras& Core::extras() {
+  if (extras_) return *extras_;
+  const ImageExtras& loaded = image_extras();
+  extras_ = std::make_unique<CoreExtras>(CoreExtras{.inputs = {image().inputs},
+                                                    .outputs = {image().outputs},
+                                                    .unblocked_channels = loaded.unblocked_channels,
+                                                    .blocked_microthreads = loaded.blocked_microthreads});
+  extras_->fifos.resize(loaded.fifos.size());
+  update_triggers();
+  return *extras_;
+}
+
+std::string Core::describe(TaskId task, SourceLine line) const {
+  const std::string named = fmt::format("task '{}'", image().tasks[static_cast<int>(task)].name);
+  const auto index = static_cast<std::size_t>(line);
+  return index == 0 || index >= group_.source_lines.size() ? named
+                                                           : named + " at " + group_.source_lines[index];
+}
+
+void Core::blame(const Error& error, TaskId task, SourceLine line) const {
+  throw Error(error.code(), fmt::format("cycle {}, PE {}{}: {}", group_.now, at(),
+                                        task == kNoTask ? "" : ", " + describe(task, line), error.what()));
+}
+
+Request Core::next(Cycle now) {
   group_.now = now;
   try {
-    return advance(ready);
+    return advance();
   } catch (const Error& error) {
-    const char* task = running_ == kNoTask ? "" : image().tasks[static_cast<int>(running_)].name;
-    throw Error(error.code(), fmt::format("cycle {}, PE {}, task '{}': {}", now, at(), task, error.what()));
+    blame(error, running_, extras_ ? extras_->line : SourceLine::Unknown);
   }
 }
 
-Request Core::advance(ColorSet ready) {
+Request Core::advance() {
   // Tasks that cost nothing could activate each other for ever within one cycle.
   constexpr int kMostEffectsInACycle = 10'000'000;
   for (int effects = 0; effects < kMostEffectsInACycle; ++effects) {
     if (effect_.kind == Effect::Kind::None) {
-      if (running_ == kNoTask && !choose_task(ready)) return {.listens_to = listens_to()};
-      if (!tasks_[static_cast<int>(running_)].task.resume()) await({Effect::Kind::End});
+      if (running_ == kNoTask && !choose_task()) return {.listens_to = listens_to()};
+      if (running_ != kNoTask && !tasks_[static_cast<int>(running_)].task.resume())
+        await({Effect::Kind::End});
     }
     group_.last_acted = group_.now;
     if (const std::int64_t cycles = debt_ / kDebtPerCycle; cycles > 0) {
@@ -50,8 +80,9 @@ Request Core::advance(ColorSet ready) {
     if (effect.kind == Effect::Kind::Start) {
       if (const Transfer* started = start_staged(group_.now))
         return {.kind = Request::Kind::Start, .transfer = started};
-    } else if (effect.kind == Effect::Kind::Reroute) {
-      return {.kind = Request::Kind::Reroute, .reroute = {at(), Color{effect.id}, rerouting_}};
+    } else if (effect.id > 0 && (effect.kind == Effect::Kind::Yield || effect.kind == Effect::Kind::Call)) {
+      effect_ = {effect.kind};
+      return {.kind = Request::Kind::Rest, .cycles = effect.id};
     } else {
       take_effect(effect);
     }
@@ -64,10 +95,17 @@ void Core::await(Effect effect) {
   effect_ = effect;
 }
 
+Awaited<> Core::await_call(std::function<void()> call, std::uint8_t bubble_cycles) {
+  await({Effect::Kind::Call, bubble_cycles});
+  extras().call = std::move(call);
+  return {};
+}
+
 // Those that the engine need not know of.
 void Core::take_effect(Effect effect) {
   using enum Effect::Kind;
   switch (effect.kind) {
+    case Call: std::exchange(extras_->call, {})(); break;
     case Activate: signal({.activate = TaskId{effect.id}}); break;
     case Unblock: signal({.unblock = TaskId{effect.id}}); break;
     case Block: state_of(TaskId{effect.id}).blocked = true; break;
@@ -87,8 +125,15 @@ void Core::take_effect(Effect effect) {
   }
 }
 
-bool Core::choose_task(ColorSet ready) {
-  const ColorSet arrived = ready == 0 ? 0 : ready & listens_to();
+// Returns whether the main thread has something to do: a task, or else a control wavelet to drop.
+bool Core::choose_task() {
+  ColorSet arrived = listens_to();
+  if (arrived != 0) arrived = group_.hardware->ready_inputs(at(), arrived);
+  Called called;
+  if (arrived != 0 && group_.carries_control) [[unlikely]] {
+    called = find_called(arrived);
+    if (staged_ != nullptr) return true;
+  }
   int chosen = -1;
   for (int id = 0; id < task_count_; ++id) {
     const TaskState& state = tasks_[id];
@@ -97,7 +142,13 @@ bool Core::choose_task(ColorSet ready) {
     if (!can_run || state.blocked) continue;
     if (chosen < 0 || state.priority > tasks_[chosen].priority) chosen = id;
   }
+  if (called.task >= 0 && (chosen < 0 || std::pair(tasks_[called.task].priority, -called.task) >=
+                                             std::pair(tasks_[chosen].priority, -chosen))) {
+    chosen = called.task;
+    extras().control_color = called.color;
+  }
   if (chosen < 0) return false;
+  if (extras_) extras_->line = SourceLine::Unknown;
 
   running_ = static_cast<TaskId>(chosen);
   if (PeTimeline* record = timeline()) record->begin_task(group_.now, running_);
@@ -111,7 +162,7 @@ bool Core::choose_task(ColorSet ready) {
 
 ColorSet Core::listens_to() const {
   if (triggers_ == 0) return 0;
-  ColorSet colors = 0;
+  ColorSet colors = extras_ ? extras_->unblocked_channels : 0;
   for (int id = 0; id < task_count_; ++id) {
     if (!tasks_[id].blocked && !tasks_[id].task) colors |= tasks_[id].trigger;
   }
@@ -133,9 +184,17 @@ bool Core::is_unfinished(TaskId task) const { return state_of(task).task || stat
 
 bool Core::is_blocked(TaskId task) const { return state_of(task).blocked; }
 
-void Core::signal(const Async& async) {
-  if (async.activate != kNoTask) state_of(async.activate).activated = true;
-  if (async.unblock != kNoTask) state_of(async.unblock).blocked = false;
+// Refuses a foreign handle at once, while the task that gave it can be named.
+void Core::check_tasks(const Signals& signals) const {
+  for (const TaskId task : {signals.activate, signals.unblock}) {
+    if (task != kNoTask) state_of(task);
+  }
+}
+
+void Core::signal(const Signals& signals) {
+  if (signals.activate != kNoTask) state_of(signals.activate).activated = true;
+  if (signals.unblock != kNoTask) state_of(signals.unblock).blocked = false;
+  if (signals.unblock_channel) set_channel_blocked(*signals.unblock_channel, false);
 }
 
 void Core::complete(int thread, Cycle now) {
@@ -145,8 +204,19 @@ void Core::complete(int thread, Cycle now) {
   live_threads_ &= ~(1U << thread);
   finish_ = group_.last_acted = now;
   if (PeTimeline* record = timeline()) record->end_transfer(thread, now);
-  if (transfer->async) signal(*transfer->async);
+  if (extras_) {
+    complete_with_extras(*transfer);
+  } else if (transfer->async) {
+    signal(transfer->async->signals());
+  }
   group_.transfers.take_back(transfer);
+}
+
+void Core::abandon_transfers(Cycle end) {
+  for_each_live([&](const Transfer& live) {
+    count_steps(live, live.irregular ? live.irregular->steps : group_.hardware->catch_up(at(), live.thread));
+    finish_ = end;
+  });
 }
 
 // A phase's cycles are the sum of its ends less the sum of its starts.

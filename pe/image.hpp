@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -51,6 +52,41 @@ struct TaskImage {
   ColorSet trigger = 0;  // The colour that starts a data task.
 };
 
+struct ControlTaskImage {
+  TaskId task;
+  int id;             // That control wavelets name.
+  ColorSet channels;  // Those whose control wavelets can call it.
+};
+
+// What an operation does when it finds its FIFO empty or full.
+enum class FifoAction : std::uint8_t {
+  StopOrWait,  // A blocking operation stops, and an asynchronous one waits.
+  Stop,
+  Wait,
+  Fault
+};
+
+// A ring in raw memory.
+struct FifoImage {
+  int address = 0;
+  int bytes = 0;
+  TaskId on_push = kNoTask;  // Activated by the push that gives an operation what it lacked.
+  TaskId on_pop = kNoTask;   // Activated by the pop that gives an operation the room that it lacked.
+  FifoAction when_empty = FifoAction::StopOrWait;
+  FifoAction when_full = FifoAction::StopOrWait;
+};
+
+// The parts of an image that most PEs lack.
+struct ImageExtras {
+  std::optional<Buffer> raw;  // The array of 16-bit words that holds raw memory.
+  std::vector<ControlTaskImage> control_tasks;
+  std::vector<FifoImage> fifos;
+  ColorSet unblocked_channels = 0;  // Among those without a data task.
+  std::uint16_t blocked_microthreads = 0;
+  TaskId teardown_task = kNoTask;
+  bool may_rebind = false;
+};
+
 // The queue of each colour.
 class QueueBindings {
  public:
@@ -64,16 +100,21 @@ class QueueBindings {
       queue |= static_cast<int>(digits_[digit] >> index_of(color) & 1) << digit;
     return queue;
   }
-  bool is_taken(int queue) const {
+  bool is_taken(int queue) const { return users_of(queue) != 0; }
+  ColorSet users_of(int queue) const {
     ColorSet users = colors_;
     for (std::size_t digit = 0; digit < digits_.size(); ++digit)
       users &= (queue >> digit & 1) != 0 ? digits_[digit] : ~digits_[digit];
-    return users != 0;
+    return users;
   }
   void bind(Color color, int queue) {
     colors_ |= bit_of(color);
     for (std::size_t digit = 0; digit < digits_.size(); ++digit)
       digits_[digit] |= (queue >> digit & 1) != 0 ? bit_of(color) : 0;
+  }
+  void unbind(ColorSet colors) {
+    colors_ &= ~colors;
+    for (ColorSet& digit : digits_) digit &= ~colors;
   }
 
  private:
@@ -83,7 +124,8 @@ class QueueBindings {
 };
 
 struct PeImage {
-  static constexpr int kMaxTasks = 32;
+  static constexpr int kMaxTasks =
+      128;  // The 64 ids of the machine, and as many in a table of control tasks.
 
   std::vector<ArrayImage> arrays;
   std::vector<TaskImage> tasks;
@@ -91,6 +133,9 @@ struct PeImage {
   QueueBindings outputs;
   std::int64_t sram_bytes = 0;  // The end of the last array, with the reserved bytes.
   Cycle start{};
+  std::shared_ptr<ImageExtras> extras;
+
+  bool has_raw_memory() const { return extras && extras->raw; }
 };
 
 }  // namespace wsesim

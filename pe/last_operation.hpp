@@ -58,7 +58,8 @@ class LastOperation {
       shapes_[role] = {operand.kind, operand.type, operand.offset, count, operand.loops[0].stride};
     }
     factor_ = factor;
-    rounds_factor_ = to.type == Type::F16 || a.type == Type::F16 || b.type == Type::F16;
+    rounds_factor_ =
+        std::ranges::any_of(operands, [](const Operand* each) { return bytes_of(each->type) == 2; });
     cycles_ = element_cycles(operation, 1, machine);
     cycles_in_one_bank_ = opcode == Opcode::MultiplyAdd ? element_cycles(operation, 0, machine) : cycles_;
     conflict_free_cycles_ =

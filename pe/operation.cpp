@@ -13,22 +13,16 @@ using enum Operation::Role;
 
 bool is_vector(const auto& operand) { return operand.in_memory() || operand.on_fabric(); }
 
-float rounded_to_half(float value) { return static_cast<float>(Half(value)); }
-
 void check_fabric_operands(const Operand& destination, const Operand& a, const Operand& b) {
   if (destination.kind == Kind::Receive || a.kind == Kind::Send || b.kind == Kind::Send) {
     throw ProgramError("send() is a destination and receive() is a source");
   }
-  if (a.kind == Kind::Receive && b.kind == Kind::Receive) {
-    throw ProgramError("an operation has at most one fabric input");
-  }
-  const Operand& input = a.on_fabric() ? a : b;
-  if (input.on_fabric() && destination.on_fabric() && input.is_packed != destination.is_packed) {
-    throw ProgramError("an operation's fabric input and output must both be packed, or neither");
-  }
-  for (const Operand* operand : {&destination, &input}) {
-    if (operand->is_packed && bytes_of(operand->type) != 2)
-      throw ProgramError("only 16-bit values can be packed");
+  const bool is_packed = destination.is_packed || a.is_packed || b.is_packed;
+  for (const Operand* operand : {&destination, &a, &b}) {
+    if (!is_packed || !operand->on_fabric()) continue;
+    if (!operand->is_packed && !operand->has(Operand::IsFifo))
+      throw ProgramError("an operation's fabric input and output must both be packed, or neither");
+    if (bytes_of(operand->type) != 2) throw ProgramError("only 16-bit values can be packed");
   }
 }
 
@@ -41,9 +35,9 @@ void check_fabric_operands(const Operand& destination, const Operand& a, const O
 }
 
 // Takes an operand's length into that of the operands before it.
-inline void match(Opcode opcode, const Operand& operand, Type result, std::int64_t& length) {
+inline void match(Opcode opcode, const Operand& operand, bool wants_float, std::int64_t& length) {
   if (operand.kind == Kind::None) return;
-  if (is_float(operand.type) != is_float(result))
+  if (is_float(operand.type) != wants_float)
     refuse_operands(opcode, "mixes integers with floating-point values");
   if (!is_vector(operand)) return;
   const std::int64_t size = operand.size();
@@ -52,10 +46,23 @@ inline void match(Opcode opcode, const Operand& operand, Type result, std::int64
   length = size;
 }
 
+bool needs_floats(Opcode opcode) {
+  using enum Opcode;
+  return opcode == Divide || opcode == MultiplyAdd || opcode == Normalize || opcode == Scale;
+}
+
+bool needs_integers(Opcode opcode) { return opcode >= Opcode::And && opcode <= Opcode::AddWithCarry; }
+
 int simd_width(const Operation& op, const SimdWidths& simd) {
   const auto& [to, a, b] = op.places;
   const bool narrow = bytes_of(to.type) == 2;
-  const bool mixed = (is_vector(a) && a.type != to.type) || (is_vector(b) && b.type != to.type);
+  const auto differs = [&](const Place& source) {
+    return is_vector(source) && (bytes_of(source.type) == 2) != narrow;
+  };
+  const bool mixed = differs(a) || differs(b);
+  // The machine gives these the width of its f16 maximum, or else that of its conversions.
+  if (op.opcode >= Opcode::ShiftLeft)
+    return op.opcode >= Opcode::AddWithCarry && narrow && !mixed ? simd.f16_max : simd.convert;
   if (op.opcode == Opcode::Max) return narrow ? simd.f16_max : simd.f32_max;
   if (mixed && (narrow || op.opcode == Opcode::Move)) return simd.convert;
   if (narrow) return simd.f16;
@@ -92,8 +99,27 @@ bool sources_share_a_bank(const Operation& op, int source_gap_bytes, int bank_sp
 }  // namespace
 
 std::string_view name_of(Opcode opcode) {
-  constexpr std::array<std::string_view, 7> kNames{"move",   "add", "subtract", "multiply",
-                                                   "divide", "max", "fma"};
+  constexpr std::array<std::string_view, static_cast<int>(Opcode::Convert) + 1> kNames{"move",
+                                                                                       "add",
+                                                                                       "subtract",
+                                                                                       "multiply",
+                                                                                       "divide",
+                                                                                       "max",
+                                                                                       "fma",
+                                                                                       "negate",
+                                                                                       "absolute",
+                                                                                       "normalize",
+                                                                                       "scale",
+                                                                                       "and",
+                                                                                       "or",
+                                                                                       "xor",
+                                                                                       "shift left",
+                                                                                       "shift right",
+                                                                                       "leading zeros",
+                                                                                       "trailing zeros",
+                                                                                       "count ones",
+                                                                                       "add with carry",
+                                                                                       "convert"};
   return kNames[static_cast<int>(opcode)];
 }
 
@@ -113,28 +139,30 @@ Operation::Operation(Opcode opcode, const Operand& destination, const Operand& a
     : factor(factor), opcode(opcode) {
   if (!is_vector(destination)) throw ProgramError("the destination must be memory or a send");
   std::int64_t length = kLikeOtherOperands;
-  match(opcode, destination, destination.type, length);
-  match(opcode, a, destination.type, length);
-  match(opcode, b, destination.type, length);
+  const bool gives_float = is_float(destination.type);
+  match(opcode, destination, gives_float, length);
+  match(opcode, a, gives_float != (opcode == Opcode::Convert), length);
+  match(opcode, b, gives_float && opcode != Opcode::Scale, length);
   if (length < 0 || length > std::numeric_limits<int>::max())
     refuse_operands(opcode, "needs a length from 0 to 2^31 - 1");
   elements = static_cast<int>(length);
   if (destination.on_fabric() || a.on_fabric() || b.on_fabric()) check_fabric_operands(destination, a, b);
-  if (!is_float(destination.type) && (opcode == Opcode::Divide || opcode == Opcode::MultiplyAdd))
-    refuse_operands(opcode, "needs floating-point operands");
+  if (!gives_float && needs_floats(opcode)) refuse_operands(opcode, "needs floating-point operands");
+  if (gives_float && needs_integers(opcode)) refuse_operands(opcode, "needs integer operands");
 
   keep(Destination, destination);
   keep(A, a);
   keep(B, b);
   // A constant is rounded to the type of the vector that it meets.
-  if ((is_vector(b) ? b.type : is_vector(a) ? a.type : destination.type) == Type::F16) round_constants();
+  const Type met = is_vector(b) ? b.type : is_vector(a) ? a.type : destination.type;
+  if (met == Type::F16 || met == Type::BF16) round_constants(met);
 }
 
-void Operation::round_constants() {
-  factor = rounded_to_half(factor);
+void Operation::round_constants(Type type) {
+  factor = rounded_to(type, factor);
   for (Place& place : places) {
-    if (place.kind == Kind::Constant)
-      place.offset = std::bit_cast<std::int32_t>(rounded_to_half(std::bit_cast<float>(place.offset)));
+    if (place.kind == Kind::Constant && is_float(place.type))
+      place.offset = std::bit_cast<std::int32_t>(rounded_to(type, std::bit_cast<float>(place.offset)));
   }
 }
 

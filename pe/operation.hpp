@@ -12,7 +12,29 @@
 
 namespace wsesim {
 
-enum class Opcode : std::uint8_t { Move, Add, Subtract, Multiply, Divide, Max, MultiplyAdd };
+enum class Opcode : std::uint8_t {
+  Move,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Max,
+  MultiplyAdd,
+  Negate,
+  Absolute,
+  Normalize,  // The significand, from 1 up to 2, with its sign.
+  Scale,      // a * 2^b, for an integer b.
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  ShiftRight,  // Arithmetic for a signed destination.
+  LeadingZeros,
+  TrailingZeros,
+  CountOnes,
+  AddWithCarry,  // Each element takes the carry of the one before it.
+  Convert,       // Between an integer and a float. It truncates, and saturates.
+};
 
 std::string_view name_of(Opcode opcode);
 
@@ -23,7 +45,7 @@ struct Place {
   std::uint16_t array = 0;
   std::int8_t stride = 0;  // Unless it is nested.
   Operand::Kind kind : 3 = Operand::Kind::None;
-  Type type : 2 = Type::F32;
+  Type type : 3 = Type::F32;
   bool is_packed : 1 = false;
   bool is_nested : 1 = false;  // It has several loops or a long stride, which the operation keeps apart.
 
@@ -49,7 +71,7 @@ class Operation {
 
  private:
   void keep(Role role, const Operand& operand);
-  void round_constants();
+  void round_constants(Type type);
 
   std::unique_ptr<std::array<Operand, 3>> nested_;
 
@@ -58,6 +80,7 @@ class Operation {
   int elements = 0;
   float factor = 0;
   Opcode opcode = Opcode::Move;
+  mutable bool carry = false;  // Out of the last element that was computed.
 };
 
 // Wavelet payloads for a stretch of an operation. Both point at the wavelet of its first element.
@@ -65,10 +88,14 @@ struct Wire {
   const std::uint32_t* in = nullptr;
   bool in_repeats = false;  // Every wavelet is the same, and only one is stored.
   std::uint32_t* out = nullptr;
+  const std::uint32_t* second_in = nullptr;  // For b, if both sources are received.
 };
 
 // Computes `count` elements from `first` on. The only place where a PE's arithmetic is rounded.
 void compute(const Operation& operation, int first, int count, const Wire& wire = {});
+
+// The nearest value of a 16-bit floating-point type.
+float rounded_to(Type type, double value);
 
 // Asks the host to bring the memory of those elements into its cache.
 void prefetch_memory(const Operation& operation, int first, int count);

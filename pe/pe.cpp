@@ -14,11 +14,19 @@ double cycles_of(const Work& work, const Costs& c) {
 }
 
 Awaited<Pending> Issue::async(Async how) const {
-  if (on_fabric_ == nullptr)
-    throw ProgramError("only an operation with a fabric operand can be asynchronous");
-  on_fabric_->staged_->async = how;
-  on_fabric_->debt_ += on_fabric_->group_.async_start;
-  return {{}, &on_fabric_->last_serial_};
+  if (waiting_ == nullptr || waiting_->staged_ == nullptr)
+    throw ProgramError("only an operation with a fabric operand or a FIFO can be asynchronous");
+  waiting_->staged_->async = how;
+  if (!waiting_->staged_->is_priced) waiting_->debt_ += waiting_->group_.async_start;
+  return {{}, &waiting_->last_serial_};
+}
+
+Issue Issue::until_control(Signals signals) const {
+  if (waiting_ == nullptr || waiting_->staged_ == nullptr || !waiting_->staged_->input)
+    throw ProgramError("only an operation with a fabric input can end on a control wavelet");
+  waiting_->check_tasks(signals);
+  waiting_->make_irregular(*waiting_->staged_).on_control = signals;
+  return *this;
 }
 
 Core& Pe::core() { return static_cast<Core&>(*this); }
@@ -31,22 +39,26 @@ Issue Pe::apply(Opcode opcode, In to, In a, In b, float factor, Descriptors desc
   return Issue(core().issue(opcode, to, a, b, factor, descriptors) ? &core() : nullptr);
 }
 
-Issue Pe::send_control(Color color, Control control, Descriptors descriptors) {
-  const Issue issue = move(send(color, 1, Type::U32), integer_constant(0), descriptors);
-  core().staged_->control = control;
-  core().staged_->has_values = false;
-  return issue;
+Issue Pe::discard_until_control(Color color, int controls, Descriptors descriptors) {
+  Core& self = core();
+  self.debt_ += self.set_up(descriptors, 1);
+  Transfer& transfer = self.stage_into_register(color, Type::U32, controls);
+  transfer.is_priced = descriptors == Descriptors::Priced;
+  self.make_irregular(transfer).discards = true;
+  return Issue(&self);
 }
 
-const void* Pe::receive_into_register(Color color, Type type, bool with_set_up) {
-  Core& self = core();
-  if (with_set_up) self.debt_ += self.group_.set_up[0];
-  self.register_ = 0;
-  Operation operation(Opcode::Move, Buffer{Core::kRegisterArray, type}.slice(0, 1), receive(color, 1, type),
-                      {});
-  operation.places[Operation::Destination].data = reinterpret_cast<std::byte*>(&self.register_);
-  self.stage(std::move(operation), 1).input = color;
-  return &self.register_;
+int Pe::elements_left() const { return core().extras_ ? core().extras_->elements_left : 0; }
+
+const void* Pe::receive_into_register(Color color, Type type) {
+  core().debt_ += core().group_.set_up[0];
+  core().stage_into_register(color, type, 1);
+  return &core().register_;
+}
+
+const void* Pe::trigger_into_register(Type type) {
+  core().stage_into_register(core().trigger_color(), type, 1);
+  return &core().register_;
 }
 
 void Pe::work(const Work& work, std::int64_t times) {
@@ -68,6 +80,36 @@ void Pe::work(const Work& work, std::int64_t times) {
 void Pe::spin(std::int64_t cycles) {
   if (cycles < 0) throw ProgramError("work cannot be negative");
   core().debt_ += cycles * kDebtPerCycle;
+}
+
+void Pe::charge(Debt debt, Debt arithmetic, const Activity& activity) {
+  if (arithmetic < 0 || debt < arithmetic) throw ProgramError("work cannot be negative");
+  core().debt_ += debt;
+  core().arithmetic_ += arithmetic;
+  core().group_.activity += activity;
+}
+
+RawView Pe::raw() { return core().raw_view(); }
+
+MaybeAwaited Pe::reach(int address, int bytes, bool writes) {
+  return {{}, !core().await_access({{address, address + bytes}, writes})};
+}
+
+std::span<std::byte> Pe::bytes(Buffer buffer) { return core().sram_.bytes(buffer); }
+
+Awaited<> Pe::yield(int bubble_cycles) {
+  if (!std::in_range<std::uint8_t>(bubble_cycles)) throw ProgramError("a yield has 0 to 255 bubbles");
+  core().await({Core::Effect::Kind::Yield, static_cast<std::uint8_t>(bubble_cycles)});
+  return {};
+}
+
+Cycle Pe::now() const { return core().group_.now + core().debt_ / kDebtPerCycle; }
+
+void Pe::at_line(SourceLine line) { core().extras().line = line; }
+
+void Pe::log(std::span<const std::byte> bytes) {
+  std::vector<std::byte>& log = core().extras().log;
+  log.insert(log.end(), bytes.begin(), bytes.end());
 }
 
 std::byte* Pe::element(Buffer buffer, int index, bool writes) {
@@ -103,18 +145,66 @@ Awaited<> Pe::unblock(TaskId task) {
   return {};
 }
 
+Awaited<> Pe::set_priority(TaskId task, Priority priority) {
+  if (priority == Priority::Medium) throw ProgramError("a task's priority is low or high");
+  return core().await_call([=, this] { core().state_of(task).priority = priority; });
+}
+
+Awaited<> Pe::block_channel(Color color) {
+  return core().await_call([=, this] { core().set_channel_blocked(color, true); });
+}
+
+Awaited<> Pe::unblock_channel(Color color) {
+  return core().await_call([=, this] { core().set_channel_blocked(color, false); });
+}
+
+Awaited<> Pe::block_microthread(int microthread) {
+  return core().await_call([=, this] { core().set_microthread_blocked(microthread, true); });
+}
+
+Awaited<> Pe::unblock_microthread(int microthread) {
+  return core().await_call([=, this] { core().set_microthread_blocked(microthread, false); });
+}
+
 Awaited<> Pe::reroute(const Reroute& reroute) {
   if (reroute.routing == nullptr || reroute.at != at())
     throw ProgramError("a PE can reroute only its own router");
   core().debt_ += debt_of(core().group_.machine.costs.reroute_cycles);
-  core().await({Core::Effect::Kind::Reroute, static_cast<std::uint8_t>(reroute.color)});
-  core().rerouting_ = reroute.routing;
-  return {};
+  return core().await_call([=, this] { core().reroute_drained(reroute); });
 }
+
+Awaited<> Pe::configure(Color color, const Routing& routing, bool restart_filter) {
+  const Reroute reroute{at(), color, &*core().group_.routings.insert(routing).first};
+  core().debt_ += debt_of(core().group_.machine.costs.store_cycles);
+  return core().await_call([=, this] { core().rewrite(reroute, restart_filter); });
+}
+
+Awaited<> Pe::bind_input(Color color, int queue) {
+  return core().await_call([=, this] { core().rebind(color, QueueSide::Input, queue); });
+}
+
+Awaited<> Pe::bind_output(Color color, int queue) {
+  return core().await_call([=, this] { core().rebind(color, QueueSide::Output, queue); });
+}
+
+Awaited<> Pe::flush_input(Color color) {
+  return core().await_call([=, this] { core().flush(color, QueueSide::Input); });
+}
+
+Awaited<> Pe::flush_output(Color color) {
+  return core().await_call([=, this] { core().flush(color, QueueSide::Output); });
+}
+
+Routing Pe::routing(Color color) const { return core().present_routing(color); }
+int Pe::in_input_queue(Color color) const { return core().in_queue(color, QueueSide::Input); }
+int Pe::in_output_queue(Color color) const { return core().in_queue(color, QueueSide::Output); }
+ColorSet Pe::take_teardowns() { return std::exchange(core().extras().torn_down, 0); }
+ColorSet Pe::take_flushed_inputs() { return std::exchange(core().extras().inputs.flushed, 0); }
+ColorSet Pe::take_flushed_outputs() { return std::exchange(core().extras().outputs.flushed, 0); }
 
 Awaited<Cycle> Pe::read_timer() {
   core().debt_ += debt_of(core().group_.machine.costs.timer_cycles);
-  core().await({Core::Effect::Kind::Timer});
+  core().await({Core::Effect::Kind::Yield});
   return {{}, &core().group_.now};
 }
 

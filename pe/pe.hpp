@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "fabric/fabric.hpp"
+#include "pe/activity.hpp"
 #include "pe/transfer.hpp"
 
 namespace wsesim {
@@ -34,8 +35,9 @@ struct Work {
 
 double cycles_of(const Work& work, const Costs& costs);
 
-// Whether an operation loads its descriptors into registers, or finds them there.
-enum class Descriptors : std::uint8_t { Load, Kept };
+// Whether an operation loads its descriptors into registers, or finds them there. With Priced the caller
+// charges for all of the set-up.
+enum class Descriptors : std::uint8_t { Load, Kept, Priced };
 
 // An asynchronous operation, for joining. A default one counts as complete.
 struct Pending {
@@ -55,19 +57,46 @@ struct [[nodiscard]] Awaited : std::suspend_always {
   }
 };
 
+// Waits for the PE only if it has to.
+struct [[nodiscard]] MaybeAwaited : std::suspend_always {
+  bool is_ready = true;
+  bool await_ready() const { return is_ready; }
+};
+
+// A PE's raw memory, for scalar code. It is valid until the task next waits.
+struct RawView {
+  std::byte* data = nullptr;  // At the first address.
+  ByteRange addresses;
+  // These enclose all that live operations write, and all that they write or read.
+  ByteRange written;
+  ByteRange touched;
+
+  bool holds(int address, int bytes) const {
+    return address >= addresses.first && address <= addresses.end - bytes;
+  }
+  std::byte* at(int address) const { return data + (address - addresses.first); }
+  // If so, await Pe::reach() before the access.
+  bool may_be_live(int address, int bytes, bool writes) const {
+    return (writes ? touched : written).meets({address, address + bytes});
+  }
+};
+
 // A vector operation that has been issued. Awaiting it blocks the task until it completes.
 class [[nodiscard]] Issue {
  public:
-  explicit Issue(Core* on_fabric) : on_fabric_(on_fabric) {}
-  bool await_ready() const { return on_fabric_ == nullptr; }
+  // `waiting` is null if the operation is complete already.
+  explicit Issue(Core* waiting) : waiting_(waiting) {}
+  bool await_ready() const { return waiting_ == nullptr; }
   void await_suspend(std::coroutine_handle<>) const {}
   void await_resume() const {}
 
-  // Hands it to a microthread instead, which needs a fabric operand.
+  // Hands it to a microthread instead, which needs a fabric or FIFO operand.
   Awaited<Pending> async(Async how = {}) const;
+  // A control wavelet at its fabric input ends it early. If any signals are given, they then replace its own.
+  Issue until_control(Signals signals = {}) const;
 
  private:
-  Core* on_fabric_;
+  Core* waiting_;
 };
 
 class Pe {
@@ -82,7 +111,7 @@ class Pe {
   using In = const Operand&;
   static constexpr Descriptors kLoad = Descriptors::Load;
 
-  // Vector operations. A move converts between f16 and f32.
+  // Vector operations. A move keeps every bit within one type, and converts between floating-point types.
   Issue apply(Opcode opcode, In to, In a, In b, float factor = 0, Descriptors descriptors = kLoad);
   Issue move(In to, In from, Descriptors d = kLoad) { return apply(Opcode::Move, to, from, {}, 0, d); }
   Issue add(In to, In a, In b, Descriptors d = kLoad) { return apply(Opcode::Add, to, a, b, 0, d); }
@@ -101,14 +130,20 @@ class Pe {
   }
   template <class T = std::uint32_t>
   Awaited<T> receive_word(Color color) {
-    return {{}, receive_into_register(color, type_of<T>(), true)};
+    return {{}, receive_into_register(color, type_of<T>())};
   }
-  // For the start of a data task, where the hardware hands over the wavelet with no set-up.
-  template <class T>
-  Awaited<T> trigger_word(Color color) {
-    return {{}, receive_into_register(color, type_of<T>(), false)};
+  // For the start of a data or control task, where the hardware hands over the wavelet with no set-up.
+  template <class T = std::uint32_t>
+  Awaited<T> take_trigger() {
+    return {{}, trigger_into_register(type_of<T>())};
   }
-  Issue send_control(Color color, Control control, Descriptors descriptors = kLoad);
+  Issue send_control(Color color, Control control, Descriptors d = kLoad) {
+    return move(send(color, 1, Type::U32).as_control(), integer_constant(control.word()), d);
+  }
+  // Takes wavelets and drops them, until it has met so many control wavelets.
+  Issue discard_until_control(Color color, int controls, Descriptors descriptors = kLoad);
+  // What the last blocking operation with a FIFO or until_control() left undone.
+  int elements_left() const;
 
   // Scalar code. Loads and stores cost only what work() declares. Without numerics a float reads as 0.
   void work(const Work& work, std::int64_t times = 1);
@@ -128,13 +163,57 @@ class Pe {
   // afterwards. This takes no cycles and frees no SRAM.
   void release(Buffer buffer);
 
+  // For an interpreter, which prices its own instructions and keeps its data in raw memory.
+  void charge(Debt debt, Debt arithmetic, const Activity& activity);  // `arithmetic` is a part of `debt`.
+  RawView raw();
+  // If a live operation writes those bytes, or reads them and `writes` is set, this yields with one bubble
+  // and brings them up to date. Access them before waiting again.
+  MaybeAwaited reach(int address, int bytes, bool writes);
+  // A whole array that no operation uses. Its address stays the same until it is released.
+  std::span<std::byte> bytes(Buffer buffer);
+  // Pays the debt, and then leaves the datapath to the microthreads for `bubble_cycles`, of at most 255.
+  Awaited<> yield(int bubble_cycles = 0);
+  // The cycle in which the debt will have been paid, unless a microthread delays it. It is free.
+  Cycle now() const;
+  // Errors and deadlocks name this line from here on.
+  void at_line(SourceLine line);
+  // Appends to what Simulation::take_log() gives. It is free.
+  void log(std::span<const std::byte> bytes);
+
   // Ends this run of the task, which goes on as a new one when the operations are complete. Two is what the
   // hardware joins for free: one activates the task and the other unblocks it.
   Awaited<> join(Pending first, Pending second = {});
   Awaited<> activate(TaskId task);
   Awaited<> block(TaskId task);
   Awaited<> unblock(TaskId task);
+  Awaited<> set_priority(TaskId task, Priority priority);
+  // A blocked channel starts no data or control task. That of a data task is blocked together with the task.
+  Awaited<> block_channel(Color color);
+  Awaited<> unblock_channel(Color color);
+  Awaited<> block_microthread(int microthread);
+  Awaited<> unblock_microthread(int microthread);
+
+  // For a colour that has drained.
   Awaited<> reroute(const Reroute& reroute);
+  // Writes the router's registers, between two sends. The switch goes to `routing.start`, and a colour leaves
+  // teardown unless `routing.torn_down` is set. It may use the ports of routings that were allowed at load.
+  Awaited<> configure(Color color, const Routing& routing, bool restart_filter = false);
+  // Takes an empty queue from the colours that have it. Their data task follows the queue.
+  Awaited<> bind_input(Color color, int queue);
+  Awaited<> bind_output(Color color, int queue);
+  // These activate the teardown task once the colour's queue is empty.
+  Awaited<> flush_input(Color color);
+  Awaited<> flush_output(Color color);
+
+  // These see the cycle in which the debt began, so yield() first. The `take` ones tell what has happened
+  // since they were last called.
+  Routing routing(Color color) const;  // With the switch's present position as its start.
+  int in_input_queue(Color color) const;
+  int in_output_queue(Color color) const;
+  ColorSet take_teardowns();
+  ColorSet take_flushed_inputs();
+  ColorSet take_flushed_outputs();
+
   Awaited<Cycle> read_timer();
   // From here on this PE's cycles count towards `phase`. It is free.
   Awaited<> enter(PhaseId phase);
@@ -146,7 +225,8 @@ class Pe {
  private:
   Core& core();
   const Core& core() const;
-  const void* receive_into_register(Color color, Type type, bool with_set_up);
+  const void* receive_into_register(Color color, Type type);
+  const void* trigger_into_register(Type type);
   std::byte* element(Buffer buffer, int index, bool writes);
 };
 

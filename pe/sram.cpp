@@ -14,12 +14,33 @@ struct Reach {
 };
 
 Reach reach_of(const Operand& operand) {
+  if (operand.has(Operand::IsCircular))
+    return {operand.offset, std::int64_t{operand.offset} + operand.loops[2].count - 1};
   Reach reach{operand.offset, operand.offset};
   for (int loop = 0; loop < operand.depth; ++loop) {
     const std::int64_t travel = std::int64_t{operand.loops[loop].count - 1} * operand.loops[loop].stride;
     (travel < 0 ? reach.first : reach.last) += travel;
   }
   return reach;
+}
+
+// The same in bytes, for raw memory.
+Reach raw_reach_of(const Operand& operand) {
+  const Reach reach = reach_of(operand);
+  const int width = bytes_of(operand.type);
+  return {operand.offset + (reach.first - operand.offset) * width,
+          operand.offset + (reach.last - operand.offset + 1) * width - 1};
+}
+
+// Returns whether the operand has any element.
+bool check_loops(const Operand& operand, const char* array) {
+  for (int loop = 0; loop < operand.depth; ++loop) {
+    if (operand.loops[loop].count < 0) throw ProgramError("an operand in '{}' has a negative length", array);
+  }
+  if (const auto [wrap, head] = operand.loops[2];
+      operand.has(Operand::IsCircular) && (head < 0 || head >= wrap))
+    throw ProgramError("a circular operand in '{}' starts at element {} of {}", array, head, wrap);
+  return operand.size() != 0;
 }
 
 void for_each_element(const Operand& operand, int loop, std::int64_t element, const auto& visit) {
@@ -60,16 +81,40 @@ void Sram::fill(int id) {
 
 bool Sram::check_reach(const Operand& operand, const Slot& slot) const {
   const auto name = [&] { return image_->arrays[operand.array].name; };
-  for (int loop = 0; loop < operand.depth; ++loop) {
-    if (operand.loops[loop].count < 0) throw ProgramError("an operand in '{}' has a negative length", name());
-  }
-  if (operand.size() == 0) return false;
+  if (!check_loops(operand, name())) return false;
   const Reach reach = reach_of(operand);
   if (!slot.has(reach.first) || !slot.has(reach.last)) {
     throw ProgramError("element {} is outside the array '{}' of {} elements",
                        reach.first < 0 ? reach.first : reach.last, name(), std::uint32_t{slot.size});
   }
   return true;
+}
+
+std::span<std::byte> Sram::raw() {
+  return image_->has_raw_memory() ? bytes(*image_->extras->raw) : std::span<std::byte>();
+}
+
+ByteRange Sram::raw_addresses() const {
+  if (!image_->has_raw_memory()) return {};
+  const Buffer& words = *image_->extras->raw;
+  return {words.address, words.address + static_cast<int>(size_in_bytes(words))};
+}
+
+Sram::Location Sram::locate_raw(const Operand& operand) {
+  if (!image_->has_raw_memory()) throw ProgramError("this PE has no raw memory");
+  if (!check_loops(operand, image_->arrays[image_->extras->raw->id].name)) return {};
+  const ByteRange all = raw_addresses();
+  if (const Reach reach = raw_reach_of(operand); reach.first < all.first || reach.last >= all.end) {
+    throw ProgramError("address {} is outside the memory in use, from {} up to {}",
+                       reach.first < all.first ? reach.first : reach.last, all.first, all.end);
+  }
+  return {raw().data() + (operand.offset - all.first), operand.offset};
+}
+
+ByteRange span_of(const Operand& operand) {
+  if (operand.size() == 0) return {};
+  const Reach reach = raw_reach_of(operand);
+  return {static_cast<int>(reach.first), static_cast<int>(reach.last + 1)};
 }
 
 void Sram::release(Buffer buffer) {
@@ -87,6 +132,7 @@ bool overlap(const Operand& a, const Operand& b) {
   const Reach of_a = reach_of(a);
   const Reach of_b = reach_of(b);
   if (of_a.last < of_b.first || of_b.last < of_a.first) return false;
+  if (a.has(Operand::IsCircular) || b.has(Operand::IsCircular)) return true;
 
   // Strided operands can interleave without touching, as the edges and halo of a tile do.
   std::vector<bool> in_a(of_a.last - of_a.first + 1);

@@ -11,6 +11,8 @@ namespace wsesim {
 
 class Sram {
  public:
+  static constexpr int kMaxElements = (1 << 29) - 1;  // Of one array.
+
   // Of an operand's first element.
   struct Location {
     std::byte* data = nullptr;  // On the host; null if the run keeps no values of its type.
@@ -21,18 +23,23 @@ class Sram {
       : image_(&image),
         x_(static_cast<std::uint16_t>(at.x)),
         y_(static_cast<std::uint16_t>(at.y)),
-        numerics_(numerics) {}
+        numerics_(numerics || image.has_raw_memory()) {}
   Sram(Sram&&) = default;
   Sram& operator=(Sram&&) = delete;
   ~Sram();
 
   const PeImage& image() const { return *image_; }
   Coord at() const { return {x_, y_}; }
+  // Raw memory cannot tell floats from indices, so a PE that has it keeps every value.
   bool keeps(Type type) const { return numerics_ || !is_float(type); }
 
   // These check that the operand or element lies within its array.
   [[gnu::always_inline]] Location locate(const Operand& operand) {
-    Slot& found = slot(operand.array, operand.type);
+    if (!has_slot(operand.array, operand.type)) [[unlikely]] {
+      if (operand.array == kRawArray) return locate_raw(operand);
+      make_slots_for(operand.array, operand.type);
+    }
+    Slot& found = slots_[operand.array];
     const auto& [count, stride] = operand.loops[0];
     const std::int64_t last = operand.offset + (std::int64_t{count} - 1) * stride;
     const bool plainly_fits = operand.depth == 1 && count > 0 && found.has(operand.offset) && found.has(last);
@@ -49,10 +56,13 @@ class Sram {
 
   // The whole array; empty if the run keeps no values of its type.
   std::span<std::byte> bytes(Buffer buffer);
+  // Raw memory, which is empty if the PE has none, and its addresses.
+  std::span<std::byte> raw();
+  ByteRange raw_addresses() const;
   template <class T>
   std::span<const T> values(Buffer buffer) {
-    const std::span<const std::byte> raw = bytes(buffer);
-    return {reinterpret_cast<const T*>(raw.data()), raw.size() / sizeof(T)};
+    const std::span<const std::byte> all = bytes(buffer);
+    return {reinterpret_cast<const T*>(all.data()), all.size() / sizeof(T)};
   }
 
   void prefetch_table() const { prefetch(slots_.get(), arrays_); }
@@ -60,15 +70,16 @@ class Sram {
  private:
   struct Slot {
     std::byte* data;  // Owned. A slot with a destructor would make each PE's table store its length again.
-    std::uint32_t size : 30;  // Enough for an array that ends within an int's address space.
-    Type type : 2;
+    std::uint32_t size : 29;
+    Type type : 3;
     int address;
 
     bool has(std::int64_t element) const { return static_cast<std::uint64_t>(element) < size; }
   };
 
+  bool has_slot(int id, Type type) const { return id < arrays_ && slots_[id].type == type; }
   Slot& slot(int id, Type type) {
-    if (id >= arrays_ || slots_[id].type != type) [[unlikely]]
+    if (!has_slot(id, type)) [[unlikely]]
       make_slots_for(id, type);
     return slots_[id];
   }
@@ -79,6 +90,7 @@ class Sram {
       fill(id);
     return {slot.data + byte, slot.address + byte};
   }
+  Location locate_raw(const Operand& operand);
   void make_slots_for(int id, Type type);
   // Returns whether the operand has any element.
   bool check_reach(const Operand& operand, const Slot& slot) const;
@@ -91,6 +103,9 @@ class Sram {
   std::uint16_t y_;
   bool numerics_;
 };
+
+// From the lowest byte that an operand in raw memory touches to its highest.
+ByteRange span_of(const Operand& operand);
 
 // Whether two memory operands have an element in common.
 bool overlap(const Operand& a, const Operand& b);

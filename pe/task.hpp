@@ -84,6 +84,9 @@ constexpr TaskId kNoTask{255};
 // Tasks are low or high. Microthreads may also be medium; the main thread ranks between medium and low.
 enum class Priority : std::uint8_t { Low, Medium, High };
 
+// A place in a program's source text, from Program::source_line().
+enum class SourceLine : std::uint32_t { Unknown };
+
 // A named part of a kernel, for the breakdown of its time.
 enum class PhaseId : std::uint8_t {};
 

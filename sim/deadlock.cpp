@@ -19,34 +19,23 @@ struct Waiter {
 // Where a route led: to a PE that has to send or receive, or to a dead end, which the remark then explains.
 struct Obstacle {
   std::optional<Coord> pe;
+  Color color{};
   bool must_send = false;
   std::string remark;
 };
 
-std::string names_of(Directions ports) {
-  std::vector<std::string> names;
-  for (const Direction port : kPortDirections) {
-    if (ports.has(port)) names.emplace_back(name_of(port));
-  }
-  return names.empty() ? "no output" : "the " + join(names, " and ");
-}
-
 class RouteFollower {
  public:
   RouteFollower(const Program& program, const Standstill& state, Color color)
-      : program_(program), state_(state), color_(color) {}
-
-  bool output_queue_is_full(Coord at) const {
-    const int queue = program_.image(at).outputs.queue(color_);
-    return state_.in_output_queue(at, color_) >= program_.machine().pe.output_queue_wavelets[queue];
-  }
+      : fabric_(program.fabric()), state_(state), color_(color) {}
 
   // From a PE that cannot send, or else cannot receive.
   Obstacle follow(Coord pe, bool is_sending) {
     at_ = pe;
     port_ = Ramp;
     downstream_ = is_sending;
-    for (std::size_t steps = 0; steps <= program_.mesh().size() * 2 * kPorts; ++steps) {
+    if (is_sending) color_ = full_listener(pe, Ramp).value_or(color_);
+    for (std::size_t steps = 0; steps <= fabric_.mesh().size() * 4 * kPorts; ++steps) {
       if (const std::optional<Obstacle> found = step()) return *found;
     }
     return {.remark = "its present routes go round in a loop"};
@@ -55,46 +44,79 @@ class RouteFollower {
  private:
   // Downstream, `port_` is the input that is full. Upstream, it is the output that gets nothing.
   std::optional<Obstacle> step() {
-    if (!program_.mesh().contains(at_)) return Obstacle{.remark = "its route comes from outside the mesh"};
-    if (program_.fabric().routing(at_, color_) == nullptr) {
-      return Obstacle{.remark = fmt::format("PE {} has no route for it", at_)};
-    }
-    const Route route = state_.route(at_, color_);
+    if (!fabric_.mesh().contains(at_)) return Obstacle{.remark = "its route comes from outside the mesh"};
+    if (fabric_.routing(at_, color_) == nullptr) return dead_end("PE {} has no route for it");
+    const Routing routing = state_.routing(at_, color_);
+    const Route route = routing.positions[routing.start];
+    if (routing.torn_down) return dead_end("the router of PE {} has it torn down");
+    if (route.inputs().empty()) return dead_end("the router of PE {} takes it from nowhere");
     if (!downstream_ && !route.outputs.has(port_)) {
       return Obstacle{.remark = fmt::format("the router of PE {} sends it to {}, not the {}", at_,
                                             names_of(route.outputs), name_of(port_))};
     }
-    if (downstream_ && route.input != port_ && remark_.empty()) {
-      remark_ = fmt::format("the router of PE {} takes it from the {}, not the {}", at_, name_of(route.input),
+    if (downstream_ && !route.inputs().has(port_) && remark_.empty()) {
+      remark_ = fmt::format("the router of PE {} takes it from {}, not the {}", at_, names_of(route.inputs()),
                             name_of(port_));
     }
-    const bool has_head = state_.in_router(at_, color_, route.input) > 0;
+    const bool has_head =
+        std::ranges::any_of(std::array{East, West, South, North, Ramp, HostPort}, [&](Direction input) {
+          return route.inputs().has(input) && state_.in_router(at_, color_, input) > 0;
+        });
     if (has_head && !downstream_ && remark_.empty())
       remark_ = fmt::format("its multicast is held up at PE {}", at_);
     downstream_ = has_head;
-    const Direction onward = downstream_ ? full_output(route) : route.input;
-    if (onward == Ramp) return Obstacle{at_, !downstream_, remark_};
-    at_ = neighbor(at_, onward);
-    port_ = opposite(onward);
-    return std::nullopt;
+    return downstream_ ? go_downstream(route) : go_upstream(route);
+  }
+
+  Obstacle dead_end(fmt::format_string<const Coord&> text) const {
+    return {.remark = fmt::format(text, at_)};
+  }
+
+  // Of several inputs, it follows the first.
+  std::optional<Obstacle> go_upstream(Route route) {
+    if (route.input == HostPort) return dead_end("the host has to stream it to PE {}");
+    if (fabric_.swapped_inputs(at_, color_).has(route.input)) color_ = partner_of(color_);
+    if (route.input == Ramp) return Obstacle{at_, color_, true, remark_};
+    return move(route.input);
   }
 
   // A head that cannot leave has an output with no room behind it. If that is not a link, it is the ramp.
-  Direction full_output(Route route) const {
-    const FabricDescription& fabric = program_.machine().fabric;
-    const int capacity = fabric.buffer_wavelets + fabric.hop_cycles - 1;
+  std::optional<Obstacle> go_downstream(Route route) {
+    if (route.outputs.has(HostPort) && !state_.host_listens(at_, color_))
+      return dead_end("the host has to take it from PE {}");
     for (const Direction link : kLinkDirections) {
-      if (route.outputs.has(link) &&
-          state_.in_router(neighbor(at_, link), color_, opposite(link)) >= capacity) {
-        return link;
+      if (!route.outputs.has(link) || !fabric_.mesh().contains(neighbor(at_, link))) continue;
+      if (const std::optional<Color> listener = full_listener(neighbor(at_, link), opposite(link))) {
+        color_ = *listener;
+        return move(link);
       }
     }
-    return Ramp;
+    if ((state_.core(at_).bindings(QueueSide::Input).colors() & bit_of(color_)) == 0)
+      return dead_end("PE {} has no input queue for it");
+    return Obstacle{at_, color_, false, remark_};
   }
 
-  const Program& program_;
+  std::nullopt_t move(Direction link) {
+    at_ = neighbor(at_, link);
+    port_ = opposite(link);
+    return std::nullopt;
+  }
+
+  // A colour that hears this one at that input, and has no room there.
+  std::optional<Color> full_listener(Coord at, Direction input) const {
+    const FabricDescription& fabric = fabric_.description();
+    const int capacity =
+        fabric.buffer_wavelets + (input == Ramp ? fabric.ramp_cycles : fabric.hop_cycles) - 1;
+    std::optional<Color> full;
+    for_each_color(fabric_.listeners(at, input, color_), [&](Color listener) {
+      if (state_.in_router(at, listener, input) >= capacity) full = listener;
+    });
+    return full;
+  }
+
+  const Fabric& fabric_;
   const Standstill& state_;
-  Color color_;
+  Color color_;  // A swap changes it on the way.
   Coord at_;
   Direction port_ = Ramp;
   bool downstream_ = false;
@@ -119,7 +141,7 @@ const TaskImage* blocked_task(const Core& core, ColorSet arrived = 0) {
   for (std::size_t index = 0; index < core.image().tasks.size(); ++index) {
     const TaskImage& task = core.image().tasks[index];
     const auto id = static_cast<TaskId>(index);
-    if (core.is_blocked(id) && (core.is_unfinished(id) || (task.trigger & arrived) != 0)) return &task;
+    if (core.is_blocked(id) && (core.is_unfinished(id) || (core.trigger_of(id) & arrived) != 0)) return &task;
   }
   return nullptr;
 }
@@ -130,30 +152,46 @@ struct Wait {
   Waiter next;
 };
 
+bool waits_to_send(const Program& program, const Standstill& state, Waiter waiter) {
+  const Transfer& stuck = *waiter.transfer;
+  if (!stuck.output || !stuck.input) return stuck.output.has_value();
+  const int queue = state.core(waiter.at).bindings(QueueSide::Output).queue(*stuck.output);
+  return state.in_output_queue(waiter.at, *stuck.output) >= program.machine().pe.output_queue_wavelets[queue];
+}
+
 Wait explain(const Program& program, const Standstill& state, Waiter waiter) {
   const Transfer& stuck = *waiter.transfer;
-  const bool is_sending =
-      stuck.output &&
-      (!stuck.input || RouteFollower(program, state, *stuck.output).output_queue_is_full(waiter.at));
-  const Color color = is_sending ? *stuck.output : *stuck.input;
+  const Core& core = state.core(waiter.at);
+  const std::string who = fmt::format("{} on PE {} waits", core.describe(stuck.task, stuck.line), waiter.at);
+  const std::string what =
+      fmt::format("({} of {} wavelet{}, begun in cycle {}): ", name_of(stuck.operation.opcode),
+                  with_commas(stuck.wavelets), stuck.wavelets == 1 ? "" : "s", stuck.start);
+  if (core.is_held(stuck.thread)) {
+    const auto [reason, next] = core.explain_hold(stuck.thread);
+    return {who + " " + what + reason, {waiter.at, next}};
+  }
+
+  const bool is_sending = waits_to_send(program, state, waiter);
+  Color color = is_sending ? *stuck.output : *stuck.input;
+  // If its first input has a wavelet, it lacks one from its second.
+  if (!is_sending && stuck.irregular && state.in_input_queue(waiter.at, color) > 0)
+    color = stuck.irregular->second_input.value_or(color);
   const Obstacle obstacle = RouteFollower(program, state, color).follow(waiter.at, is_sending);
 
-  std::string text =
-      fmt::format("task '{}' on PE {} waits on colour {} to {} ({} of {} wavelet{}, begun in cycle {}): ",
-                  program.image(waiter.at).tasks[static_cast<int>(stuck.task)].name, waiter.at,
-                  index_of(color), is_sending ? "send" : "receive", name_of(stuck.operation.opcode),
-                  with_commas(stuck.wavelets), stuck.wavelets == 1 ? "" : "s", stuck.start);
-  text += obstacle.remark;
+  std::string text = fmt::format("{} on colour {} to {} {}{}", who, index_of(color),
+                                 is_sending ? "send" : "receive", what, obstacle.remark);
   if (!obstacle.pe) return {text};
   text += fmt::format("{}PE {} has to {}", obstacle.remark.empty() ? "" : ", and ", *obstacle.pe,
                       obstacle.must_send ? "send" : "receive");
+  if (obstacle.color != color) text += fmt::format(" it as colour {}", index_of(obstacle.color));
 
   const Core& other = state.core(*obstacle.pe);
-  const Transfer* next = find_live(
-      other, [&](const Transfer& live) { return (obstacle.must_send ? live.output : live.input) == color; });
+  const Transfer* next = find_live(other, [&](const Transfer& live) {
+    return ((obstacle.must_send ? live.outputs() : live.inputs()) & bit_of(obstacle.color)) != 0;
+  });
   if (next == nullptr) next = first_live(other);
   if (next != nullptr) return {text, {*obstacle.pe, next}};
-  if (const TaskImage* blocked = blocked_task(other, obstacle.must_send ? 0 : bit_of(color))) {
+  if (const TaskImage* blocked = blocked_task(other, obstacle.must_send ? 0 : bit_of(obstacle.color))) {
     return {text + fmt::format(", but its task '{}' is blocked", blocked->name)};
   }
   return {text + (other.image().tasks.empty()

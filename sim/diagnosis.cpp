@@ -1,5 +1,7 @@
 #include "sim/diagnosis.hpp"
 
+#include <algorithm>
+
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -18,6 +20,7 @@ void check_delivered(const Standstill& state, Coord at, Color color) {
       look(held, fmt::format("its router's {} input", name_of(input)));
     }
   }
+  look(state.in_router(at, color, HostPort), "the host's stream");
   if (!places.empty()) {
     throw ProgramError("every task has ended, but wavelets of colour {} are left undelivered at PE {}: {}",
                        index_of(color), at, join(places));
@@ -25,6 +28,14 @@ void check_delivered(const Standstill& state, Coord at, Color color) {
 }
 
 }  // namespace
+
+std::string names_of(Directions ports) {
+  std::vector<std::string> names;
+  for (const Direction port : {East, West, South, North, Ramp, HostPort}) {
+    if (ports.has(port)) names.emplace_back(name_of(port));
+  }
+  return names.empty() ? "nowhere" : "the " + join(names, " and ");
+}
 
 void check_finished(const Program& program, const Standstill& state) {
   const Mesh mesh = program.mesh();
@@ -37,9 +48,20 @@ void check_finished(const Program& program, const Standstill& state) {
   }
 }
 
-void refuse_undrained_reroute(Cycle now, Coord at, Color color) {
-  throw ProgramError("cycle {}, PE {}: the route of colour {} is rewritten before it has drained", now, at,
-                     index_of(color));
+void refuse_loose_end(Cycle now, Mesh mesh, Coord at, Color color, Directions loose) {
+  const Direction link =
+      *std::ranges::find_if(kLinkDirections, [&](Direction each) { return loose.has(each); });
+  const Coord next = neighbor(at, link);
+  throw ProgramError(
+      "cycle {}, PE {}: a wavelet of colour {} is routed {}, {}", now, at, index_of(color), name_of(link),
+      mesh.contains(next) ? fmt::format("but PE {} has no input from the {}", next, name_of(opposite(link)))
+                          : "out of the mesh");
+}
+
+void refuse_collision(Cycle now, Coord at, Color color, Directions inputs) {
+  throw ProgramError(
+      "cycle {}, PE {}: colour {} has wavelets from {} at once, whose order the machine leaves undefined",
+      now, at, index_of(color), names_of(inputs));
 }
 
 void refuse_missing_values(Cycle now, Coord at, Color color) {

@@ -11,8 +11,9 @@ class Standstill {
  public:
   virtual ~Standstill() = default;
   virtual const Core& core(Coord at) const = 0;
-  // The colour's present route at a router that has one.
-  virtual Route route(Coord at, Color color) const = 0;
+  // These two are for a router that has the colour. The routing's start is the switch's present position.
+  virtual Routing routing(Coord at, Color color) const = 0;
+  virtual bool host_listens(Coord at, Color color) const = 0;
   // Wavelets held in a buffer, its elastic stages included. A buffer that does not exist holds none.
   virtual int in_router(Coord at, Color color, Direction input) const = 0;
   virtual int in_input_queue(Coord at, Color color) const = 0;
@@ -21,13 +22,17 @@ class Standstill {
   virtual bool may_hold_wavelets(Coord at) const = 0;
 };
 
+// Such as "the east and ramp".
+std::string names_of(Directions ports);
+
 // Follows the waits from PE to PE, starting at `from` if given. Empty if every task and operation has
 // finished.
 std::string describe_waits(const Program& program, const Standstill& state, std::optional<Coord> from = {});
 // Throws a DeadlockError if a PE waits, and a ProgramError if a wavelet has not been delivered.
 void check_finished(const Program& program, const Standstill& state);
 
-[[noreturn]] void refuse_undrained_reroute(Cycle now, Coord at, Color color);
+[[noreturn]] void refuse_loose_end(Cycle now, Mesh mesh, Coord at, Color color, Directions loose);
+[[noreturn]] void refuse_collision(Cycle now, Coord at, Color color, Directions inputs);
 [[noreturn]] void refuse_missing_values(Cycle now, Coord at, Color color);
 [[noreturn]] void refuse_endless_run(std::int64_t max_cycles);
 

@@ -59,6 +59,39 @@ void MeshSimulation::activate(Coord pe, TaskId task) {
   pause_.reset();
 }
 
+std::vector<std::byte> MeshSimulation::take_log(Coord pe) { return core_for_host(checked(pe)).take_log(); }
+
+// Refuses a colour that has none of the ports that are asked for.
+void MeshSimulation::check_stream(Coord pe, Color color, bool from_host, bool to_host) const {
+  const Fabric& fabric = program_.fabric();
+  if (index_of(color) < kMaxColors && ((from_host && fabric.inputs(checked(pe), color).has(HostPort)) ||
+                                       (to_host && fabric.outputs(checked(pe), color).has(HostPort))))
+    return;
+  throw ProgramError("the host streams colour {} at PE {}, which has no route {} the host", index_of(color),
+                     pe,
+                     !to_host    ? "from"
+                     : from_host ? "from or to"
+                                 : "to");
+}
+
+void MeshSimulation::stream_in(Coord pe, Color color, std::span<const std::uint32_t> words) {
+  check_stream(pe, color, true, false);
+  if (!std::in_range<int>(words.size())) throw ProgramError("the host streams too many words at once");
+  if (!words.empty()) feed(pe, color, words);
+  pause_.reset();
+}
+
+void MeshSimulation::stream_out(Coord pe, Color color, std::int64_t wavelets) {
+  check_stream(pe, color, false, true);
+  if (wavelets > 0) listen(pe, color, wavelets);
+  pause_.reset();
+}
+
+StreamState MeshSimulation::streamed(Coord pe, Color color) {
+  check_stream(pe, color, true, true);
+  return {standstill().in_router(pe, color, HostPort), take_received(pe, color)};
+}
+
 Pause MeshSimulation::advance() {
   if (pause_) return *pause_;
   now_ = std::max({step_to_standstill(), now_, builder_.last_start()});
@@ -74,9 +107,11 @@ std::string MeshSimulation::waits(std::optional<Coord> from) {
 }
 
 Result MeshSimulation::finish() {
-  const std::int64_t cycles = advance().cycles;
-  check_finished(program_, standstill());
-  return builder_.finish(cycles, hand_over());
+  const Pause last = advance();
+  if (program_.checks() == Checks::Strict) check_finished(program_, standstill());
+  for (std::size_t pe = 0; last.waiting_pes > 0 && pe < program_.mesh().size(); ++pe)
+    core_for_host(program_.mesh().coord(pe)).abandon_transfers(now_);
+  return builder_.finish(last.cycles, hand_over());
 }
 
 }  // namespace wsesim

@@ -13,6 +13,10 @@ class MeshSimulation : public Simulation {
   void write(Coord pe, Buffer buffer, int first, std::span<const std::byte> bytes) final;
   void read(Coord pe, Buffer buffer, int first, std::span<std::byte> bytes) final;
   void activate(Coord pe, TaskId task) final;
+  std::vector<std::byte> take_log(Coord pe) final;
+  void stream_in(Coord pe, Color color, std::span<const std::uint32_t> words) final;
+  void stream_out(Coord pe, Color color, std::int64_t wavelets) final;
+  StreamState streamed(Coord pe, Color color) final;
   Pause advance() final;
   std::string waits(std::optional<Coord> from) final;
   Result finish() final;
@@ -29,6 +33,10 @@ class MeshSimulation : public Simulation {
   virtual Core& core_for_host(Coord pe) = 0;
   // Makes the PE look for a task to run when the simulation goes on.
   virtual void rouse(Coord pe) = 0;
+  // These three are given a colour that has the port.
+  virtual void feed(Coord pe, Color color, std::span<const std::uint32_t> words) = 0;
+  virtual void listen(Coord pe, Color color, std::int64_t wavelets) = 0;
+  virtual std::vector<std::uint32_t> take_received(Coord pe, Color color) = 0;
   virtual const Standstill& standstill() = 0;
   // Gives every PE to `builder_`, and returns the busy PEs over time.
   virtual ActivityBins hand_over() = 0;
@@ -40,6 +48,7 @@ class MeshSimulation : public Simulation {
 
  private:
   Coord checked(Coord pe) const;
+  void check_stream(Coord pe, Color color, bool from_host, bool to_host) const;
   std::span<std::byte> memory(Coord pe, Buffer buffer, int first, std::size_t bytes, bool writes);
 
   std::optional<Pause> pause_;  // Unless the host has given the mesh something to do since.

@@ -34,13 +34,29 @@ PhaseId Program::phase(std::string_view name) {
   return static_cast<PhaseId>(index);
 }
 
+SourceLine Program::source_line(std::string_view file, int line) {
+  const auto [found, is_new] = numbered_lines_.try_emplace(fmt::format("{}:{}", file, line),
+                                                           static_cast<SourceLine>(source_lines_.size()));
+  if (is_new) source_lines_.push_back(found->first);
+  return found->second;
+}
+
+void Program::set_checks(Checks checks) {
+  checks_ = checks;
+  fabric_.allow_loose_ends(checks == Checks::OnUse);
+}
+
 const char* Program::keep_name(std::string_view name) {
   const auto found = names_.find(name);
   return (found != names_.end() ? found : names_.emplace(name).first)->c_str();
 }
 
 Coord Program::fullest_pe() const {
-  return mesh().coord(std::ranges::max_element(images_, {}, &PeImage::sram_bytes) - images_.begin());
+  std::size_t fullest = 0;
+  for (std::size_t pe = 1; pe < images_.size(); ++pe) {
+    if (images_[image_index(pe)].sram_bytes > images_[image_index(fullest)].sram_bytes) fullest = pe;
+  }
+  return mesh().coord(fullest);
 }
 
 std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
@@ -52,7 +68,12 @@ std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
     bytes[array.name] += size;
     padding -= size;
   }
-  if (padding > 0) bytes["padding"] = padding;
+  // A compiler counts its own code and runtime, in place of the machine's reserved bytes.
+  if (image(at).has_raw_memory()) {
+    bytes["code and runtime"] += padding;
+  } else if (padding > 0) {
+    bytes["padding"] = padding;
+  }
   return bytes;
 }
 
@@ -70,6 +91,7 @@ void Program::check_sram() const {
 void Program::check() const {
   check_sram();
   check_routes(fabric_);
+  if (checks_ == Checks::OnUse) return;
   const std::vector<Color> colors = fabric_.colors();
   for (std::size_t pe = 0; pe < images_.size(); ++pe) {
     const Coord at = mesh().coord(pe);

@@ -28,6 +28,7 @@ struct EngineOptions {
   Timeline* timeline = nullptr;                      // If given, it is filled, even by a run that fails.
   std::string waveform_file;  // If given, the SystemC engine writes the signals of `waveform` there.
   Window waveform;
+  int epoch_cycles = 0;  // Of the fast engine's wavefront. 0 lets it choose, and no result depends on it.
 };
 
 struct PeCounters {

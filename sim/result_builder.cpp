@@ -18,7 +18,13 @@ PeOutcome::PeOutcome(Core& core, const PeCounters& counted)
 
 ResultBuilder::ResultBuilder(const Program& program, bool numerics, Timeline* timeline)
     : phase_cycles_(program.phases().size()),
-      context_{program.machine(), numerics, phase_cycles_.size(), timeline} {
+      context_{program.machine(),
+               numerics,
+               phase_cycles_.size(),
+               timeline,
+               &program.fabric(),
+               program.source_lines(),
+               program.checks() == Checks::OnUse} {
   const Mesh mesh = result_.mesh = program.mesh();
   result_.first_start = kNever;
   for (std::size_t pe = 0; pe < mesh.size(); ++pe) {

@@ -23,6 +23,7 @@ fabric:
   filters: 6                        # filters [SDK]
   switch_colors: []                 # every colour has a switch [SDK]
   switch_changes_both: false        # [SDK, xDSL]
+  several_inputs: true              # [SDK]
 
 pe:
   sram_bytes: 49152                 # bytes [SDK]
@@ -39,6 +40,7 @@ pe:
     convert: 1                      # elements a cycle [SDK]
   microthreads: 8                   # microthreads [SDK]
   microthread_follows_queue: true   # [SDK]
+  fabric_inputs: 2                  # operands [SDK]
   microthread_change_cycles: 1      # cycles; fitted by `wsesim calibrate`, within 0 to 1
   forward_cycles: 1                 # cycles; fitted by `wsesim calibrate`, within 1 to 8
   input_queue_wavelets: [6, 6, 4, 4, 2, 2, 2, 2]  # wavelets [SDK]

@@ -24,6 +24,7 @@ fabric:
   filters: 6                        # filters [SDK]
   switch_colors: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 20, 21]  # [SDK]
   switch_changes_both: true         # [SDK, xDSL]
+  several_inputs: false             # [SDK]
 
 pe:
   sram_bytes: 49152                 # bytes [SDK]
@@ -40,6 +41,7 @@ pe:
     convert: 4                      # elements a cycle [SDK]
   microthreads: 8                   # microthreads [SDK]
   microthread_follows_queue: false  # [SDK]
+  fabric_inputs: 1                  # operands [SDK]
   microthread_change_cycles: 1      # cycles; fitted by `wsesim calibrate`, within 0 to 1
   forward_cycles: 8                 # cycles; fitted by `wsesim calibrate`, within 1 to 8
   input_queue_wavelets: [8, 8, 4, 4, 4, 4, 4, 4]  # wavelets [SDK]

@@ -56,7 +56,8 @@ Routing AllGather::forward_routing(int position) const {
   const Route passing{line_.backward(), line_.forward | Ramp};
   if (!takes_turn_[position]) return {{passing}};
   const Route sending{Ramp, echoes_forward(position) ? passing.outputs : line_.forward};
-  if (position == first_owner_) return {.positions = {sending}, .pop = PopMode::OnAdvance};
+  // The first owner has no position to advance to, and so must pop its command regardless.
+  if (position == first_owner_) return {.positions = {sending}, .pop = PopMode::Always};
   return {.positions = {passing, sending}, .ring = true, .pop = PopMode::OnAdvance};
 }
 

@@ -23,6 +23,7 @@ void declare_fabric(Parameters& p, FabricDescription& f) {
              "The colours that have switches. If none is listed, all have.");
   p.flag("switch_changes_both", f.switch_changes_both,
          "Whether one switch position may change both the input and the outputs.");
+  p.flag("several_inputs", f.several_inputs, "Whether a route may take a colour from several inputs.");
 }
 
 void declare_simd(Parameters& p, SimdWidths& simd) {
@@ -52,6 +53,8 @@ void declare_pe(Parameters& p, PeDescription& pe) {
   p.flag(
       "microthread_follows_queue", pe.microthread_follows_queue,
       "Whether an operation must use the microthread numbered as its output queue, or else its input queue.");
+  p.integer("fabric_inputs", pe.fabric_inputs, {1, 2}, "operands",
+            "The most sources of one operation that may come from the fabric.");
   p.integer("microthread_change_cycles", pe.microthread_change_cycles, {0, 1}, "cycles",
             "Lost when the datapath turns from one live microthread to another.");
   p.integer("forward_cycles", pe.forward_cycles, {1, kMaxLatencyCycles}, "cycles",

@@ -24,6 +24,7 @@ struct FabricDescription {
   int filters = 6;
   std::vector<int> switch_colors;  // Empty: every colour has a switch.
   bool switch_changes_both = true;
+  bool several_inputs = true;
 };
 
 // The most elements that one cycle handles, by class of operation.
@@ -47,6 +48,7 @@ struct PeDescription {
   bool microthread_follows_queue = false;
   int microthread_change_cycles = 0;
   int forward_cycles = 1;
+  int fabric_inputs = 2;
   std::vector<int> input_queue_wavelets = std::vector<int>(8, 4);
   std::vector<int> output_queue_wavelets = std::vector<int>(8, 4);
 };

@@ -9,10 +9,6 @@
 
 namespace wsesim::fast {
 
-inline void for_each_color(ColorSet colors, auto&& visit) {
-  for (; colors != 0; colors &= colors - 1) visit(color_number(std::countr_zero(colors)));
-}
-
 class Arbiter {
  public:
   Arbiter() { last_winner_.fill(~Plane()); }

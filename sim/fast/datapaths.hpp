@@ -20,6 +20,7 @@ struct QueueUse {
 struct Thread {
   Plane live;
   Plane stepping;  // Live, with steps left.
+  Plane held;      // See Core::is_held().
   Plane receives;
   Plane sends;
   Plane holder;
@@ -37,6 +38,10 @@ struct Thread {
   int users = 0;
   int forwarders = 0;
   bool has_finished = false;
+  bool is_watched = false;  // In some lane.
+  Plane watched;            // Scalar code must run for each of its steps.
+  Plane irregular;
+  Plane sends_lazily;  // From memory alone.
 
   // An operation that receives, and how many of its inputs it has been given.
   struct Reception {
@@ -45,12 +50,15 @@ struct Thread {
     int wanted = 0;
   };
   std::vector<Reception> receptions;  // By lane, once there is one.
-  std::vector<MessageRef> forwarded;  // Likewise: the messages of those that forward values.
+  std::vector<MessageRef> messages;   // Likewise: those that are computed on demand.
 };
 
-class Datapaths final : public RampListener {
+class Datapaths final : public RampListener, private Hardware {
  public:
   Datapaths(const Program& program, const ResultBuilder& result, TileArea area, Routers& routers);
+  Datapaths(const Datapaths&) = delete;
+  Datapaths& operator=(const Datapaths&) = delete;
+  ~Datapaths();
 
   // These four are defined in datapaths_step.hpp. Step 1 of the rule.
   void begin_cycle(Cycle now);
@@ -69,9 +77,6 @@ class Datapaths final : public RampListener {
   void pause_at(Cycle end);
   // If the PE's main thread is idle, it looks for a task in the next cycle that is stepped.
   void rouse(int lane) { roused_.set_if(lane, idle_.has(lane)); }
-
-  // Drops the inputs of operations that a failed run leaves live.
-  void abandon_messages();
 
   Core& core(int lane) { return cores_[lane]; }
   const CoreGroup& group() const { return group_; }
@@ -98,22 +103,41 @@ class Datapaths final : public RampListener {
   void record_stalls(Cycle now);
   void run_software(Cycle now, Plane due);
   void run_tasks(int lane, Cycle now);
-  ColorSet ready_triggers(int lane);
   void listen(int lane, ColorSet colors);
   void pay(int lane, std::int64_t cycles, Cycle now);
   void start(int lane, const Transfer& transfer);
+  void begin_send(Thread& thread, int lane, const Transfer& transfer);
   Thread& occupy(int thread_id, int lane, std::int64_t steps);
   void complete_finished(int thread_id, Cycle now);
 
   // Defined in datapaths_inputs.cpp.
-  void begin_reception(Thread& thread, int lane, const Transfer& transfer, MessageRef forwarded);
+  void begin_reception(Thread& thread, int lane, const Transfer& transfer);
   void end_receptions(Thread& thread, Channel& channel, const Plane& lanes);
   void take_inputs(Channel& channel, const LaneList& lanes, bool have_finished);
-  void take_inputs(Channel& channel, int lane, bool has_finished);
-  void feed_forwarder(Channel& channel, int lane) override { take_inputs(channel, lane, false); }
+  void take_inputs(Channel& channel, int lane, int steps);
+  void feed_forwarder(Channel& channel, int lane) override { take_inputs(channel, lane, 0); }
   void empty_inboxes(Channel& channel, const Plane& lanes) override {
     take_inputs(channel, LaneList(lanes), false);
   }
+
+  // Defined in datapaths_watched.cpp.
+  Plane take_watched_steps(Thread& thread);
+  Word take_word(Color color, int lane);
+  void compute_up_to(int thread_id, int lane, int steps);
+  void check_flushes();
+  void expect_control() override { group_.carries_control = true; }
+  void tear_down(Color color, int lane) override;
+  int lane_of(Coord at) const { return routers_.area().lane_of(at); }
+  ColorSet ready_inputs(Coord at, ColorSet colors) const override;
+  int in_queue(Coord at, Color color, QueueSide side) const override;
+  void resize_queue(Coord at, Color color, QueueSide side, int depth) override;
+  std::optional<Control> first_control(Coord at, Color color) const override;
+  Routing routing(Coord at, Color color) const override;
+  bool is_within_send(Coord at, Color color) const override;
+  int in_router(Coord at, Color color, Direction input) const override;
+  void rewrite(const Reroute& reroute, bool restart_filter) override;
+  int catch_up(Coord at, int thread) override;
+  void review(Coord at) override;
 
   Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.
   Plane idle_;    // The main thread has nothing to do.
@@ -128,6 +152,7 @@ class Datapaths final : public RampListener {
   int urgent_operations_ = 0;       // Those of high or medium priority.
   int busy_pes_ = 0;                // In the last cycle that was stepped.
   bool any_finished_ = false;
+  bool any_flushing_ = false;
   bool keeps_timeline_ = false;
   bool change_costs_a_cycle_;
   Cycle first_start_;
@@ -139,6 +164,7 @@ class Datapaths final : public RampListener {
   std::vector<Core> cores_;  // By lane. Those beyond the area have no tasks.
   int forward_stages_;
   Routers& routers_;
+  Plane flushing_;
   // Waits that were counted while wavelets settled before a pause, and are taken off again.
   Tally settling_input_waits_;
   Tally settling_output_waits_;

@@ -28,7 +28,7 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
       change_costs_a_cycle_(program.machine().pe.microthread_change_cycles > 0),
       first_start_(result.first_start()),
       counted_until_(first_start_),
-      group_(result.context()),
+      group_(result.context(), this),
       forward_stages_(program.machine().pe.forward_cycles - 1),
       routers_(routers) {
   static const PeImage kNoImage;
@@ -46,6 +46,15 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
       alarms_.push({image.start, lane});
     }
   });
+}
+
+// In a ring of operations that never finished, the messages would keep each other alive.
+Datapaths::~Datapaths() {
+  for (Thread& thread : threads_) {
+    for (const MessageRef& message : thread.messages) {
+      if (message) message->abandon();
+    }
+  }
 }
 
 Plane Datapaths::any_live() const {
@@ -110,7 +119,14 @@ void Datapaths::complete_finished(int thread_id, Cycle now) {
   Thread& thread = threads_[thread_id];
   const LaneList lanes(thread.finished);
   for (const int lane : lanes) prefetch(&core(lane));
-  for (const QueueUse& use : thread.inputs) end_receptions(thread, *use.channel, thread.finished & use.lanes);
+  const Plane regular = thread.is_watched ? thread.finished & ~thread.irregular : thread.finished;
+  for (const QueueUse& use : thread.inputs) end_receptions(thread, *use.channel, regular & use.lanes);
+  if (!thread.messages.empty()) {
+    (thread.finished & thread.sends_lazily).for_each_lane([&](int lane) {
+      std::exchange(thread.messages[lane], {})->compute_up_to(core(lane).transfer(thread_id)->wavelets);
+    });
+    thread.sends_lazily &= ~thread.finished;
+  }
   for (const int lane : lanes) core(lane).prefetch_live();
   for (const int lane : lanes) prefetch(core(lane).transfer(thread_id));
   for (const int lane : lanes) {
@@ -130,13 +146,12 @@ void Datapaths::complete_finished(int thread_id, Cycle now) {
 
 void Datapaths::run_tasks(int lane, Cycle now) {
   Core& software = core(lane);
-  const ColorSet ready = software.triggers() == 0 ? 0 : ready_triggers(lane);
   while (true) {
-    const Request request = software.next(now, ready);
+    const Request request = software.next(now);
     switch (request.kind) {
       case Request::Kind::Pay: return pay(lane, request.cycles, now);
       case Request::Kind::Idle: return listen(lane, request.listens_to);
-      case Request::Kind::Reroute: routers_.reroute(lane, request.reroute, now); break;
+      case Request::Kind::Rest: return alarms_.push({now + request.cycles, lane});
       case Request::Kind::Start:
         start(lane, *request.transfer);
         if (!request.transfer->async) return;
@@ -144,19 +159,18 @@ void Datapaths::run_tasks(int lane, Cycle now) {
   }
 }
 
-ColorSet Datapaths::ready_triggers(int lane) {
+ColorSet Datapaths::ready_inputs(Coord at, ColorSet colors) const {
+  const int lane = lane_of(at);
   ColorSet ready = 0;
-  for (const Channel& channel : routers_.channels()) {
-    if (channel.input_queue.ready().has(lane)) ready |= bit_of(channel.color);
-  }
+  for_each_color(colors, [&](Color color) {
+    if (routers_.channel(color)->input_queue.ready().has(lane)) ready |= bit_of(color);
+  });
   return ready;
 }
 
 void Datapaths::listen(int lane, ColorSet colors) {
   idle_.set(lane);
-  for_each_color(colors, [&](Color color) {
-    if (Channel* channel = routers_.channel(color)) add_use(listening_, channel, lane);
-  });
+  for_each_color(colors, [&](Color color) { add_use(listening_, routers_.channel(color), lane); });
 }
 
 void Datapaths::pay(int lane, std::int64_t cycles, Cycle now) {
@@ -185,29 +199,46 @@ Thread& Datapaths::occupy(int thread_id, int lane, std::int64_t steps) {
 }
 
 void Datapaths::start(int lane, const Transfer& transfer) {
-  Thread& thread = occupy(transfer.thread, lane, transfer.wavelets);
+  Thread& thread = occupy(transfer.thread, lane, transfer.irregular ? 1 : transfer.wavelets);
   if (is_urgent(transfer)) {
     (transfer.async->priority == Priority::High ? thread.high : thread.medium).set(lane);
     ++urgent_operations_;
   }
-  MessageRef message = transfer.output && transfer.has_values ? Message::of(transfer) : MessageRef();
+  if (transfer.output) {
+    thread.sends.set(lane);
+    add_use(thread.outputs, routers_.channel(*transfer.output), lane);
+    if (!transfer.irregular) begin_send(thread, lane, transfer);
+  }
   if (transfer.input) {
     thread.receives.set(lane);
-    add_use(thread.inputs, routers_.channel(*transfer.input), lane);
-    begin_reception(thread, lane, transfer, message.share());
+    for_each_color(transfer.inputs(),
+                   [&](Color color) { add_use(thread.inputs, routers_.channel(color), lane); });
+    if (!transfer.irregular) begin_reception(thread, lane, transfer);
   }
-  if (!transfer.output) return;
-
-  Channel* output = routers_.channel(*transfer.output);
-  thread.sends.set(lane);
-  add_use(thread.outputs, output, lane);
-  if (transfer.input && forward_stages_ > 0) {
+  if (transfer.input && transfer.output && forward_stages_ > 0) {
     ++thread.forwarders;
     thread.stages.resize(forward_stages_);
   }
-  routers_.send(*output, lane,
-                {std::move(message), 0, transfer.wavelets, transfer.control.value_or(Control{}),
-                 transfer.control.has_value(), transfer.advances_switch});
+  if (transfer.is_watched() || core(lane).is_held(transfer.thread)) review(core(lane).at());
+}
+
+// Announces all of a regular transfer's wavelets to the router.
+void Datapaths::begin_send(Thread& thread, int lane, const Transfer& transfer) {
+  Run run{.count = transfer.wavelets,
+          .is_control = transfer.sends_control,
+          .advances_switch = transfer.advances_switch};
+  if (transfer.has_values && transfer.repeats_one_word()) {
+    run.has_word = true;
+    transfer.compute(0, 1, {.out = &run.word});
+  } else if (transfer.has_values) {
+    run.message = Message::of(transfer);
+    if (transfer.input || transfer.is_lazy) {
+      thread.messages.resize(kLanes);
+      thread.messages[lane] = run.message.share();
+      thread.sends_lazily.set_if(lane, !transfer.input);
+    }
+  }
+  routers_.send(*routers_.channel(*transfer.output), lane, std::move(run));
 }
 
 }  // namespace wsesim::fast

@@ -1,6 +1,5 @@
-// Gives the runs in a router's inbox to the operation that receives their colour. An operation owns its
-// destination, so it may be computed early, but until it has finished it can use only values that already
-// exist.
+// Gives the runs in a router's inbox to the operation that receives their colour. One that owns its
+// destination may be computed ahead of its steps, from values that exist already. A lazy one may not.
 #include <algorithm>
 
 #include "sim/diagnosis.hpp"
@@ -8,16 +7,14 @@
 
 namespace wsesim::fast {
 
-void Datapaths::begin_reception(Thread& thread, int lane, const Transfer& transfer, MessageRef forwarded) {
+void Datapaths::begin_reception(Thread& thread, int lane, const Transfer& transfer) {
   Channel& channel = *routers_.channel(*transfer.input);
   thread.receptions.resize(kLanes);
   thread.receptions[lane] = {transfer.has_values ? &transfer : nullptr, 0, transfer.wavelets};
   channel.lanes[lane].receiving_thread = static_cast<std::int8_t>(transfer.thread);
-  if (!forwarded) return;
+  if (!transfer.output || !transfer.has_values) return;
   channel.lanes[lane].forwards = true;
-  thread.forwarded.resize(kLanes);
-  thread.forwarded[lane] = std::move(forwarded);
-  take_inputs(channel, lane, false);
+  take_inputs(channel, lane, 0);
 }
 
 void Datapaths::end_receptions(Thread& thread, Channel& channel, const Plane& lanes) {
@@ -27,17 +24,9 @@ void Datapaths::end_receptions(Thread& thread, Channel& channel, const Plane& la
   for (const int lane : listed) {
     RouterLane& router = channel.lanes[lane];
     if (router.forwards)
-      std::exchange(thread.forwarded[lane], {})->compute_up_to(thread.receptions[lane].wanted);
+      std::exchange(thread.messages[lane], {})->compute_up_to(thread.receptions[lane].wanted);
     router.receiving_thread = -1;
     router.forwards = false;
-  }
-}
-
-void Datapaths::abandon_messages() {
-  for (Thread& thread : threads_) {
-    for (const MessageRef& message : thread.forwarded) {
-      if (message) message->abandon();
-    }
   }
 }
 
@@ -77,11 +66,13 @@ void Datapaths::take_inputs(Channel& channel, const LaneList& lanes, bool have_f
     reception->transfer->prefetch_memory(reception->given, wavelets);
   };
   lanes.pipeline(prefetch_values, [&](int lane) {
-    if (reception_of(lane) != nullptr) take_inputs(channel, lane, have_finished);
+    if (const Thread::Reception* reception = reception_of(lane))
+      take_inputs(channel, lane, have_finished ? reception->wanted : 0);
   });
 }
 
-void Datapaths::take_inputs(Channel& channel, int lane, bool has_finished) {
+// The operation is known to have taken at least `steps` steps.
+void Datapaths::take_inputs(Channel& channel, int lane, int steps) {
   RouterLane& router = channel.lanes[lane];
   Thread& thread = threads_[router.receiving_thread];
   Thread::Reception& reception = thread.receptions[lane];
@@ -91,17 +82,18 @@ void Datapaths::take_inputs(Channel& channel, int lane, bool has_finished) {
     router.inbox.set_valueless(router.inbox.valueless() - count);
     reception.given += count;
   }
-  while (reception.given < reception.wanted && router.inbox.has_runs()) {
+  const bool computes = transfer != nullptr && !router.forwards;
+  const int limit = computes && transfer->is_lazy ? steps : reception.wanted;
+  while (reception.given < limit && router.inbox.has_runs()) {
     const Run& next = routers_.runs()[router.inbox.first()];
-    const int count = std::min(next.count, reception.wanted - reception.given);
-    if (transfer != nullptr && !next.message)
+    const int count = std::min(next.count, limit - reception.given);
+    if (transfer != nullptr && !next.has_values())
       refuse_missing_values(group_.now, core(lane).at(), channel.color);
-    const bool computes = transfer != nullptr && !router.forwards;
-    if (computes && !has_finished && !next.message->has(next.first + count)) return;
+    if (computes && steps < limit && !next.has(count)) return;
 
     Run run = routers_.runs().take(router.inbox, count);
-    if (computes) transfer->compute(reception.given, count, run.message->read(run.first, count));
-    if (router.forwards) thread.forwarded[lane]->feed(std::move(run));
+    if (computes) transfer->compute(reception.given, count, run.read(count));
+    if (router.forwards) thread.messages[lane]->feed(std::move(run));
     reception.given += count;
   }
 }

@@ -16,15 +16,15 @@ constexpr std::uint32_t kMicrothreads = ~(1U << kMainThread);
 inline Plane Datapaths::find_able_threads() {
   Plane lacks_room;
   for_each_thread(threads_, live_threads_, [&](Thread& thread) {
-    Plane has_input = ~thread.receives;
-    for (const QueueUse& use : thread.inputs) has_input |= use.lanes & use.channel->input_queue.ready();
+    Plane lacks_input = thread.held;
+    for (const QueueUse& use : thread.inputs) lacks_input |= use.lanes & ~use.channel->input_queue.ready();
     Plane has_room = ~thread.sends;
     for (const QueueUse& use : thread.outputs) has_room |= use.lanes & use.channel->output_queue.room();
     if (thread.forwarders > 0) {
       thread.way_out = has_room;
       has_room |= thread.receives & ~thread.in_all_stages;
     }
-    thread.able = thread.stepping & has_input & has_room;
+    thread.able = thread.stepping & ~lacks_input & has_room;
     lacks_room |= thread.live & ~(thread.stepping & has_room);
   });
   return lacks_room;
@@ -77,10 +77,14 @@ inline void Datapaths::take_steps(Thread& thread, Plane& changed) {
   const Plane steps = thread.able;
   if (!(steps | thread.in_stages).any()) return;
   Plane emitted = steps;
+  if (thread.is_watched) [[unlikely]] {
+    emitted &= ~take_watched_steps(thread);
+    changed |= steps & thread.watched;
+  }
   if (thread.forwarders > 0) {
     const Plane forwarding = thread.receives & thread.sends;
-    emitted =
-        (steps & ~forwarding) | advance_stages(thread.stages, steps & forwarding, thread.way_out, changed);
+    emitted = (emitted & ~forwarding) |
+              advance_stages(thread.stages, emitted & forwarding, thread.way_out, changed);
     Plane in_some;
     Plane in_all = ~Plane();
     for (const Plane& stage : thread.stages) {
@@ -125,6 +129,7 @@ inline std::int64_t Datapaths::skip_to(Cycle now, ActivityBins& busy) {
 
 inline void Datapaths::begin_cycle(Cycle now) {
   group_.now = now;
+  if (any_flushing_) check_flushes();
   Plane triggered = roused_;
   for (const QueueUse& use : listening_) triggered |= use.lanes & use.channel->input_queue.ready();
   if (any_finished_ || next_alarm() == now || triggered.any()) run_software(now, triggered);

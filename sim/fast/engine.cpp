@@ -63,6 +63,16 @@ class FastSimulation final : public MeshSimulation {
 
   Core& core_for_host(Coord pe) override { return loaded().tile_of(pe).datapaths.core(islands_.lane_of(pe)); }
   void rouse(Coord pe) override { islands_.tile_of(pe).datapaths.rouse(islands_.lane_of(pe)); }
+  void feed(Coord pe, Color color, std::span<const std::uint32_t> words) override {
+    loaded().tile_of(pe).routers.feed(color, islands_.lane_of(pe), words);
+  }
+  void listen(Coord pe, Color color, std::int64_t wavelets) override {
+    loaded().tile_of(pe).routers.listen(color, islands_.lane_of(pe), wavelets);
+  }
+  std::vector<std::uint32_t> take_received(Coord pe, Color color) override {
+    return std::exchange(loaded().tile_of(pe).routers.channel(color)->streams[islands_.lane_of(pe)].received,
+                         {});
+  }
   const Standstill& standstill() override { return loaded(); }
 
   ActivityBins hand_over() override {
@@ -106,7 +116,7 @@ class FastSimulation final : public MeshSimulation {
   void step(std::size_t island, int threads) {
     const TileGrid& tiles = islands_.load(island, builder_, threads);
     const bool reports = options_.on_progress && std::this_thread::get_id() == caller_;
-    Stepped stepped = step_tiles(tiles, now_, halt_, threads, [&](Cycle now) {
+    Stepped stepped = step_tiles(tiles, now_, halt_, threads, options_.epoch_cycles, [&](Cycle now) {
       if (reports && is_time_to_report()) options_.on_progress({now, finished_pes_ + tiles.finished_pes()});
     });
     finished_pes_ += tiles.finished_pes();

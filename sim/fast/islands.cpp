@@ -1,26 +1,6 @@
 #include "sim/fast/islands.hpp"
 
 namespace wsesim::fast {
-namespace {
-
-// Along the axis of `forward`, which is east or south.
-std::vector<bool> crossings(const Fabric& fabric, Direction forward, bool may_cut) {
-  const Mesh mesh = fabric.mesh();
-  std::vector<bool> crossed(forward == East ? mesh.width : mesh.height, !may_cut);
-  for (const Color color : fabric.colors()) {
-    for (int y = 0; y < mesh.height; ++y) {
-      for (Coord at{0, y}; at.x < mesh.width; ++at.x) {
-        const int position = forward == East ? at.x : at.y;
-        const Directions outputs = fabric.outputs(at, color);
-        if (outputs.has(forward)) crossed[position + 1] = true;
-        if (outputs.has(opposite(forward))) crossed[position] = true;
-      }
-    }
-  }
-  return crossed;
-}
-
-}  // namespace
 
 Islands::Parts::Parts(const std::vector<bool>& crossed) {
   constexpr int kPesForAWastedLane =
@@ -36,10 +16,29 @@ Islands::Parts::Parts(const std::vector<bool>& crossed) {
   starts.push_back(end);
 }
 
-Islands::Islands(const Program& program, bool may_cut)
+Islands::Crossings::Crossings(const Fabric& fabric, bool may_cut)
+    : columns(fabric.mesh().width, !may_cut), rows(fabric.mesh().height, !may_cut) {
+  if (!may_cut) return;
+  const Mesh mesh = fabric.mesh();
+  std::vector<Directions> by_column(mesh.width);
+  std::vector<Directions> by_row(mesh.height);
+  for (const Color color : fabric.colors()) {
+    for (int y = 0; y < mesh.height; ++y) {
+      for (int x = 0; x < mesh.width; ++x) {
+        const Directions outputs = fabric.outputs({x, y}, color);
+        by_column[x] |= outputs;
+        by_row[y] |= outputs;
+      }
+    }
+  }
+  for (int x = 1; x < mesh.width; ++x) columns[x] = by_column[x - 1].has(East) || by_column[x].has(West);
+  for (int y = 1; y < mesh.height; ++y) rows[y] = by_row[y - 1].has(South) || by_row[y].has(North);
+}
+
+Islands::Islands(const Program& program, const Crossings& crossings)
     : program_(program),
-      columns_(crossings(program.fabric(), East, may_cut)),
-      rows_(crossings(program.fabric(), South, may_cut)),
+      columns_(crossings.columns),
+      rows_(crossings.rows),
       grids_(Mesh{columns_.count(), rows_.count()}.size()) {}
 
 Area Islands::area(std::size_t island) const {
@@ -61,25 +60,24 @@ void Islands::hand_over(ResultBuilder& result) && {
   }
 }
 
-Route Islands::route(Coord at, Color color) const {
-  const RouterLane& router = tile_of(at).routers.channel(color)->lanes[lane_of(at)];
-  return router.routing->positions[router.position];
+Routing Islands::routing(Coord at, Color color) const {
+  return tile_of(at).routers.routing(color, lane_of(at));
+}
+
+bool Islands::host_listens(Coord at, Color color) const {
+  return tile_of(at).routers.host_listens(color, lane_of(at));
 }
 
 int Islands::in_router(Coord at, Color color, Direction input) const {
-  Channel* channel = tile_of(at).routers.channel(color);
-  const Inlet* inlet = channel != nullptr ? channel->inlet(input) : nullptr;
-  return inlet != nullptr ? inlet->buffer.held(lane_of(at)) : 0;
+  return tile_of(at).routers.in_router(color, lane_of(at), input);
 }
 
 int Islands::in_input_queue(Coord at, Color color) const {
-  const Channel* channel = tile_of(at).routers.channel(color);
-  return channel != nullptr ? channel->input_queue.held(lane_of(at)) : 0;
+  return tile_of(at).routers.in_queue(color, lane_of(at), QueueSide::Input);
 }
 
 int Islands::in_output_queue(Coord at, Color color) const {
-  const Channel* channel = tile_of(at).routers.channel(color);
-  return channel != nullptr ? channel->output_queue.held(lane_of(at)) : 0;
+  return tile_of(at).routers.in_queue(color, lane_of(at), QueueSide::Output);
 }
 
 bool Islands::may_hold_wavelets(Coord at) const {

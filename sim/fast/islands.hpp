@@ -11,7 +11,7 @@ namespace wsesim::fast {
 class Islands final : public Standstill {
  public:
   // Unless `may_cut`, the mesh is one island.
-  Islands(const Program& program, bool may_cut);
+  Islands(const Program& program, bool may_cut) : Islands(program, Crossings(program.fabric(), may_cut)) {}
 
   std::size_t size() const { return grids_.size(); }
   Area area(std::size_t island) const;
@@ -28,22 +28,32 @@ class Islands final : public Standstill {
   }
   void hand_over(ResultBuilder& result) &&;
   const Core& core(Coord at) const override { return tile_of(at).datapaths.core(lane_of(at)); }
-  Route route(Coord at, Color color) const override;
+  Routing routing(Coord at, Color color) const override;
+  bool host_listens(Coord at, Color color) const override;
   int in_router(Coord at, Color color, Direction input) const override;
   int in_input_queue(Coord at, Color color) const override;
   int in_output_queue(Coord at, Color color) const override;
   bool may_hold_wavelets(Coord at) const override;
 
  private:
+  // For each column and each row, whether a route joins it to the one before.
+  struct Crossings {
+    Crossings(const Fabric& fabric, bool may_cut);
+
+    std::vector<bool> columns;
+    std::vector<bool> rows;
+  };
+
   // The cuts along one axis.
   struct Parts {
-    // `crossed` says for each position whether a route joins it to the one before.
     explicit Parts(const std::vector<bool>& crossed);
     int count() const { return static_cast<int>(starts.size()) - 1; }
 
     std::vector<int> starts{0};  // And the end of the last.
     std::vector<int> of_position;
   };
+
+  Islands(const Program& program, const Crossings& crossings);
 
   TileGrid& grid_of(Coord at) const {
     return *grids_[Mesh{columns_.count(), rows_.count()}.index(

@@ -2,15 +2,24 @@
 
 namespace wsesim::fast {
 
+MessageRef Message::allocate(std::size_t words) {
+  return {new (::operator new(sizeof(Message) + words * sizeof(std::uint32_t))) Message,
+          MessageRef::kFullWeight};
+}
+
+MessageRef Message::of(std::span<const std::uint32_t> words) {
+  MessageRef message = allocate(words.size());
+  std::ranges::copy(words, message->words());
+  message->computed_.store(static_cast<int>(words.size()), std::memory_order_relaxed);
+  return message;
+}
+
 MessageRef Message::of(const Transfer& transfer) {
-  const bool repeats = transfer.repeats_one_word();
-  const std::size_t words = repeats ? 1 : transfer.wavelets;
-  auto* message = new (::operator new(sizeof(Message) + words * sizeof(std::uint32_t))) Message;
-  MessageRef reference(message, MessageRef::kFullWeight);
-  message->repeats_ = repeats;
+  const std::size_t words = transfer.wavelets;
+  MessageRef message = allocate(words);
   // A 16-bit value may leave half of its word unwritten.
   if (bytes_of(transfer.operation.type()) == 2) std::fill_n(message->words(), words, 0);
-  if (transfer.input) {
+  if (transfer.input || transfer.is_lazy) {
     message->inputs_ = std::make_unique<Inputs>();
     message->inputs_->transfer = &transfer;
   } else {
@@ -19,7 +28,7 @@ MessageRef Message::of(const Transfer& transfer) {
     transfer.compute(0, static_cast<int>(words), {.out = message->words()});
     message->computed_.store(transfer.wavelets, std::memory_order_relaxed);
   }
-  return reference;
+  return message;
 }
 
 void Message::destroy(Message* message) {
@@ -54,10 +63,15 @@ void Message::compute_up_to(int wavelets) {
 Message::Demand Message::compute_or_demand(int wavelets) {
   const std::scoped_lock lock(inputs_->mutex);
   for (int done = computed_.load(std::memory_order_relaxed); done < wavelets;) {
+    if (!inputs_->transfer->input) {
+      inputs_->transfer->compute(done, wavelets - done, {.out = words() + done});
+      computed_.store(wavelets, std::memory_order_release);
+      break;
+    }
     Run& run = inputs_->runs[inputs_->next];
     const int count = std::min(run.count, wavelets - done);
-    if (!run.message->has(run.first + count)) return {run.message.share(), run.first + count};
-    Wire wire = run.message->wire_at(run.first);
+    if (!run.has(count)) return {run.message.share(), run.first + count};
+    Wire wire = run.read(count);
     wire.out = words() + done;
     inputs_->transfer->compute(done, count, wire);
     run.split_front(count);

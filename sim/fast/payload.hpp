@@ -1,7 +1,7 @@
 // What wavelets carry, kept apart from when they move.
 //
 // Each send makes one Message, which all of its receivers share. Routers pass on Runs: references to a range
-// of a message. A send from memory is computed when it starts. A send that also receives is computed on
+// of a message. A send from memory that it owns is computed when it starts. Any other is computed on
 // demand, over just the range that someone needs, after its own inputs have been.
 #pragma once
 
@@ -47,17 +47,29 @@ class MessageRef {
 
 // Consecutive wavelets of one send.
 struct Run {
-  [[no_unique_address]] MessageRef message;  // Null if the wavelets have no values.
+  [[no_unique_address]] MessageRef message;  // Null if the wavelets have no values, or if they have `word`.
   int first = 0;
   int count = 0;
-  Control control;
+  std::uint32_t word = 0;
+  bool has_word = false;  // Every wavelet carries it.
   bool is_control = false;
   bool advances_switch = false;  // At the sender's router only.
   Direction input = Ramp;        // Where it enters the router that holds it.
 
+  bool has_values() const { return message || has_word; }
+  // Whether the first `wavelets` have been computed.
+  bool has(int wavelets) const;
+  // The values of the first `wavelets`, which must have been sent. They last as long as this does.
+  Wire read(int wavelets) const;
+
   // Removes the first `wavelets` and returns them.
   Run split_front(int wavelets) {
-    Run front{wavelets == count ? std::move(message) : message.share(), first, wavelets};
+    Run front{wavelets == count ? std::move(message) : message.share(),
+              first,
+              wavelets,
+              word,
+              has_word,
+              is_control};
     first += wavelets;
     count -= wavelets;
     return front;
@@ -69,6 +81,7 @@ class Message {
  public:
   // `transfer` must stay alive until every wavelet has been computed.
   static MessageRef of(const Transfer& transfer);
+  static MessageRef of(std::span<const std::uint32_t> words);
 
   // Gives a forwarding operation its next input wavelets.
   void feed(Run run);
@@ -78,14 +91,13 @@ class Message {
   // The payloads of wavelets that have all been sent by now. Any thread may ask.
   Wire read(int first, int count) {
     if (!has(first + count)) compute_up_to(first + count);
-    return wire_at(first);
+    return {words() + first};
   }
   void compute_up_to(int wavelets);
   bool has(int wavelets) const { return computed_.load(std::memory_order_acquire) >= wavelets; }
   void prefetch_words(int first, int count) const {
     constexpr int kMostWords = 512;
-    prefetch(reinterpret_cast<const std::uint32_t*>(this + 1) + first,
-             repeats_ ? 0 : std::min(count, kMostWords));
+    prefetch(reinterpret_cast<const std::uint32_t*>(this + 1) + first, std::min(count, kMostWords));
   }
 
  private:
@@ -95,7 +107,7 @@ class Message {
     MessageRef message;
     int wavelets = 0;
   };
-  // Only an operation that forwards has inputs.
+  // Only a message that is computed on demand has these. One from memory alone has no runs.
   struct Inputs {
     const Transfer* transfer;
     std::mutex mutex;
@@ -103,16 +115,20 @@ class Message {
     std::size_t next = 0;
   };
 
+  static MessageRef allocate(std::size_t words);
   static void destroy(Message* message);
   std::uint32_t* words() { return reinterpret_cast<std::uint32_t*>(this + 1); }
-  Wire wire_at(int wavelet) { return {words() + (repeats_ ? 0 : wavelet), repeats_}; }
   Demand compute_or_demand(int wavelets);
 
   std::unique_ptr<Inputs> inputs_;
   std::atomic<std::int64_t> weight_ = MessageRef::kFullWeight;  // Of all references together.
   std::atomic<int> computed_ = 0;
-  bool repeats_ = false;  // All wavelets are the same, and one is stored.
 };
+
+inline bool Run::has(int wavelets) const { return has_word || message->has(first + wavelets); }
+inline Wire Run::read(int wavelets) const {
+  return has_word ? Wire{&word, true} : message->read(first, wavelets);
+}
 
 inline MessageRef MessageRef::share() {
   if (message_ == nullptr) return {};
@@ -158,6 +174,7 @@ class RunLists {
   // References last until the next append().
   Run& operator[](Node node) { return nodes_[node].run; }
 
+  const Run& operator[](Node node) const { return nodes_[node].run; }
   Node after(Node node) const { return nodes_[node].next; }
 
   // Inlined so that the run is built in place: copying it from the stack would wait for every earlier store.
@@ -181,6 +198,13 @@ class RunLists {
     nodes_[node].next = std::exchange(list.first, node);
   }
 
+  // The list must not be empty.
+  void push_front(List& list, Run&& run) {
+    List front;
+    append(front, std::move(run));
+    nodes_[front.first].next = std::exchange(list.first, front.first);
+  }
+
   void pop_front(List& list) {
     const Node node = std::exchange(list.first, nodes_[list.first].next);
     nodes_[node].run.message = {};
@@ -189,7 +213,7 @@ class RunLists {
 
   [[gnu::always_inline]] void append(Inbox& inbox, Run&& run) {
     const int before = inbox.valueless();
-    if (!run.message && !inbox.has_runs() && run.count < std::numeric_limits<int>::max() - before) {
+    if (!run.has_values() && !inbox.has_runs() && run.count < std::numeric_limits<int>::max() - before) {
       inbox.set_valueless(before + run.count);
       return;
     }

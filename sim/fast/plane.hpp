@@ -105,8 +105,8 @@ class alignas(32) Plane {
   Rows rows_;
 };
 
-inline const std::array<Plane, kPorts> kEdges = [] {
-  std::array<Plane, kPorts> edges;
+inline const std::array<Plane, kDirections> kEdges = [] {
+  std::array<Plane, kDirections> edges;
   for (const Direction side : kLinkDirections) edges[index_of(side)] = Plane().of_neighbor(side, ~Plane());
   return edges;
 }();

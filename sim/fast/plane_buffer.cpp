@@ -4,21 +4,33 @@
 
 namespace wsesim::fast {
 
-PlaneBuffer::PlaneBuffer(int latency, const Depths& depths)
+PlaneBuffer::PlaneBuffer(int latency, const Depths& depths, int most_depth)
     : stages_(static_cast<std::int8_t>(latency - 1)), room_(~Plane()) {
-  const unsigned deepest = std::ranges::max(depths);
+  const unsigned deepest = std::max<unsigned>(std::ranges::max(depths), most_depth);
   digits_ = static_cast<std::int8_t>(std::bit_width(deepest));
-  const bool uniform =
-      std::ranges::all_of(depths, [&](unsigned depth) { return depth == 0 || depth == deepest; });
-  if (uniform && std::has_single_bit(deepest) && stages_ <= 1 && digits_ <= kCommonDigits) {
+  const bool uniform = most_depth == 0 && std::ranges::all_of(depths, [&](unsigned depth) {
+                         return depth == 0 || depth == deepest;
+                       });
+  if (uniform && std::has_single_bit(deepest) && stages_ <= 1 && digits_ > 1 && digits_ <= kCommonDigits) {
     shape_ = static_cast<std::int8_t>(shape_of(stages_, digits_));
     return;
   }
-  any_.resize(stages_ + 2 * digits_);
-  for (int digit = 0; digit < digits_; ++digit) {
-    for (int lane = 0; lane < kLanes; ++lane)
-      any_[stages_ + digits_ + digit].assign(lane, (depths[lane] >> digit & 1) != 0);
-  }
+  any_.resize(stages_ + 2 * digits_ + 1);
+  for (int lane = 0; lane < kLanes; ++lane) set_depth(lane, depths[lane]);
+}
+
+PlaneBuffer PlaneBuffer::endless() {
+  PlaneBuffer buffer;
+  buffer.shape_ = kEndless;
+  buffer.ready_ = ~Plane();
+  return buffer;
+}
+
+void PlaneBuffer::set_depth(int lane, int depth) {
+  for (int digit = 0; digit < digits_; ++digit)
+    any_[stages_ + digits_ + digit].assign(lane, (depth >> digit & 1) != 0);
+  any_.back().assign(lane, depth > 0);
+  room_.assign(lane, depth > 0);
 }
 
 int PlaneBuffer::held(int lane) const {

@@ -35,7 +35,13 @@ class PlaneBuffer {
   using Depths = std::array<std::uint8_t, kLanes>;
 
   PlaneBuffer() = default;
-  PlaneBuffer(int latency, const Depths& depths);
+  // If `most_depth` is given, a lane of depth 0 has no room, and set_depth() may go up to it.
+  PlaneBuffer(int latency, const Depths& depths, int most_depth = 0);
+  // One that always has a wavelet ready.
+  static PlaneBuffer endless();
+
+  // For an empty lane.
+  void set_depth(int lane, int depth);
 
   bool exists() const { return digits_ > 0; }
   const Plane& ready() const { return ready_; }
@@ -52,12 +58,14 @@ class PlaneBuffer {
       case shape_of(1, 2): return update<true>(1, 2, pushed, popped);
       case shape_of(1, 3): return update<true>(1, 3, pushed, popped);
       case shape_of(1, 4): return update<true>(1, 4, pushed, popped);
+      case kEndless: return {};
       default: return update<false>(stages_, digits_, pushed, popped);
     }
   }
 
  private:
   static constexpr int kAnyShape = -1;
+  static constexpr int kEndless = shape_of(0, 1);
   static constexpr int kCommonDigits = 4;
 
   // A count never passes its depth, so it equals it once it has all of the depth's digits.
@@ -87,7 +95,7 @@ class PlaneBuffer {
     Plane blocked = full<IsCommon>(count, digits);
     for (const Plane& stage : pipeline) blocked &= stage;
     ready_ = nonzero;
-    room_ = ~blocked;
+    room_ = IsCommon ? ~blocked : ~blocked & count[2 * digits];
     return changed;
   }
 
@@ -95,7 +103,7 @@ class PlaneBuffer {
   std::int8_t digits_ = 0;
   std::int8_t shape_ = kAnyShape;
   // The stages and then the digits of the count. A common buffer has one depth, a power of two, and at most
-  // one stage. Any other keeps the digits of each lane's depth as well.
+  // one stage. Any other keeps the digits of each lane's depth as well, and then the lanes that have one.
   std::vector<Plane> any_;
   Plane ready_;
   Plane room_;

@@ -31,6 +31,19 @@ class Countdown {
       high_[digit].set_if(lane, (count >> (kLowDigits + digit) & 1) != 0);
   }
 
+  // For a lane whose count is and will be below 16.
+  void restart(int lane, unsigned count) {
+    for (int digit = 0; digit < kLowDigits; ++digit) low_[digit].assign(lane, (count >> digit & 1) != 0);
+  }
+
+  std::int64_t left(int lane) const {
+    std::int64_t count = -(std::int64_t{borrowed_.has(lane)} << kLowDigits);
+    for (int digit = 0; digit < kLowDigits; ++digit) count += std::int64_t{low_[digit].has(lane)} << digit;
+    for (std::size_t digit = 0; digit < high_.size(); ++digit)
+      count += std::int64_t{high_[digit].has(lane)} << (kLowDigits + digit);
+    return count;
+  }
+
   void prefetch_high_digits() const { prefetch(high_.data(), high_.size()); }
 
   Plane tick(const Plane& lanes) {

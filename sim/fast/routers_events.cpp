@@ -10,36 +10,18 @@ void add_to_links(std::array<std::int64_t, kLinks>& counts, Directions links, st
   for (const Direction side : kLinkDirections) counts[index_of(side)] += links.has(side) ? wavelets : 0;
 }
 
+// How many data wavelets a counter treats alike, from the count `counted` on.
+std::uint32_t alike_from(const Filter& filter, std::uint32_t counted) {
+  const bool is_spent =
+      filter.kind == Filter::Kind::Sparse && counted >= filter.period + filter.second_period;
+  if (!filter.counts_data || is_spent) return std::numeric_limits<int>::max();
+  const bool is_second = counted >= filter.period;
+  const std::uint32_t period = is_second ? filter.second_period : filter.period;
+  const std::uint32_t within = is_second ? counted - filter.period : counted;
+  return (within < filter.passes ? std::min(filter.passes, period) : period) - within;
+}
+
 }  // namespace
-
-void Routers::install(Channel& channel, int lane, const Routing* routing) {
-  RouterLane& router = channel.lanes[lane];
-  router.routing = routing;
-  router.position = static_cast<std::uint8_t>(routing->start);
-  if (routing->filter.kind == Filter::Kind::Counter) {
-    channel.filter_counts.resize(kLanes);
-    channel.filter_counts[lane] = routing->filter.start;
-  }
-  select_input(channel, lane);
-}
-
-void Routers::select_input(Channel& channel, int lane) {
-  const RouterLane& router = channel.lanes[lane];
-  const Direction input = router.routing->positions[router.position].input;
-  for (Inlet& inlet : channel.inlets) inlet.selected.assign(lane, inlet.side == input);
-}
-
-void Routers::reroute(int lane, const Reroute& reroute, Cycle now) {
-  Channel& changed = *channel(reroute.color);
-  const RouterLane& router = changed.lanes[lane];
-  const Direction input = router.routing->positions[router.position].input;
-  if (changed.planned.has(lane) || router.within_send || changed.inlet(input)->buffer.held(lane) > 0 ||
-      (input == Ramp && changed.output_queue.held(lane) > 0)) {
-    refuse_undrained_reroute(now, reroute.at, reroute.color);
-  }
-  install(changed, lane, reroute.routing);
-  wake(reroute.color);
-}
 
 void Routers::prefetch_for_planning(const Channel& channel, const Plane& lanes) {
   Plane touched = lanes;
@@ -66,27 +48,28 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
 
 void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   RouterLane& router = channel.lanes[lane];
-  const Route route = router.routing->positions[router.position];
-  runs_.bring_forward(router.arriving, route.input);
+  const Route route = router.route();
+  runs_.bring_forward(router.arriving, channel.is_unusual ? admit_head(channel, lane, now) : route.input);
+  if (channel.is_unusual || runs_[router.arriving.first].is_control) single_out(channel, lane, now);
   Run& first = runs_[router.arriving.first];
   int stretch = first.count;
   const bool delivers = route.outputs.has(Ramp) && filter_stretch(channel, lane, stretch, now);
   channel.stretch.start(lane, stretch);
+  if (route.input == HostPort) channel.streams[lane].unplanned -= stretch;
   for (Outlet& outlet : channel.outlets) {
     outlet.routed.assign(lane, outlet.side == Ramp ? delivers : route.outputs.has(outlet.side));
   }
 
   const bool ends_send = stretch == first.count;
-  Directions unannounced =
-      std::exchange(router.within_send, !ends_send) ? Directions() : route.outputs.without(Ramp);
-  const auto [first_wavelet, count, is_control] = std::tuple(first.first, first.count, first.is_control);
-  const Control control = is_control ? router.routing->passed_on(first.control) : Control{};
+  Directions unannounced = router.within_send ? Directions() : route.outputs.without(Ramp | HostPort);
+  router.within_send = !ends_send;
+  const auto [first_wavelet, count, word, has_word, is_control] =
+      std::tuple(first.first, first.count, first.word, first.has_word, first.is_control);
+  router.command = is_control ? Control::from_word(word).first() : Command::Nothing;
+  router.advances = ends_send && first.advances_switch;
+  if (router.command != Command::Nothing || router.advances) channel.acts_at_end.set(lane);
   MessageRef message = ends_send ? std::move(first.message) : first.split_front(stretch).message;
-  if (ends_send) {
-    router.command = first.advances_switch ? Command::Advance : first.control.first();
-    if (router.command != Command::Nothing) channel.ends_with_command.set(lane);
-    runs_.pop_front(router.arriving);
-  }
+  if (ends_send) runs_.pop_front(router.arriving);
 
   if (!unannounced.empty()) count_passing(router, lane, unannounced, count);
   // The last taker gets this router's reference.
@@ -96,14 +79,64 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
       channel.piled_up.set(lane);
       ++channel.runs_piled_up;
     }
-    runs_.append(router.inbox, {reference(), first_wavelet, stretch});
+    runs_.append(router.inbox, {reference(), first_wavelet, stretch, word, has_word, is_control});
     if (router.forwards) listener_.feed_forwarder(channel, lane);
+    if (is_control) listener_.expect_control();
   }
+  const std::uint32_t passed_on =
+      is_control ? router.routing->passed_on(Control::from_word(word), router.position).word() : word;
   for (const Outlet& outlet : channel.outlets) {
     if (!unannounced.has(outlet.side)) continue;
     unannounced = unannounced.without(outlet.side);
-    announce(channel, lane, outlet.side,
-             {reference(), first_wavelet, count, control, is_control, false, opposite(outlet.side)});
+    announce(
+        channel, lane, outlet.side,
+        {reference(), first_wavelet, count, passed_on, has_word, is_control, false, opposite(outlet.side)});
+  }
+}
+
+// Returns the input of a new head on an unusual channel, and holds the lane to it until the stretch ends.
+Direction Routers::admit_head(Channel& channel, int lane, Cycle now) const {
+  const Route& route = channel.lanes[lane].route();
+  Direction input = route.input;
+  if (!route.other_inputs.empty()) {
+    Directions ready;
+    for (Inlet& inlet : channel.inlets) {
+      inlet.selected.assign(lane, inlet.selected.has(lane) && inlet.buffer.ready().has(lane));
+      if (inlet.selected.has(lane)) ready |= input = inlet.side;
+    }
+    if (ready != Directions(input)) refuse_collision(now, area_.at(lane), channel.color, ready);
+  }
+  if (!channel.loose_ends.empty()) {
+    if (const Directions loose = channel.loose_ends[lane].among(route.outputs); !loose.empty())
+      refuse_loose_end(now, mesh_, area_.at(lane), channel.color, loose);
+  }
+  if (!route.other_inputs.empty() || (route.inputs() | route.outputs).has(HostPort))
+    channel.acts_at_end.set(lane);
+  return input;
+}
+
+// If the head is a send of its own, this makes it a run of its own that holds its word. It gives the host its
+// copy.
+void Routers::single_out(Channel& channel, int lane, Cycle now) {
+  RouterLane& router = channel.lanes[lane];
+  const bool to_host = router.route().outputs.has(HostPort);
+  Run* head = &runs_[router.arriving.first];
+  if (!head->is_control && !to_host && router.route().other_inputs.empty()) return;
+  if (head->count > 1) {
+    Run front = head->split_front(1);
+    front.input = head->input;
+    runs_.push_front(router.arriving, std::move(front));
+    head = &runs_[router.arriving.first];
+  }
+  if (!head->is_control && !to_host) return;
+
+  if (!head->has_values()) refuse_missing_values(now, area_.at(lane), channel.color);
+  head->word = *head->read(1).in;
+  head->has_word = true;
+  head->message = {};
+  if (to_host && !(head->is_control && Control::from_word(head->word).is_hidden())) {
+    channel.streams[lane].received.push_back(head->word);
+    --channel.streams[lane].wanted;
   }
 }
 
@@ -125,20 +158,19 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
   const RouterLane& router = channel.lanes[lane];
   const Filter& filter = router.routing->filter;
   const Run& run = runs_[router.arriving.first];
-  if (filter.kind == Filter::Kind::Counter && (!run.is_control || filter.counts_control)) {
+  bool passes = true;
+  if (filter.is_counter()) {
     std::uint32_t& counted = channel.filter_counts[lane];
-    const bool passes = counted < filter.passes;
-    const std::uint32_t boundary = passes ? std::min(filter.passes, filter.period) : filter.period;
-    stretch = static_cast<int>(std::min<std::uint32_t>(stretch, boundary - counted));
-    counted = (counted + stretch) % filter.period;
-    return passes && !run.is_control;
-  }
-  if (filter.kind == Filter::Kind::Range && !run.is_control) {
-    if (!run.message) refuse_missing_values(now, area_.at(lane), channel.color);
+    passes = filter.passes_at(counted, run.is_control);
+    if (!run.is_control)
+      stretch = static_cast<int>(std::min<std::uint32_t>(stretch, alike_from(filter, counted)));
+    if (filter.counts(run.is_control)) counted = filter.count_after(counted, stretch);
+  } else if (filter.kind == Filter::Kind::Range && !run.is_control) {
+    if (!run.has_values()) refuse_missing_values(now, area_.at(lane), channel.color);
     stretch = 1;
-    return filter.in_range(*run.message->read(run.first, 1).in);
+    passes = filter.in_range(*run.read(1).in);
   }
-  return !run.is_control;
+  return passes && !(run.is_control && Control::from_word(run.word).is_hidden());
 }
 
 [[gnu::always_inline]] inline void Routers::announce(Channel& channel, int lane, Direction side, Run&& run) {
@@ -147,7 +179,7 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
   const int next_lane =
       static_cast<int>(kTile.index({(next.x + kTileSide) % kTileSide, (next.y + kTileSide) % kTileSide}));
   if (kTile.contains(next)) {
-    runs_.append(channel.lanes[next_lane].arriving, std::move(run));
+    arrive(channel, next_lane, std::move(run));
   } else {
     handovers_[index_of(side)].push_back({std::move(run), channel.color, next_lane});
     handover_sides_ |= side;
@@ -157,22 +189,35 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
 void Routers::collect(std::vector<Handover>& handovers) {
   for (const Handover& handover : handovers) prefetch(&channel(handover.color)->lanes[handover.lane]);
   for (Handover& handover : handovers)
-    runs_.append(channel(handover.color)->lanes[handover.lane].arriving, std::move(handover.run));
+    arrive(*channel(handover.color), handover.lane, std::move(handover.run));
 }
 
 std::array<std::int64_t, kLinks> Routers::link_wavelets(int lane) const {
   auto wavelets = link_wavelets_.empty() ? std::array<std::int64_t, kLinks>{} : link_wavelets_[lane];
-  for (const Channel& channel : channels_)
-    add_to_links(wavelets, channel.lanes[lane].passed_to, channel.lanes[lane].passed);
+  for (const Channel& channel : channels_) {
+    const RouterLane& router = channel.lanes[lane];
+    add_to_links(wavelets, router.passed_to, router.passed);
+    if (!channel.planned.has(lane) && !router.within_send) continue;
+    // A send is counted as it begins, and this one stands still before its end.
+    const int unplanned = router.within_send ? runs_[router.arriving.first].count : 0;
+    add_to_links(wavelets, router.route().outputs, -(channel.stretch.left(lane) + unplanned));
+    for (const Outlet& outlet : channel.outlets)
+      add_to_links(wavelets, outlet.side, outlet.taken.has(lane) ? 1 : 0);
+  }
   return wavelets;
 }
 
-void Routers::execute_commands(Channel& channel, const Plane& lanes) {
-  channel.ends_with_command &= ~lanes;
+void Routers::end_stretches(Channel& channel, const Plane& lanes) {
+  channel.acts_at_end &= ~lanes;
   lanes.for_each_lane([&](int lane) {
     RouterLane& router = channel.lanes[lane];
-    router.position =
-        static_cast<std::uint8_t>(router.routing->position_after(router.position, router.command));
+    int position = router.routing->position_after(router.position, router.command);
+    if (router.advances) position = router.routing->position_after(position, Command::Advance);
+    router.position = static_cast<std::uint8_t>(position);
+    if (router.command == Command::Teardown) {
+      router.is_torn_down = true;
+      listener_.tear_down(channel.color, lane);
+    }
     select_input(channel, lane);
   });
 }

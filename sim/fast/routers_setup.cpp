@@ -14,7 +14,7 @@ Port* on_side(std::vector<Port>& ports, Direction side) {
 
 const Plane* room_of(Channel* channel, Direction side) {
   const Inlet* inlet = channel != nullptr ? channel->inlet(side) : nullptr;
-  return inlet != nullptr ? &inlet->buffer.room() : &kNoLanes;
+  return inlet != nullptr ? &inlet->offered_room() : &kNoLanes;
 }
 
 const Plane* grants_of(Channel* channel, Direction side) {
@@ -28,31 +28,32 @@ Inlet* Channel::inlet(Direction side) { return on_side(inlets, side); }
 Outlet* Channel::outlet(Direction side) { return on_side(outlets, side); }
 
 Routers::Routers(const Program& program, TileArea area, RampListener& listener)
-    : area_(area), listener_(listener) {
-  for (const Color color : program.fabric().colors()) add_channel(program, color);
+    : area_(area), mesh_(program.mesh()), listener_(listener) {
+  ColorSet colors = 0;
+  for (const Color color : program.fabric().colors())
+    colors |= bit_of(color) | (program.fabric().has_swaps() ? bit_of(partner_of(color)) : 0);
+  for_each_color(colors, [&](Color color) { add_channel(program, color); });
   channels_.shrink_to_fit();
   for (Channel& channel : channels_) by_color_[index_of(channel.color)] = &channel;
+  for (Channel& channel : channels_) add_crossovers(program.fabric(), channel);
   add_arbiters(program.fabric());
 }
 
 void Routers::add_channel(const Program& program, Color color) {
   const Fabric& fabric = program.fabric();
   const FabricDescription& description = fabric.description();
-  const PeDescription& pe = program.machine().pe;
+  bool is_routed = false;
   Directions inputs;
   Directions outputs;
-  PlaneBuffer::Depths input_depths{};
-  PlaneBuffer::Depths output_depths{};
-  area_.for_each_pe([&](int lane, Coord at) {
+  area_.for_each_pe([&](int /*lane*/, Coord at) {
+    is_routed = is_routed || fabric.routing(at, color) != nullptr;
     inputs |= fabric.inputs(at, color);
     outputs |= fabric.outputs(at, color);
-    const PeImage& image = program.image(at);
-    if (fabric.outputs(at, color).has(Ramp))
-      input_depths[lane] = pe.input_queue_wavelets[image.inputs.queue(color)];
-    if (fabric.inputs(at, color).has(Ramp))
-      output_depths[lane] = pe.output_queue_wavelets[image.outputs.queue(color)];
+    // Partners have an inlet each wherever either is swapped.
+    if (fabric.has_swaps())
+      inputs |= fabric.swapped_inputs(at, color) | fabric.swapped_inputs(at, partner_of(color));
   });
-  if (inputs.empty()) return;
+  if (!is_routed && inputs.empty()) return;
 
   Channel& channel = channels_.emplace_back();
   channel.color = color;
@@ -64,13 +65,62 @@ void Routers::add_channel(const Program& program, Color color) {
     if (inputs.has(side)) with_inlet_[index_of(side)] |= bit_of(color);
     if (outputs.has(side)) channel.outlets.push_back({.side = side});
   }
-  if (outputs.has(Ramp)) channel.input_queue = {description.ramp_cycles, input_depths};
-  if (inputs.has(Ramp)) channel.output_queue = {1, output_depths};
+  if (inputs.has(HostPort)) channel.inlets.push_back({.side = HostPort, .buffer = PlaneBuffer::endless()});
+  if ((inputs | outputs).has(HostPort)) channel.streams.resize(kLanes);
+  add_queues(program, channel, inputs, outputs);
 
   channel.lanes.resize(kLanes);
   area_.for_each_pe([&](int lane, Coord at) {
-    if (const Routing* routing = fabric.routing(at, color)) install(channel, lane, routing);
+    if (const Routing* routing = fabric.routing(at, color)) install(channel, lane, routing, true);
+    if (!fabric.allows_loose_ends() || fabric.loose_ends(at, color).empty()) return;
+    channel.is_unusual = true;
+    channel.loose_ends.resize(kLanes);
+    channel.loose_ends[lane] = fabric.loose_ends(at, color);
   });
+}
+
+void Routers::add_queues(const Program& program, Channel& channel, Directions inputs,
+                         Directions outputs) const {
+  const auto queues = [&](bool is_input, int latency) {
+    const Fabric& fabric = program.fabric();
+    const PeDescription& pe = program.machine().pe;
+    const std::vector<int>& by_queue = is_input ? pe.input_queue_wavelets : pe.output_queue_wavelets;
+    PlaneBuffer::Depths depths{};
+    bool varies = false;
+    area_.for_each_pe([&](int lane, Coord at) {
+      if (!(is_input ? fabric.outputs(at, channel.color) : fabric.inputs(at, channel.color)).has(Ramp))
+        return;
+      const PeImage& image = program.image(at);
+      const int queue = (is_input ? image.inputs : image.outputs).queue(channel.color);
+      if (queue != QueueBindings::kUnbound) depths[lane] = by_queue[queue];
+      varies = varies || queue == QueueBindings::kUnbound || (image.extras && image.extras->may_rebind);
+    });
+    return PlaneBuffer(latency, depths, varies ? std::ranges::max(by_queue) : 0);
+  };
+  if (outputs.has(Ramp)) channel.input_queue = queues(true, program.fabric().description().ramp_cycles);
+  if (inputs.has(Ramp)) channel.output_queue = queues(false, 1);
+}
+
+// Once the channels no longer move.
+void Routers::add_crossovers(const Fabric& fabric, Channel& channel) {
+  if (!fabric.has_swaps()) return;
+  const Color partner = partner_of(channel.color);
+  for (Inlet& inlet : channel.inlets) {
+    Crossover crossover;
+    bool is_needed = false;
+    area_.for_each_pe([&](int lane, Coord at) {
+      const bool is_swapped = fabric.swapped_inputs(at, channel.color).has(inlet.side);
+      (is_swapped ? crossover.hears_partner : crossover.hears_own)
+          .assign(lane, fabric.inputs(at, channel.color).has(inlet.side));
+      is_needed = is_needed || is_swapped || fabric.swapped_inputs(at, partner).has(inlet.side);
+    });
+    if (!is_needed) continue;
+    crossover.partner = this->channel(partner)->inlet(inlet.side);
+    inlet.crossover = std::make_unique<Crossover>(crossover);
+    if (crossover.partner->crossover) inlet.offer_room();
+    channel.is_swapped = true;
+    awake_ = swapped_ |= bit_of(channel.color);
+  }
 }
 
 // An output needs arbitration only if some router has two colours on it.
@@ -110,6 +160,7 @@ void Routers::connect(const std::array<Routers*, kLinks>& neighbors) {
       return next != nullptr ? next->channel(channel.color) : nullptr;
     };
     for (Inlet& inlet : channel.inlets) {
+      if (inlet.side == HostPort) continue;
       const bool is_link = inlet.side != Ramp;
       inlet.granted_here = is_link ? grants_of(&channel, opposite(inlet.side)) : &channel.granted_ramp_up;
       if (is_link) inlet.granted_beyond = grants_of(beyond(inlet.side), opposite(inlet.side));

@@ -59,8 +59,7 @@ inline void Routers::pop_heads(Channel& channel, Plane& changed, Plane& across_e
   const Plane ended = channel.stretch.tick(leaving);
   changed |= ended;
   channel.planned &= ~ended;
-  if (const Plane switching = ended & channel.ends_with_command; switching.any())
-    execute_commands(channel, switching);
+  if (const Plane switching = ended & channel.acts_at_end; switching.any()) end_stretches(channel, switching);
 }
 
 inline Directions Routers::decide(Cycle now, Plane& changed) {
@@ -75,8 +74,13 @@ inline Directions Routers::decide(Cycle now, Plane& changed) {
 // Returns the lanes that have changed.
 inline Plane commit_inlet(Inlet& inlet, Plane& across_edges) {
   const Plane had_room = inlet.buffer.room();
-  const Plane changed =
-      inlet.buffer.commit(inlet.granted_here->of_neighbor(inlet.side, *inlet.granted_beyond), inlet.popped);
+  Plane pushed = inlet.arrivals();
+  const Crossover* crossover = inlet.crossover.get();
+  if (crossover != nullptr) [[unlikely]]
+    pushed = (pushed & crossover->hears_own) | (crossover->partner->arrivals() & crossover->hears_partner);
+  const Plane changed = inlet.buffer.commit(pushed, inlet.popped);
+  if (crossover != nullptr) [[unlikely]]
+    inlet.offer_room();
   across_edges |= (had_room ^ inlet.buffer.room()) & Plane::edge(inlet.side);
   return changed;
 }
@@ -97,7 +101,7 @@ inline void Routers::hear_neighbors(Cycle now, Directions sides) {
 inline Directions Routers::begin_commit(Cycle now, Direction ahead, bool neighbors_acted, Plane& changed) {
   if (neighbors_acted) hear_neighbors(now, East | West | opposite(ahead));
   Plane across_edges;
-  stays_awake_ = with_heads_;
+  stays_awake_ = with_heads_ | swapped_;
   for_each_color(awake_, [&](Color color) {
     Channel& awake = *channel(color);
     Plane in_channel;

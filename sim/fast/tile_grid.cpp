@@ -21,12 +21,6 @@ TileGrid::TileGrid(const Program& program, const ResultBuilder& result, Area are
   }
 }
 
-TileGrid::~TileGrid() {
-  for (const std::unique_ptr<Tile>& tile : tiles_) {
-    if (tile) tile->datapaths.abandon_messages();
-  }
-}
-
 std::size_t TileGrid::finished_pes() const {
   std::size_t finished = 0;
   for (const std::unique_ptr<Tile>& tile : tiles_) finished += tile->datapaths.finished_pes();

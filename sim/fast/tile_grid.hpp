@@ -15,9 +15,6 @@ class TileGrid {
   }
 
   TileGrid(const Program& program, const ResultBuilder& result, Area area, int threads);
-  TileGrid(const TileGrid&) = delete;
-  TileGrid& operator=(const TileGrid&) = delete;
-  ~TileGrid();
 
   Mesh shape() const { return shape_; }
   Tile& operator[](std::size_t index) const { return *tiles_[index]; }

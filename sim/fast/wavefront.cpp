@@ -41,7 +41,8 @@ class Wavefront {
         rows_(tiles, first, halt),
         progress_(shape_.height) {}
 
-  Stepped run(int threads) {
+  Stepped run(int threads, int epoch_cycles) {
+    epoch_cycles_ = epoch_cycles;
 #pragma omp parallel num_threads(threads)
     {
 #pragma omp single
@@ -61,7 +62,7 @@ class Wavefront {
  private:
   void divide(int threads) {
     // A long epoch reuses the cache more, but a thread needs rows to spare to keep ahead of its neighbour.
-    epoch_cycles_ = std::clamp(shape_.height / threads / 2, 4, 16);
+    if (epoch_cycles_ == 0) epoch_cycles_ = std::clamp(shape_.height / threads / 2, 4, 16);
     bands_ = std::vector<Band>(divide_up(threads, 2));
     for (int i = 0; i < threads; ++i) {
       Band& band = bands_[i / 2];
@@ -152,9 +153,9 @@ class Wavefront {
 
 }  // namespace
 
-Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
+Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads, int epoch_cycles,
                    const std::function<void(Cycle)>& between_epochs) {
-  return Wavefront(tiles, first, halt, between_epochs).run(threads);
+  return Wavefront(tiles, first, halt, between_epochs).run(threads, epoch_cycles);
 }
 
 }  // namespace wsesim::fast

@@ -18,8 +18,9 @@ struct Stepped {
   bool was_halted = false;
 };
 
+// An `epoch_cycles` of 0 is chosen to suit the tiles.
 // `between_epochs` is given the next cycle, on the calling thread, while no tile is being stepped.
-Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads,
+Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads, int epoch_cycles,
                    const std::function<void(Cycle)>& between_epochs);
 
 }  // namespace wsesim::fast

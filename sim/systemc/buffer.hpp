@@ -11,7 +11,7 @@ namespace wsesim::systemc {
 struct Wavelet {
   Color color{};
   std::optional<std::uint32_t> word;  // A run without numerics drops floating-point payloads.
-  std::optional<Control> control;
+  bool is_control = false;
   bool ends_send = false;
   bool advances_switch = false;  // That of the sender's own router.
   friend bool operator==(const Wavelet&, const Wavelet&) = default;

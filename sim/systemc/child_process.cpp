@@ -15,7 +15,20 @@
 namespace wsesim::systemc {
 namespace {
 
-enum class Call : std::uint8_t { Open, Write, Read, Activate, Advance, Waits, Finish, Close };
+enum class Call : std::uint8_t {
+  Open,
+  Write,
+  Read,
+  Activate,
+  TakeLog,
+  StreamIn,
+  StreamOut,
+  Streamed,
+  Advance,
+  Waits,
+  Finish,
+  Close
+};
 enum class Answer : std::uint8_t { Progress, Timeline, Value, Error, Deadlock, OutOfMemory, Exception };
 
 using Bytes = std::vector<std::uint8_t>;
@@ -88,6 +101,7 @@ class Server {
  private:
   void answer(Call call) {
     Coord pe;
+    Color color{};
     Buffer buffer;
     int first = 0;
     Bytes bytes;
@@ -106,6 +120,21 @@ class Server {
         socket_.receive_into(pe);
         simulation_->activate(pe, socket_.receive<TaskId>());
         break;
+      case Call::TakeLog:
+        return socket_.send(Answer::Value, copy_of(simulation_->take_log(socket_.receive<Coord>())));
+      case Call::StreamIn:
+        socket_.receive_into(pe, color);
+        simulation_->stream_in(pe, color, socket_.receive<std::vector<std::uint32_t>>());
+        break;
+      case Call::StreamOut:
+        socket_.receive_into(pe, color);
+        simulation_->stream_out(pe, color, socket_.receive<std::int64_t>());
+        break;
+      case Call::Streamed: {
+        socket_.receive_into(pe, color);
+        const StreamState state = simulation_->streamed(pe, color);
+        return socket_.send(Answer::Value, state.unsent, state.received);
+      }
       case Call::Advance: return socket_.send(Answer::Value, simulation_->advance());
       case Call::Waits:
         return socket_.send(Answer::Value, simulation_->waits(socket_.receive<std::optional<Coord>>()));
@@ -162,6 +191,23 @@ class SimulationInChild final : public Simulation {
     copy_into(bytes, ask<Bytes>(Call::Read, pe, buffer, first, bytes.size()));
   }
   void activate(Coord pe, TaskId task) override { call(Call::Activate, pe, task); }
+  std::vector<std::byte> take_log(Coord pe) override {
+    const auto bytes = ask<Bytes>(Call::TakeLog, pe);
+    std::vector<std::byte> log(bytes.size());
+    copy_into(log, bytes);
+    return log;
+  }
+  void stream_in(Coord pe, Color color, std::span<const std::uint32_t> words) override {
+    call(Call::StreamIn, pe, color, std::vector(words.begin(), words.end()));
+  }
+  void stream_out(Coord pe, Color color, std::int64_t wavelets) override {
+    call(Call::StreamOut, pe, color, wavelets);
+  }
+  StreamState streamed(Coord pe, Color color) override {
+    StreamState state;
+    exchange([&] { socket_.receive_into(state.unsent, state.received); }, Call::Streamed, pe, color);
+    return state;
+  }
   Pause advance() override { return ask<Pause>(Call::Advance); }
   std::string waits(std::optional<Coord> from) override { return ask<std::string>(Call::Waits, from); }
   Result finish() override {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "pe/transfer.hpp"
+#include "sim/diagnosis.hpp"
 #include "sim/systemc/buffer.hpp"
 
 namespace wsesim::systemc {
@@ -12,26 +12,30 @@ namespace wsesim::systemc {
 class LiveOperation {
  public:
   // A queue is null if the operation has no such operand.
-  LiveOperation(const Transfer& transfer, WaveletBuffer* input, WaveletBuffer* output, int forward_cycles)
-      : transfer_(&transfer),
-        input_(input),
+  LiveOperation(Core& core, const Transfer& transfer, std::array<WaveletBuffer*, 2> inputs,
+                WaveletBuffer* output, int forward_cycles)
+      : core_(&core),
+        transfer_(&transfer),
+        inputs_(inputs),
         output_(output),
-        stages_(input != nullptr && output != nullptr ? forward_cycles - 1 : 0) {}
+        stages_(inputs[0] != nullptr && output != nullptr ? forward_cycles - 1 : 0) {}
 
   const Transfer& transfer() const { return *transfer_; }
   int steps() const { return steps_; }
-  bool has_steps_left() const { return steps_ < transfer_->wavelets; }
+  bool has_steps_left() const { return has_steps_left_; }
   bool is_finished() const { return !has_steps_left() && std::ranges::all_of(stages_, is_empty); }
 
   bool has_room() const {
     return output_ == nullptr || output_->has_room() || std::ranges::any_of(stages_, is_empty);
   }
   bool is_able(Cycle now) const {
-    return has_steps_left() && (input_ == nullptr || input_->is_ready(now)) && has_room();
+    const auto is_ready = [now](const WaveletBuffer* input) {
+      return input == nullptr || input->is_ready(now);
+    };
+    return has_steps_left() && std::ranges::all_of(inputs_, is_ready) && has_room() &&
+           !core_->is_held(transfer_->thread);
   }
   bool waits_for_output() const { return !has_room() || !has_steps_left(); }
-  // Whether the next step needs a payload that the run has dropped.
-  bool lacks_value() const { return transfer_->has_values && input_ != nullptr && !input_->first().word; }
 
   // Once a cycle, before any step. Returns whether a wavelet moved.
   bool advance_stages(Cycle now) {
@@ -46,17 +50,24 @@ class LiveOperation {
     return moved;
   }
 
-  void step(Cycle now) {
-    const std::uint32_t received = input_ != nullptr ? input_->take().word.value_or(0) : 0;
-    std::uint32_t computed = 0;
-    if (transfer_->has_values) transfer_->compute(steps_, 1, {.in = &received, .out = &computed});
+  // `cycle` is the same moment as `now`, as programs count it.
+  void step(Cycle now, Cycle cycle) {
+    std::array<Word, 2> received;
+    for (std::size_t input = 0; input < inputs_.size() && inputs_[input] != nullptr; ++input) {
+      const Wavelet wavelet = inputs_[input]->take();
+      received[input] = {wavelet.word, wavelet.is_control};
+    }
+    const Step step =
+        transfer_->irregular ? core_->step(transfer_->thread, received, cycle) : compute(received[0], cycle);
     ++steps_;
-    if (output_ == nullptr) return;
+    has_steps_left_ = !step.is_last;
+    if (!step.sent) return;
 
-    Wavelet wavelet{
-        .color = *transfer_->output, .control = transfer_->control, .ends_send = !has_steps_left()};
-    wavelet.advances_switch = wavelet.ends_send && transfer_->advances_switch;
-    if (transfer_->has_values) wavelet.word = computed;
+    const Wavelet wavelet{.color = *transfer_->output,
+                          .word = step.sent->bits,
+                          .is_control = step.sent->is_control,
+                          .ends_send = step.is_last || transfer_->irregular,
+                          .advances_switch = step.is_last && transfer_->advances_switch};
     if (stages_.empty()) {
       output_->put(wavelet, now);
     } else {
@@ -67,11 +78,24 @@ class LiveOperation {
  private:
   static bool is_empty(const std::optional<Wavelet>& stage) { return !stage; }
 
+  // The next step of a regular transfer.
+  Step compute(const Word& received, Cycle cycle) const {
+    Word sent{.is_control = transfer_->sends_control};
+    if (transfer_->has_values) {
+      if (transfer_->input && !received.bits) refuse_missing_values(cycle, core_->at(), *transfer_->input);
+      const std::uint32_t in = received.bits.value_or(0);
+      transfer_->compute(steps_, 1, {.in = &in, .out = &sent.bits.emplace(0)});
+    }
+    return {transfer_->output ? std::optional(sent) : std::nullopt, steps_ + 1 == transfer_->wavelets};
+  }
+
+  Core* core_;
   const Transfer* transfer_;
-  WaveletBuffer* input_;
+  std::array<WaveletBuffer*, 2> inputs_;
   WaveletBuffer* output_;
   std::vector<std::optional<Wavelet>> stages_;
   int steps_ = 0;
+  bool has_steps_left_ = true;
 };
 
 }  // namespace wsesim::systemc

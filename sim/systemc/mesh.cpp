@@ -28,9 +28,10 @@ struct Node {
   Link from_pe;
 };
 
-class Bench : public Standstill {
+class Bench final : public Standstill, public Hardware {
  public:
-  Bench(const Program& program, const RunContext& context) : group_(context), mesh_(program.mesh()) {
+  Bench(const Program& program, const RunContext& context) : group_(context, this), mesh_(program.mesh()) {
+    group_.carries_control = true;
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
       nodes_.push_back(std::make_unique<Node>(program, group_, mesh_.coord(pe)));
     }
@@ -100,7 +101,17 @@ class Bench : public Standstill {
   }
 
   const Core& core(Coord at) const override { return node(at).pe.core(); }
-  Route route(Coord at, Color color) const override { return node(at).router.route(color); }
+  Routing routing(Coord at, Color color) const override {
+    const Router::Lane& lane = node(at).router.lane(color);
+    Routing present = *lane.routing;
+    present.start = lane.position;
+    present.torn_down = lane.is_torn_down;
+    return present;
+  }
+  bool host_listens(Coord at, Color color) const override {
+    const Router::Lane& lane = node(at).router.lane(color);
+    return lane.host_wants > 0 || lane.owed;
+  }
   int in_router(Coord at, Color color, Direction input) const override {
     return node(at).router.held(color, input);
   }
@@ -108,12 +119,35 @@ class Bench : public Standstill {
   int in_output_queue(Coord at, Color color) const override { return node(at).pe.in_output_queue(color); }
   bool may_hold_wavelets(Coord /*at*/) const override { return true; }
 
+  ColorSet ready_inputs(Coord at, ColorSet colors) const override {
+    return node(at).pe.ready_inputs() & colors;
+  }
+  int in_queue(Coord at, Color color, QueueSide side) const override {
+    return side == QueueSide::Input ? in_input_queue(at, color) : in_output_queue(at, color);
+  }
+  void resize_queue(Coord at, Color color, QueueSide side, int depth) override {
+    node(at).pe.resize_queue(color, side, depth);
+  }
+  std::optional<Control> first_control(Coord at, Color color) const override {
+    return node(at).pe.first_control(color);
+  }
+  bool is_within_send(Coord at, Color color) const override {
+    const Router::Lane& lane = node(at).router.lane(color);
+    return lane.owed || lane.is_within_send;
+  }
+  void rewrite(const Reroute& reroute, bool restart_filter) override {
+    node(reroute.at).router.lane(reroute.color).load(*reroute.routing, restart_filter);
+  }
+  // Every step computes its values, and every cycle asks the core afresh.
+  int catch_up(Coord at, int thread) override { return node(at).pe.steps_taken(thread); }
+  void review(Coord /*at*/) override {}
+
  private:
   void connect(Coord at) {
     auto& [router, pe, from_router, from_pe] = node(at);
     router.clock(clock_);
     pe.clock(clock_);
-    pe.routes(router);
+    pe.teardowns(router);
     pe.ramp_up.bind(from_pe);
     router.inputs[index_of(Ramp)].bind(from_pe);
     pe.ramp_down.bind(from_router[index_of(Ramp)]);
@@ -185,6 +219,15 @@ class ClockedSimulation final : public MeshSimulation {
   Pause pause_at(Cycle end) override { return bench_.pause_at(end); }
   Core& core_for_host(Coord pe) override { return bench_.node(pe).pe.core(); }
   void rouse(Coord /*pe*/) override {}  // An idle PE looks for a task in every cycle.
+  void feed(Coord pe, Color color, std::span<const std::uint32_t> words) override {
+    bench_.node(pe).router.feed(color, words, now_ - ClockedModule::cycle());
+  }
+  void listen(Coord pe, Color color, std::int64_t wavelets) override {
+    bench_.node(pe).router.lane(color).host_wants += wavelets;
+  }
+  std::vector<std::uint32_t> take_received(Coord pe, Color color) override {
+    return std::exchange(bench_.node(pe).router.lane(color).for_host, {});
+  }
   const Standstill& standstill() override { return bench_; }
 
   ActivityBins hand_over() override {

@@ -14,7 +14,7 @@ class ProcessingElement : public ClockedModule {
  public:
   Receiver ramp_down;
   Sender ramp_up;
-  sc_core::sc_port<RouteRegisters> routes;
+  sc_core::sc_port<TeardownStatus> teardowns;
 
   // How the last cycle counts.
   struct Status {
@@ -25,17 +25,16 @@ class ProcessingElement : public ClockedModule {
 
   SC_HAS_PROCESS(ProcessingElement);
   ProcessingElement(const sc_core::sc_module_name& name, CoreGroup& group, const PeImage& image, Coord at)
-      : ClockedModule(name), description_(group.machine.pe), core_(group, image, at) {
-    for (int index = 0; index < kMaxColors; ++index) {
-      const Color color = color_number(index);
-      if (const int queue = image.inputs.queue(color); queue != QueueBindings::kUnbound) {
-        input_queues_.try_emplace(color, description_.input_queue_wavelets[queue],
-                                  group.machine.fabric.ramp_cycles);
-      }
-      if (const int queue = image.outputs.queue(color); queue != QueueBindings::kUnbound) {
-        output_queues_.try_emplace(color, description_.output_queue_wavelets[queue], 1);
-      }
-    }
+      : ClockedModule(name),
+        description_(group.machine.pe),
+        ramp_cycles_(group.machine.fabric.ramp_cycles),
+        core_(group, image, at) {
+    for_each_color(image.inputs.colors(), [&](Color color) {
+      resize_queue(color, QueueSide::Input, description_.input_queue_wavelets[image.inputs.queue(color)]);
+    });
+    for_each_color(image.outputs.colors(), [&](Color color) {
+      resize_queue(color, QueueSide::Output, description_.output_queue_wavelets[image.outputs.queue(color)]);
+    });
     SC_METHOD(begin_cycle);
     sensitive << clock.pos();
     dont_initialize();
@@ -55,6 +54,21 @@ class ProcessingElement : public ClockedModule {
   int in_input_queue(Color color) const { return size_of(input_queues_, color); }
   int in_output_queue(Color color) const { return size_of(output_queues_, color); }
 
+  void resize_queue(Color color, QueueSide side, int depth) {
+    Queues& queues = side == QueueSide::Input ? input_queues_ : output_queues_;
+    queues.erase(color);
+    if (depth > 0) queues.try_emplace(color, depth, side == QueueSide::Input ? ramp_cycles_ : 1);
+  }
+  ColorSet ready_inputs() const {
+    ColorSet ready = 0;
+    for (const auto& [color, queue] : input_queues_) ready |= queue.is_ready(now()) ? bit_of(color) : 0;
+    return ready;
+  }
+  std::optional<Control> first_control(Color color) const {
+    const Wavelet& first = input_queues_.at(color).first();
+    return first.is_control ? std::optional(Control::from_word(*first.word)) : std::nullopt;
+  }
+
   // At a pause, takes back the cycles in which wavelets only settled.
   void uncount_waits_from(Cycle end) {
     if (status_.output_wait) counted_.output_wait_cycles -= cycle() - end;
@@ -72,41 +86,46 @@ class ProcessingElement : public ClockedModule {
 
   void begin_cycle() {
     is_active_ = cycle() < core_.image().start && !core_.image().tasks.empty();
-    ColorSet room = 0;
-    ColorSet ready = 0;
     for (const auto& [color, queue] : input_queues_) {
-      if (queue.has_room()) room |= bit_of(color);
-      if (queue.is_ready(now())) ready |= bit_of(color);
       if (queue.is_travelling(now())) is_active_ = true;
     }
+    for_each_color(teardowns->take_teardowns(), [&](Color color) { core_.tear_down(color); });
+    if (core_.is_flushing()) core_.check_flushes();
+    if (cycle() >= core_.image().start) guarded([&] { run_software(); });
+    if (cycle() < rests_until_) is_active_ = true;
+
+    // Software may just have bound a queue.
+    ColorSet room = 0;
+    for (const auto& [color, queue] : input_queues_) room |= queue.has_room() ? bit_of(color) : 0;
     ramp_down.room.write(room);
-    if (cycle() >= core_.image().start) guarded([&] { run_software(ready); });
   }
 
-  void run_software(ColorSet ready) {
+  void run_software() {
     std::erase_if(live_, [&](const auto& entry) {
       const auto& [thread, operation] = entry;
       if (!operation.is_finished()) return false;
       core_.complete(thread, cycle());
       return true;
     });
-    while (debt_cycles_ == 0 && !live_.contains(kMainThread)) {
-      const Request request = core_.next(cycle(), ready);
+    while (debt_cycles_ == 0 && cycle() >= rests_until_ && !live_.contains(kMainThread)) {
+      const Request request = core_.next(cycle());
       switch (request.kind) {
         case Request::Kind::Pay: debt_cycles_ = request.cycles; break;
         case Request::Kind::Start: start(*request.transfer); break;
-        case Request::Kind::Reroute:
-          routes->rewrite(request.reroute, in_output_queue(request.reroute.color) == 0);
-          break;
+        case Request::Kind::Rest: rests_until_ = cycle() + request.cycles; break;
         case Request::Kind::Idle: return;
       }
     }
   }
 
   void start(const Transfer& transfer) {
-    live_.try_emplace(
-        transfer.thread, transfer, transfer.input ? &input_queues_.at(*transfer.input) : nullptr,
-        transfer.output ? &output_queues_.at(*transfer.output) : nullptr, description_.forward_cycles);
+    const auto queue = [](Queues& queues, std::optional<Color> color) {
+      return color ? &queues.at(*color) : nullptr;
+    };
+    const std::optional<Color> second = transfer.irregular ? transfer.irregular->second_input : std::nullopt;
+    live_.try_emplace(transfer.thread, core_, transfer,
+                      std::array{queue(input_queues_, transfer.input), queue(input_queues_, second)},
+                      queue(output_queues_, transfer.output), description_.forward_cycles);
   }
 
   // All decisions come before any wavelet moves, so that each reads the state at the start of the cycle.
@@ -174,8 +193,7 @@ class ProcessingElement : public ClockedModule {
       }
     }
     LiveOperation& operation = live_.at(thread);
-    if (operation.lacks_value()) refuse_missing_values(cycle(), core_.at(), *operation.transfer().input);
-    operation.step(now());
+    operation.step(now(), cycle());
     if (holder_ == thread && !operation.has_steps_left()) holder_.reset();
   }
 
@@ -192,11 +210,13 @@ class ProcessingElement : public ClockedModule {
   }
 
   const PeDescription& description_;
+  int ramp_cycles_;
   Core core_;
   Queues input_queues_;
   Queues output_queues_;
   std::map<int, LiveOperation> live_;  // By thread.
   std::int64_t debt_cycles_ = 0;
+  Cycle rests_until_{};
   std::optional<int> holder_;
   RoundRobin ramp_arbiter_;
   Status status_;

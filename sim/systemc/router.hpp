@@ -9,29 +9,51 @@
 
 namespace wsesim::systemc {
 
-// How a PE reaches the route registers of its router.
-class RouteRegisters : public virtual sc_core::sc_interface {
+// How a PE learns which colours its router has torn down.
+class TeardownStatus : public virtual sc_core::sc_interface {
  public:
-  virtual void rewrite(const Reroute& reroute, bool output_queue_is_empty) = 0;
+  virtual ColorSet take_teardowns() = 0;
 };
 
-class Router : public ClockedModule, public RouteRegisters {
+class Router : public ClockedModule, public TeardownStatus {
  public:
+  // One colour's way through the router.
+  struct Lane {
+    std::array<std::optional<WaveletBuffer>, kDirections> buffers;  // By input.
+    const Routing* routing = nullptr;
+    int position = 0;
+    bool is_torn_down = false;
+    std::uint32_t filter_count = 0;
+    std::optional<Directions> owed;  // With a head: the outputs that have yet to take it.
+    Direction head_input = Ramp;
+    bool is_within_send = false;
+    std::int64_t host_wants = 0;
+    std::vector<std::uint32_t> for_host;
+
+    void load(const Routing& fresh, bool restart_filter) {
+      routing = &fresh;
+      position = fresh.start;
+      is_torn_down = fresh.torn_down;
+      if (restart_filter) filter_count = fresh.filter.start;
+    }
+    Route route() const { return routing->positions[position]; }
+    // It is a send of its own if it is a control wavelet, or its route merges or leads to the host.
+    Wavelet head() const {
+      Wavelet wavelet = buffers[index_of(head_input)]->first();
+      if (wavelet.is_control || !route().other_inputs.empty() || route().outputs.has(HostPort))
+        wavelet.ends_send = true;
+      return wavelet;
+    }
+  };
+
   std::array<Receiver, kPorts> inputs;
   std::array<Sender, kPorts> outputs;
 
   SC_HAS_PROCESS(Router);
-  Router(const sc_core::sc_module_name& name, const Fabric& fabric, Coord at) : ClockedModule(name), at_(at) {
-    const FabricDescription& description = fabric.description();
+  Router(const sc_core::sc_module_name& name, const Fabric& fabric, Coord at)
+      : ClockedModule(name), fabric_(fabric), at_(at) {
     for (const Color color : fabric.colors()) {
-      if (fabric.routing(at, color) == nullptr) continue;
-      Lane& lane = lanes_[color];
-      lane.load(*fabric.routing(at, color));
-      for (const Direction input : kPortDirections) {
-        if (!fabric.inputs(at, color).has(input)) continue;
-        lane.buffers[index_of(input)].emplace(
-            description.buffer_wavelets, input == Ramp ? description.ramp_cycles : description.hop_cycles);
-      }
+      if (fabric.routing(at, color) != nullptr) add_lane(color);
     }
     SC_METHOD(announce_room);
     sensitive << clock.pos();
@@ -44,15 +66,9 @@ class Router : public ClockedModule, public RouteRegisters {
     dont_initialize();
   }
 
-  void rewrite(const Reroute& reroute, bool output_queue_is_empty) override {
-    Lane& lane = lanes_.at(reroute.color);
-    const bool is_drained = lane.source().size() == 0 && !lane.is_within_send &&
-                            (output_queue_is_empty || lane.route().input != Ramp);
-    if (!is_drained) refuse_undrained_reroute(cycle(), at_, reroute.color);
-    lane.load(*reroute.routing);
-  }
+  ColorSet take_teardowns() override { return std::exchange(torn_down_, 0); }
 
-  Route route(Color color) const { return lanes_.at(color).route(); }
+  Lane& lane(Color color) { return lanes_.at(color); }
   int held(Color color, Direction input) const {
     const auto lane = lanes_.find(color);
     if (lane == lanes_.end()) return 0;
@@ -61,69 +77,90 @@ class Router : public ClockedModule, public RouteRegisters {
   }
   std::int64_t sent(Direction output) const { return sent_[index_of(output)]; }
 
- private:
-  // One colour's way through the router.
-  struct Lane {
-    std::array<std::optional<WaveletBuffer>, kPorts> buffers;  // By input.
-    const Routing* routing = nullptr;
-    int position = 0;
-    std::uint32_t filter_count = 0;
-    std::optional<Directions> owed;  // With a head: the outputs that have yet to take it.
-    bool is_within_send = false;
+  // The words are one send, and are ready in `cycles` cycles.
+  void feed(Color color, std::span<const std::uint32_t> words, std::int64_t cycles) {
+    for (const std::uint32_t& word : words)
+      lane(color).buffers[index_of(HostPort)]->put({color, word, false, &word == &words.back()},
+                                                   now() + cycles);
+  }
 
-    void load(const Routing& fresh) {
-      routing = &fresh;
-      position = fresh.start;
-      filter_count = fresh.filter.start;
+ private:
+  void add_lane(Color color) {
+    const FabricDescription& description = fabric_.description();
+    Lane& lane = lanes_[color];
+    lane.load(*fabric_.routing(at_, color), true);
+    if (fabric_.inputs(at_, color).has(HostPort)) lane.buffers[index_of(HostPort)].emplace(0, 0);
+    for (const Direction input : kPortDirections) {
+      if (!fabric_.inputs(at_, color).has(input)) continue;
+      WaveletBuffer& buffer = lane.buffers[index_of(input)].emplace(
+          description.buffer_wavelets, input == Ramp ? description.ramp_cycles : description.hop_cycles);
+      const bool is_swapped = fabric_.swapped_inputs(at_, color).has(input);
+      listeners_[index_of(input)][is_swapped ? partner_of(color) : color].push_back(&buffer);
     }
-    Route route() const { return routing->positions[position]; }
-    WaveletBuffer& source() { return *buffers[index_of(route().input)]; }
-  };
+  }
 
   void announce_room() {
     is_active_ = false;
-    for (const Direction input : kPortDirections) {
+    for (int input = 0; input < kPorts; ++input) {
       ColorSet room = 0;
-      for (const auto& [color, lane] : lanes_) {
-        const std::optional<WaveletBuffer>& buffer = lane.buffers[index_of(input)];
-        if (buffer && buffer->has_room()) room |= bit_of(color);
-        if (buffer && buffer->is_travelling(now())) is_active_ = true;
+      for (const auto& [color, buffers] : listeners_[input]) {
+        if (std::ranges::all_of(buffers, &WaveletBuffer::has_room)) room |= bit_of(color);
+        for (const WaveletBuffer* buffer : buffers) is_active_ = is_active_ || buffer->is_travelling(now());
       }
-      inputs[index_of(input)].room.write(room);
+      inputs[input].room.write(room);
     }
   }
 
   void move_wavelets() {
     guarded([&] {
       for (auto& [color, lane] : lanes_) {
-        if (!lane.owed && lane.source().is_ready(now())) lane.owed = outputs_for_head(lane);
+        if (!lane.owed) find_head(color, lane);
       }
       for (const Direction output : kPortDirections) grant(output);
       for (auto& [color, lane] : lanes_) {
-        if (lane.owed && lane.owed->empty()) release_head(lane);
+        if (lane.owed && lane.owed->empty()) release_head(color, lane);
       }
     });
   }
 
   void accept_arrivals() {
     for (int input = 0; input < kPorts; ++input) {
-      if (const Wavelet* wavelet = inputs[input].arrival()) {
-        lanes_.at(wavelet->color).buffers[input]->put(*wavelet, now());
-      }
+      const Wavelet* wavelet = inputs[input].arrival();
+      if (wavelet == nullptr) continue;
+      for (WaveletBuffer* buffer : listeners_[input].at(wavelet->color)) buffer->put(*wavelet, now());
     }
   }
 
-  Directions outputs_for_head(Lane& lane) const {
-    const Directions routed = lane.route().outputs;
-    const Wavelet& head = lane.source().first();
-    return routed.has(Ramp) && (head.control || !passes_filter(lane, head)) ? routed.without(Ramp) : routed;
+  void find_head(Color color, Lane& lane) const {
+    const Route route = lane.route();
+    if (lane.is_torn_down || (route.outputs.has(HostPort) && lane.host_wants == 0)) return;
+    Directions ready;
+    for (const Direction input : {East, West, South, North, Ramp, HostPort}) {
+      if (!route.inputs().has(input) || !lane.buffers[index_of(input)]->is_ready(now())) continue;
+      ready |= lane.head_input = input;
+    }
+    if (ready.empty()) return;
+    if (ready != Directions(lane.head_input)) refuse_collision(cycle(), at_, color, ready);
+    if (const Directions loose = fabric_.loose_ends(at_, color).among(route.outputs); !loose.empty())
+      refuse_loose_end(cycle(), fabric_.mesh(), at_, color, loose);
+
+    const Wavelet head = lane.head();
+    if (!head.word && (head.is_control || route.outputs.has(HostPort)))
+      refuse_missing_values(cycle(), at_, color);
+    const bool is_hidden = head.is_control && Control::from_word(*head.word).is_hidden();
+    if (route.outputs.has(HostPort) && !is_hidden) {
+      lane.for_host.push_back(*head.word);
+      --lane.host_wants;
+    }
+    const bool delivers = route.outputs.has(Ramp) && !is_hidden && passes_filter(color, lane, head);
+    lane.owed = route.outputs.without(delivers ? HostPort : HostPort | Ramp);
   }
 
-  bool passes_filter(const Lane& lane, const Wavelet& wavelet) const {
+  bool passes_filter(Color color, const Lane& lane, const Wavelet& wavelet) const {
     const Filter& filter = lane.routing->filter;
-    if (filter.kind == Filter::Kind::None) return true;
-    if (filter.kind == Filter::Kind::Counter) return lane.filter_count < filter.passes;
-    if (!wavelet.word) refuse_missing_values(cycle(), at_, wavelet.color);
+    if (filter.is_counter()) return filter.passes_at(lane.filter_count, wavelet.is_control);
+    if (filter.kind == Filter::Kind::None || wavelet.is_control) return true;
+    if (!wavelet.word) refuse_missing_values(cycle(), at_, color);
     return filter.in_range(*wavelet.word);
   }
 
@@ -137,33 +174,44 @@ class Router : public ClockedModule, public RouteRegisters {
     if (!winner) return port.send_nothing();
 
     Lane& lane = lanes_.at(*winner);
-    Wavelet wavelet = lane.source().first();
+    Wavelet wavelet = lane.head();
+    wavelet.color = *winner;
     wavelet.advances_switch = false;
-    if (wavelet.control) wavelet.control = lane.routing->passed_on(*wavelet.control);
+    if (wavelet.is_control && output != Ramp)
+      wavelet.word = lane.routing->passed_on(Control::from_word(*wavelet.word), lane.position).word();
     port.send(wavelet);
     lane.owed = lane.owed->without(output);
     ++sent_[index_of(output)];
     is_active_ = true;
   }
 
-  void release_head(Lane& lane) {
-    const Wavelet head = lane.source().take();
+  void release_head(Color color, Lane& lane) {
+    const Wavelet head = lane.head();
+    lane.buffers[index_of(lane.head_input)]->take();
     lane.owed.reset();
     lane.is_within_send = !head.ends_send;
     is_active_ = true;
 
     const Filter& filter = lane.routing->filter;
-    if (lane.route().outputs.has(Ramp) && (!head.control || filter.counts_control)) {
-      lane.filter_count = lane.filter_count + 1 == filter.period ? 0 : lane.filter_count + 1;
-    }
-    if (head.control) lane.position = lane.routing->position_after(lane.position, head.control->first());
+    if (lane.route().outputs.has(Ramp) && filter.counts(head.is_control))
+      lane.filter_count = filter.count_after(lane.filter_count, 1);
+    const Command command = head.is_control ? Control::from_word(*head.word).first() : Command::Nothing;
+    lane.position = lane.routing->position_after(lane.position, command);
     if (head.advances_switch) lane.position = lane.routing->position_after(lane.position, Command::Advance);
+    if (command == Command::Teardown) {
+      lane.is_torn_down = true;
+      torn_down_ |= bit_of(color);
+    }
   }
 
+  const Fabric& fabric_;
   Coord at_;
   std::map<Color, Lane> lanes_;
+  // By input, and by the colour in which a wavelet arrives there: the buffers that get it.
+  std::array<std::map<Color, std::vector<WaveletBuffer*>>, kPorts> listeners_;
   std::array<RoundRobin, kPorts> arbiters_;
   std::array<std::int64_t, kPorts> sent_{};
+  ColorSet torn_down_ = 0;  // Since the PE last asked.
 };
 
 }  // namespace wsesim::systemc

@@ -24,8 +24,8 @@ struct Flit {
   Wavelet wavelet;
 
   static Flit of(const Wavelet& wavelet) {
-    return {true, wavelet.control.has_value(), static_cast<std::uint8_t>(wavelet.color),
-            wavelet.word.value_or(0), wavelet};
+    return {true, wavelet.is_control, static_cast<std::uint8_t>(wavelet.color), wavelet.word.value_or(0),
+            wavelet};
   }
   friend bool operator==(const Flit&, const Flit&) = default;
 };

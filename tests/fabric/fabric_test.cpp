@@ -17,19 +17,19 @@ void check_refused(const Routing& routing, const std::string& reason,
                             {"PE (0, 0), colour 3", reason});
 }
 
-TEST_CASE("a switch stops at its last position, or goes round in ring mode, and resets to its start") {
+TEST_CASE("a switch stops at its last position, or goes round in ring mode, and resets to position 0") {
   Routing routing{{{West, Ramp}, {Ramp, East}, {West, East}}, 1};
   CHECK(routing.position_after(1, Advance) == 2);
   CHECK(routing.position_after(2, Advance) == 2);
   CHECK(routing.position_after(2, Nothing) == 2);
-  CHECK(routing.position_after(2, Reset) == 1);
+  CHECK(routing.position_after(2, Reset) == 0);
   routing.ring = true;
   CHECK(routing.position_after(2, Advance) == 0);
 }
 
 TEST_CASE("the pop mode decides which command the next router sees") {
   const auto pops = [](PopMode mode, Command first) {
-    return Routing{.pop = mode}.passed_on({first, Advance}) == Control{Advance};
+    return Routing{.positions = {{}, {}}, .pop = mode}.passed_on({first, Advance}, 0) == Control{Advance};
   };
   for (const Command command : {Nothing, Advance, Reset}) {
     CHECK(!pops(PopMode::Never, command));
@@ -38,6 +38,32 @@ TEST_CASE("the pop mode decides which command the next router sees") {
     CHECK(pops(PopMode::OnAdvanceOrNothing, command) == (command != Reset));
   }
   CHECK(Control{Reset}.without_first().first() == Nothing);
+}
+
+TEST_CASE("an advance that does not move the switch is not popped as one") {
+  const Control control{Advance, Reset};
+  for (const PopMode mode : {PopMode::OnAdvance, PopMode::OnAdvanceOrNothing}) {
+    CHECK(Routing{.positions = {{}, {}}, .pop = mode}.passed_on(control, 1) == control);
+    CHECK(Routing{.positions = {{}, {}}, .ring = true, .pop = mode}.passed_on(control, 1) == Control{Reset});
+  }
+}
+
+TEST_CASE("a control wavelet has the bits of the machine's, and one with data keeps it when popped") {
+  CHECK(Control{Teardown}.word() == 0x09df9249);
+  CHECK(Control{Teardown}.without_first().word() == 0x091f9249);
+  CHECK(Control{Nothing, Nothing, Advance, Reset}.word() == (0x091f9249 | 1 << 28 | 2 << 1));
+  const Control single = Control::single(Advance, false, 40, 0xbeef);
+  CHECK(single.without_first() == Control::single(Nothing, false, 40, 0xbeef));
+  CHECK(single.task_id() == 40);
+  CHECK(!single.is_hidden());
+}
+
+TEST_CASE("a sparse counter filters for its two periods, and then passes everything") {
+  const Filter filter{.kind = Filter::Kind::Sparse, .period = 3, .passes = 1, .second_period = 2};
+  std::string passed;
+  for (std::uint32_t count = 0; passed.size() < 8; count = filter.count_after(count, 1))
+    passed += filter.passes_at(count, false) ? 'x' : '.';
+  CHECK(passed == "x..x.xxx");
 }
 
 TEST_CASE("a control wavelet holds eight commands") {

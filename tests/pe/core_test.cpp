@@ -19,7 +19,7 @@ struct Bench {
   std::int64_t first_debt(Task (*body)(Pe&)) {
     image.tasks = {{.name = "task", .factory = body, .starts_active = true}};
     CoreGroup group(context);
-    return Core(group, image, {}).next(Cycle{0}, 0).cycles;
+    return Core(group, image, {}).next(Cycle{0}).cycles;
   }
 };
 
@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(Bench, "an operation like the one before it uses its own opera
   image.tasks = {{.name = "task", .factory = body, .starts_active = true}};
   CoreGroup group(context);
   Core core(group, image, {});
-  core.next(Cycle{0}, 0);
+  core.next(Cycle{0});
   CHECK(std::ranges::equal(core.sram().values<float>(kValues),
                            std::array<float, 8>{21, 21, 2101, 2101, 2, 2, 2, 2}));
 }
@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Bench, "high-priority tasks go first, and then the one defined
     image.tasks.push_back({name, note, *name < 'a' ? Priority::High : Priority::Low, true});
   }
   CoreGroup group(context);
-  CHECK(Core(group, image, {}).next(Cycle{0}, 0).kind == Request::Kind::Idle);
+  CHECK(Core(group, image, {}).next(Cycle{0}).kind == Request::Kind::Idle);
   CHECK(order == "BDac");
 }
 

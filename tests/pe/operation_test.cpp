@@ -147,7 +147,6 @@ TEST_CASE("operands that do not go together are refused") {
   check_refused("needs a length", Move, send(kWire), receive(kWire));
   check_refused("needs floating-point", Divide, kWords, kWords, kWords);
   check_refused("send() is a destination", Move, kSingles, send(kWire));
-  check_refused("at most one fabric input", Add, kSingles, receive(kWire), receive(Color{1}));
   check_refused("both be packed", Move, send(kWire, 2, Type::F16).packed(), receive(kWire, 2, Type::F16));
   check_refused("only 16-bit", Move, send(kWire).packed(), kSingles);
   check_error<ProgramError>([] { kSingles.nested(0, {{}, {}, {}, {}, {}}); }, {"1 to 4 loops, not 5"});

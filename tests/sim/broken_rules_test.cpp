@@ -125,7 +125,9 @@ TEST_CASE("a colour cannot be rerouted before it has drained") {
   SUBCASE("from the sender's queue") {
     const Reroute back = west.allow_reroute(kRed, {{{Ramp, Ramp}}});
     west.start("hasty", [=](Pe& pe) { return send_and_reroute(pe, back, 3); });
-    check_fails(program, {"cycle 3, PE (0, 0): the route of colour 0 is rewritten before it has drained"});
+    check_fails(
+        program,
+        {"cycle 3, PE (0, 0), task 'hasty': the route of colour 0 is rewritten before it has drained"});
   }
   SUBCASE("in a gap within one send") {
     west.route(kBlue, Ramp, Ramp);

@@ -39,8 +39,8 @@ TEST_CASE_FIXTURE(OnePe, "a queue and a colour are each bound once") {
 
 TEST_CASE_FIXTURE(OnePe, "tasks and phases have limits") {
   check_error<ProgramError>([&] { pe.define("task", {}, {Priority::Medium}); }, {"low or high"});
-  for (int task = 0; task < 32; ++task) pe.define("task", {});
-  check_error<FitError>([&] { pe.define("task", {}); }, {"more than 32 tasks"});
+  for (int task = 0; task < 128; ++task) pe.define("task", {});
+  check_error<FitError>([&] { pe.define("task", {}); }, {"more than 128 tasks"});
   for (int phase = 0; phase < 256; ++phase) program.phase(std::to_string(phase));
   check_error<ProgramError>([&] { program.phase("another"); }, {"at most 256 phases"});
 }

@@ -6,6 +6,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -15,18 +16,32 @@
 
 namespace wsesim::testing {
 
-// All that a run gives: a result or an error, and the timeline of the whole mesh.
+// Drives a simulation before it is finished, and writes down what it sees.
+using HostScript = std::function<void(Simulation&, std::string& seen)>;
+
+inline void note_pause(Simulation& simulation, std::string& seen) {
+  const Pause pause = simulation.advance();
+  seen += fmt::format("cycle {}, {} bytes, {} waiting: {}\n", pause.cycles, pause.activity.sram_bytes,
+                      pause.waiting_pes, simulation.waits());
+}
+
+// All that a simulation gives: a result or an error, what its host saw, and the timeline of the whole mesh.
 struct Outcome {
   std::optional<Result> result;
   std::string error;
+  std::string seen;
   Timeline timeline;
 };
 
-inline Outcome outcome_of(Engine engine, const Program& program, EngineOptions options, bool with_timeline) {
+inline Outcome outcome_of(Engine engine, const Program& program, EngineOptions options, bool with_timeline,
+                          const HostScript& host = {}) {
   Outcome outcome{.timeline = {{.size = with_timeline ? program.mesh() : Mesh{0, 0}}, program.mesh()}};
   if (with_timeline) options.timeline = &outcome.timeline;
   try {
-    outcome.result = run_to_end(engine, program, options);
+    program.check();
+    const std::unique_ptr<Simulation> simulation = engine(program, options);
+    if (host) host(*simulation, outcome.seen);
+    outcome.result = simulation->finish();
   } catch (const Error& error) {
     outcome.error = error.what();
   }
@@ -66,6 +81,14 @@ inline std::string difference(const Program& program, const Result& a, const Res
 
 inline std::string difference(const Program& program, const Outcome& a, const Outcome& b) {
   if (a.error != b.error) return fmt::format("the error '{}'; against '{}'", a.error, b.error);
+  if (a.seen != b.seen) {
+    const std::size_t line =
+        a.seen.rfind('\n', std::ranges::mismatch(a.seen, b.seen).in1 - a.seen.begin()) + 1;
+    const auto from_there = [line](const std::string& seen) {
+      return seen.substr(line, seen.find('\n', line) - line);
+    };
+    return fmt::format("the host saw '{}'; against '{}'", from_there(a.seen), from_there(b.seen));
+  }
   if (!a.result || !b.result) return "";
   if (std::string found = difference(program, *a.result, *b.result); !found.empty()) return found;
   for (const Coord at : a.timeline.pes()) {

@@ -118,6 +118,9 @@ TEST_CASE("every key of the machine has an effect") {
   Machine machine = load_preset("wse3");
   for (const ParameterDescription& parameter :
        describe_parameters("machine", [&](Parameters& p) { machine.declare(p); })) {
+    // These two only permit what the probe cannot do on WSE-3. tests/sim/router_features_test.cpp has them.
+    if (parameter.key == "machine.fabric.several_inputs" || parameter.key == "machine.pe.fabric_inputs")
+      continue;
     const std::string assignment = parameter.key + "=" + other_value(parameter);
     CHECK_MESSAGE((outcome(assignment) != baseline), assignment);
   }

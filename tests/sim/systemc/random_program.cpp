@@ -16,10 +16,21 @@ constexpr int kQueues = 8;
 Mesh random_mesh(Dice& dice) {
   const int across = dice.between(kTileSide + 1, 2 * kTileSide + 4);
   const int thin = dice.between(1, 3);
+  // So many rows of tiles that a thread has a whole epoch of them under way at once.
+  if (dice.chance(0.02)) return {1, dice.between(10 * kTileSide, 34 * kTileSide)};
   if (dice.chance(0.4)) return {dice.between(1, 5), dice.between(1, 5)};
   if (dice.chance(0.15)) return {dice.between(17, 20), dice.between(17, 20)};
   if (dice.chance(0.15)) return {1, dice.between(4 * kTileSide + 1, 6 * kTileSide)};  // For several threads.
   return dice.chance(0.4) ? Mesh{across, thin} : Mesh{thin, across};
+}
+
+}  // namespace
+
+Coord random_focus(Dice& dice, Mesh mesh) {
+  const auto on_a_border = [&](int side) {
+    return side > kTileSide ? kTileSide * dice.between(1, (side - 1) / kTileSide) : side / 2;
+  };
+  return {on_a_border(mesh.width), on_a_border(mesh.height)};
 }
 
 Machine random_machine(Dice& dice) {
@@ -50,14 +61,13 @@ Machine random_machine(Dice& dice) {
   return machine;
 }
 
+namespace {
+
 class Generator {
  public:
   Generator(Dice& dice, Program& program) : dice_(dice), program_(program), mesh_(program.mesh()) {
     for (int phase = 0; phase < RandomSoftware::kPhases; ++phase) program.phase(std::to_string(phase));
-    const auto on_a_border = [&](int side) {
-      return side > kTileSide ? kTileSide * dice.between(1, (side - 1) / kTileSide) : side / 2;
-    };
-    focus_ = {on_a_border(mesh_.width), on_a_border(mesh_.height)};
+    focus_ = random_focus(dice, mesh_);
     is_crowded_ = dice.chance(0.35);
     blocking_share_ = is_crowded_ ? 0 : dice.one_of({0.0, 0.2, 0.7});
     add_channels();
@@ -80,7 +90,10 @@ class Generator {
     if (reroutes_) maybe_reroute(index, from, *deliveries);
   }
 
-  void load() {
+  // Returns the main tasks that the host has to activate.
+  std::vector<std::pair<Coord, TaskId>> load() {
+    std::vector<std::pair<Coord, TaskId>> left_to_host;
+    const double share_of_host = dice_.one_of({0.0, 0.1, 0.5});
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
       PeBuilder builder = program_.at(mesh_.coord(pe));
       std::map<Color, std::vector<Reroute>> reroutes;
@@ -89,8 +102,12 @@ class Generator {
         reroutes[channel.color] =
             routes_[index].load(builder, channel.color, channel.input_queue, channel.output_queue);
       }
-      if (software_.contains(pe)) software_.at(pe).load(std::move(reroutes));
+      if (!software_.contains(pe)) continue;
+      const bool by_host = dice_.chance(share_of_host);
+      const TaskId main = software_.at(pe).load(std::move(reroutes), !by_host);
+      if (by_host) left_to_host.emplace_back(mesh_.coord(pe), main);
     }
+    return left_to_host;
   }
 
  private:
@@ -128,6 +145,7 @@ class Generator {
   Coord choose_sender(const RandomRoutes& routes) {
     const std::vector<Coord> senders = routes.senders();
     if (!senders.empty() && dice_.chance(0.7)) return dice_.among(senders);
+    if (mesh_.height > 6 * kTileSide) focus_ = random_focus(dice_, mesh_);
     const int spread = is_crowded_ ? 1 : dice_.chance(0.8) ? 2 : 2 * kTileSide;
     const auto near = [&](int middle, int side) {
       return dice_.between(std::max(0, middle - spread), std::min(side, middle + spread) - 1);
@@ -213,7 +231,13 @@ RandomProgram random_program(std::uint64_t seed) {
   Generator generator(dice, drawn.program);
   for (int messages = dice.between(1, dice.chance(0.2) ? 6 : 70); messages > 0; --messages)
     generator.add_message();
-  generator.load();
+  drawn.host = [tasks = generator.load(), between_pauses = dice.between(1, 4)](Simulation& simulation,
+                                                                               std::string& seen) {
+    for (std::size_t index = 0; index < tasks.size(); ++index) {
+      if (index % between_pauses == 0) note_pause(simulation, seen);
+      simulation.activate(tasks[index].first, tasks[index].second);
+    }
+  };
   return drawn;
 }
 

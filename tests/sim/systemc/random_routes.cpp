@@ -44,6 +44,7 @@ void RandomRoutes::begin_routing(Lane& lane) {
   }
   lane.routings.push_back(routing);
   lane.planned_positions = dice_.chance(style_.switches) ? dice_.between(2, Routing::kMaxPositions) : 1;
+  lane.all_planned.push_back(lane.planned_positions);
   lane.position = 0;
   lane.count = routing.filter.start;
 }
@@ -91,8 +92,10 @@ bool RandomRoutes::visit(Journey& journey, Coord at, Direction input, Message me
   }
   if (std::exchange(message.then_advance, false)) lane.execute(Command::Advance);
   if (message.control) {
+    const Control passed_on =
+        finished(routing, lane.planned_positions).passed_on(*message.control, lane.position);
     lane.execute(message.control->first());
-    message.control = routing.passed_on(*message.control);
+    message.control = passed_on;
   }
   return std::ranges::all_of(kLinkDirections, [&](Direction link) {
     return !outputs.has(link) || visit(journey, neighbor(at, link), opposite(link), message);
@@ -130,14 +133,10 @@ int RandomRoutes::reroute(Coord at) {
   return static_cast<int>(lane.routings.size()) - 2;
 }
 
-// Moves the starting position away from 0 where that changes nothing else.
-Routing RandomRoutes::finished(Routing routing) {
-  std::vector<Route>& positions = routing.positions;
-  if (positions.empty()) positions.push_back({Ramp, {}});
-  if (positions.size() > 1 && routing.ring && machine_.fabric.switch_changes_both) {
-    routing.start = dice_.between(0, static_cast<int>(positions.size()) - 1);
-    std::rotate(positions.begin(), positions.end() - routing.start, positions.end());
-  }
+// A switch that has advanced needs a position to be in, even if no message came to define it.
+Routing RandomRoutes::finished(Routing routing, int planned_positions) {
+  if (routing.positions.empty()) routing.positions.push_back({Ramp, {}});
+  routing.positions.resize(planned_positions, routing.positions.back());
   return routing;
 }
 
@@ -145,7 +144,9 @@ std::vector<Reroute> RandomRoutes::load(PeBuilder& pe, Color color, int input_qu
   const auto found = lanes_.find(machine_.mesh.index(pe.at()));
   if (found == lanes_.end()) return {};
   std::vector<Routing> routings;
-  for (const Routing& routing : found->second.routings) routings.push_back(finished(routing));
+  const Lane& lane = found->second;
+  for (const Routing& routing : lane.routings)
+    routings.push_back(finished(routing, lane.all_planned[routings.size()]));
   if (std::ranges::any_of(routings, [](const Routing& each) { return each.all_outputs().has(Ramp); })) {
     pe.bind_input(color, input_queue);
   }

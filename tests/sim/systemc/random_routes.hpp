@@ -56,6 +56,7 @@ class RandomRoutes {
   struct Lane {
     std::vector<Routing> routings;  // The last is in force.
     int planned_positions = 1;
+    std::vector<int> all_planned;  // By routing.
     int position = 0;
     std::uint32_t count = 0;
     Directions retired_inputs;  // A wavelet that came early on one of these would find it not yet rerouted.
@@ -78,7 +79,7 @@ class RandomRoutes {
   void begin_routing(Lane& lane);
   bool visit(Journey& journey, Coord at, Direction input, Message message);
   Directions choose_outputs(Journey& journey, Coord at, Direction input);
-  Routing finished(Routing routing);
+  static Routing finished(Routing routing, int planned_positions);
 
   Dice& dice_;
   const Machine& machine_;

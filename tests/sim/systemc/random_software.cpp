@@ -243,13 +243,14 @@ void RandomSoftware::reroute(const Channel& channel, int index, int delay_cycles
 }
 
 // Operations that are still live outlast the main task.
-void RandomSoftware::load(std::map<Color, std::vector<Reroute>> reroutes) {
+TaskId RandomSoftware::load(std::map<Color, std::vector<Reroute>> reroutes, bool starts_active) {
   for (const auto& [color, left] : left_in_queue_) receive_now(left.first, left.second);
   for (const TaskId task : side_tasks_)
     actions_.push_back({.kind = Kind::Unblock, .number = static_cast<int>(task)});
   Script script{actions_, std::move(reroutes), pe_.allocate<std::uint32_t>("digest", 1)};
-  pe_.start("main", [script = std::move(script)](Pe& pe) { return play(pe, script); },
-            {dice_.one_of({Priority::Low, Priority::High})});
+  const TaskFactory main = [script = std::move(script)](Pe& pe) { return play(pe, script); };
+  const TaskOptions options{dice_.one_of({Priority::Low, Priority::High})};
+  return starts_active ? pe_.start("main", main, options) : pe_.define("main", main, options);
 }
 
 }  // namespace wsesim::testing

@@ -38,7 +38,8 @@ class RandomSoftware {
   void join_last();
   void reroute(const Channel& channel, int index, int delay_cycles);
 
-  void load(std::map<Color, std::vector<Reroute>> reroutes);
+  // Returns the main task.
+  TaskId load(std::map<Color, std::vector<Reroute>> reroutes, bool starts_active);
 
  private:
   struct Live {
