@@ -10,7 +10,7 @@ install(EXPORT wsesim-targets NAMESPACE wsesim:: DESTINATION ${package_folder})
 install(FILES cmake/wsesim-config.cmake cmake/add_plugin.cmake ${version_file} DESTINATION ${package_folder})
 install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/wsesim PATTERN build EXCLUDE PATTERN *.h5 EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/wsesim)
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/wsesim)
+install(FILES LICENSE README.md cmake/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/wsesim)
 
 # A project that fetches wsesim makes its own packages.
 if(NOT is_top_level)
@@ -20,7 +20,7 @@ endif()
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME wsesim-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CPACK_PACKAGE_CONTACT "The wsesim developers")
+set(CPACK_PACKAGE_CONTACT "wsesim <maintainers@users.noreply.wsesim.example>")
 set(CPACK_PACKAGE_DESCRIPTION
     "It follows every wavelet on a mesh like the Cerebras WSE, and verifies the result.\nKernels and placements can be added as plug-ins.")
 set(CPACK_STRIP_FILES ON)

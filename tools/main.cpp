@@ -6,6 +6,7 @@
 #include "sim/core/text.hpp"
 #include "sim/run/output/result_file.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/memory_limit.hpp"
 
 namespace wsesim {
 namespace {
@@ -69,6 +70,7 @@ ExitCode dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then reported like a full disk.
+  wsesim::prepare_for_memory_limit();
   try {
     const wsesim::ExitCode code = wsesim::dispatch(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -3,6 +3,7 @@
 #include "kernels/gnn/mappings/bands/planner.hpp"
 #include "kernels/gnn/model/layer_reference.hpp"
 #include "kernels/gnn/windows.hpp"
+#include "kernels/placement/graph_report.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -21,6 +22,7 @@ class ModelWindows final : public Windows {
     if (!batch_.is_forest) {
       const auto cost = PlacementCost::at_source(edge_overhead_cycles(keys_.edge_loop, machine_.costs), 1);
       placement_ = place(model_.work.graph, {1, machine_.mesh.height}, keys_.placement, cost, settings_.seed);
+      report_export(model_.work.graph, placement_, report);
     }
     choose_windows();
     Program program = build(0, report);

@@ -1,1 +1,1 @@
-wsesim_room(graph USES formats PRIVATE OpenMP::OpenMP_CXX)
+wsesim_room(graph USES formats run PRIVATE OpenMP::OpenMP_CXX)

@@ -26,6 +26,7 @@ constexpr std::array kFormats{
     Format{"ogb", "an OGB folder with one type of edge", looks_like_ogb, read_ogb},
     Format{"npy", "an edge_index in .npy", looks_like_edge_index, read_edge_index},
     Format{"npz", "a SciPy matrix or an edge_index in .npz", looks_like_npz, read_npz_graph},
+    Format{"result", "a run's HDF5 file with output.graph", looks_like_result, read_result_graph},
     Format{"mtx", "Matrix Market", looks_like_matrix_market, read_matrix_market},
     Format{"metis", "METIS", looks_like_metis, read_metis},
     Format{"edges", "a list with two ids on each line", [](const FileLook&) { return false; },

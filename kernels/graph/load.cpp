@@ -9,6 +9,7 @@
 #include "kernels/graph/csr.hpp"
 #include "kernels/graph/graph_file.hpp"
 #include "kernels/graph/limits.hpp"
+#include "sim/core/current_step.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -186,6 +187,7 @@ LoadedGraph load_graph(const GraphConfig& config, int features, SelfLoops usual_
         "kernel.graph.self_loops: gcn would be ignored, since there is no gcn layer. add puts loops in the "
         "graph");
   }
+  const CurrentStep loading(config.generated ? "generating the graph" : "reading the graph");
   LoadedGraph loaded;
   Graph& graph = loaded.graph;
   const auto record = [&](const char* name) {

@@ -36,6 +36,9 @@ GraphFile read_npz_graph(const std::string& path);
 bool looks_like_matrix_market(const FileLook& look);
 GraphFile read_matrix_market(const std::string& path);
 
+bool looks_like_result(const FileLook& look);
+GraphFile read_result_graph(const std::string& path);
+
 bool looks_like_metis(const FileLook& look);
 GraphFile read_metis(const std::string& path);
 

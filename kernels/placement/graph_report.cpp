@@ -85,6 +85,18 @@ void report_placement(const Graph& graph, const Placement& placement, const std:
                              "PEs",
                              {{"vertex", graph.vertices}, {"axis", 2, {"x", "y"}}},
                              std::move(positions)});
+  report_export(graph, placement, report);
+}
+
+// The vertices go by the ids of the graph's own file, and the file strategy reads them back exactly.
+void report_export(const Graph& graph, const Placement& placement, Report& report) {
+  if (!placement.is_exported) return;
+  std::string text = "vertex,x,y\n";
+  for (std::uint32_t vertex = 0; vertex < graph.vertices; ++vertex) {
+    const Coord at = placement.at(vertex);
+    text += fmt::format("{},{},{}\n", graph.original_id(vertex), at.x, at.y);
+  }
+  report.files.push_back({"placement.export", std::move(text)});
 }
 
 void store_graph(const Graph& graph, Report& report) {

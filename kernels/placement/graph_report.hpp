@@ -17,6 +17,8 @@ void report_graph(const LoadedGraph& loaded, Report& report);
 // `entries` holds how many each PE of `mesh` works on.
 void report_placement(const Graph& graph, const Placement& placement, const std::string& strategy, Mesh mesh,
                       std::vector<std::int64_t> entries, Report& report);
+// The file of placement.export, if that is set. report_placement() adds it too.
+void report_export(const Graph& graph, const Placement& placement, Report& report);
 // The datasets of output.graph.
 void store_graph(const Graph& graph, Report& report);
 

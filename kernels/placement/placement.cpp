@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernels/placement/strategies/strategies.hpp"
+#include "sim/core/current_step.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -58,19 +59,18 @@ void PlacementConfig::declare(Parameters& p, const AddedPlacements& added) {
     p.optional_integer("seed", seed, {0, std::numeric_limits<std::int64_t>::max()}, "",
                        "The strategy's own seed. Without it, run.seed is used.");
   });
-  p.path("export", export_file, "Also write the placement here, as a CSV of vertex,x,y.");
+  p.path("export", export_file, "A run that succeeds writes the placement here, as a CSV of vertex,x,y.");
 }
 
 bool PlacementConfig::refines() const { return strategy_named(strategy, *this)->refines(); }
 
 Placement place(const Graph& graph, Mesh units, const PlacementConfig& config, const PlacementCost& cost,
                 std::uint64_t run_seed) {
+  const CurrentStep step("placing the vertices");
   PlacementProblem problem{graph, units, cost,
                            config.seed ? static_cast<std::uint64_t>(*config.seed) : run_seed};
   if (config.refines()) problem.start = place_with(config.start, config, problem);
-  Placement placement{units, place_with(config.strategy, config, problem)};
-  if (!config.export_file.empty()) export_placement(config.export_file, graph, placement);
-  return placement;
+  return {units, place_with(config.strategy, config, problem), !config.export_file.empty()};
 }
 
 }  // namespace wsesim

@@ -14,6 +14,7 @@ namespace wsesim {
 struct Placement {
   Mesh units;
   VertexPes pe;
+  bool is_exported = false;  // Whether placement.export names a file for it.
 
   Coord at(std::uint32_t vertex) const { return units.coord(pe[vertex]); }
 };
@@ -35,12 +36,7 @@ struct PlacementConfig {
 };
 
 // `units` is the mesh, or Mesh{1, height} to place on its rows. `run_seed` stands in for an unset seed.
-// The placement is also written to config.export_file, if that is set.
 Placement place(const Graph& graph, Mesh units, const PlacementConfig& config, const PlacementCost& cost,
                 std::uint64_t run_seed);
-
-// Writes a CSV of vertex,x,y that the file strategy reads back exactly. A failure leaves an earlier file
-// intact.
-void export_placement(const std::string& path, const Graph& graph, const Placement& placement);
 
 }  // namespace wsesim

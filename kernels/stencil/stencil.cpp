@@ -5,6 +5,7 @@
 #include "kernels/stencil/reference/reference.hpp"
 #include "kernels/stencil/reporting.hpp"
 #include "kernels/stencil/schedule/schedule.hpp"
+#include "sim/core/current_step.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -154,6 +155,7 @@ class StencilKernel final : public Kernel {
   // Returns how many steps are verified. The bound of a whole run grows with each step, until it may allow
   // anything. So the last step is also checked alone, from the time level that the PEs still hold.
   int verify(const Result& result, Report& report) const {
+    const CurrentStep step("verifying");
     constexpr double kMostDrift = 0.05;
     const Workload& placed = schedule_->plan().work;
     const int steps = counter_->simulated_steps();

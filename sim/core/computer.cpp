@@ -29,6 +29,15 @@ std::int64_t peak_bytes_of(int who) {
   return std::int64_t{usage.ru_maxrss} * 1024;
 }
 
+// getrusage() would include what the process held before it became wsesim, such as a copy of Python.
+std::int64_t own_peak_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (std::int64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
+  }
+  return peak_bytes_of(RUSAGE_SELF);
+}
+
 // A script that builds the command and then becomes it hands on the figures of its compilers.
 const std::int64_t kPeakOfInheritedChildren = peak_bytes_of(RUSAGE_CHILDREN);
 
@@ -143,14 +152,17 @@ std::int64_t control_group_memory_bytes(const std::string& list, const std::stri
 // A child counts, since an engine may run in one.
 std::int64_t peak_memory_bytes() {
   const std::int64_t children = peak_bytes_of(RUSAGE_CHILDREN);
-  return std::max(peak_bytes_of(RUSAGE_SELF), children > kPeakOfInheritedChildren ? children : 0);
+  return std::max(own_peak_bytes(), children > kPeakOfInheritedChildren ? children : 0);
 }
 
 void require_memory(std::int64_t bytes, std::string_view purpose) {
-  const Grant grant = memory_grant();
-  if (bytes <= grant.bytes) return;
-  throw EnvironmentError("{} needs at least {} of memory, and this computer grants {}", purpose,
-                         size_text(bytes), with_advice(grant.text()));
+  if (bytes > granted_memory_bytes())
+    throw EnvironmentError("{}", short_of_memory_message(fmt::format("{} needs at least", purpose), bytes));
+}
+
+std::string short_of_memory_message(std::string_view opening, std::int64_t bytes) {
+  return with_advice(fmt::format("{} {} of memory, and this computer grants {}", opening, size_text(bytes),
+                                 memory_grant().text()));
 }
 
 std::string out_of_memory_message() {

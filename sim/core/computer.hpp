@@ -23,7 +23,9 @@ std::int64_t peak_memory_bytes();
 // kill the process later, with no message.
 void require_memory(std::int64_t bytes, std::string_view purpose);
 
-// What a failed allocation is reported as: the limit, what sets it, and the advice last given below.
+// These give the limit, what sets it, and the advice last given below. The first goes on from `opening`, such
+// as "this run may need", and the second is for a failed allocation.
+std::string short_of_memory_message(std::string_view opening, std::int64_t bytes);
 std::string out_of_memory_message();
 void set_memory_advice(std::string advice);
 

@@ -2,11 +2,10 @@
 
 #include <omp.h>
 
-#include <filesystem>
-
+#include "sim/core/computer.hpp"
 #include "sim/core/error.hpp"
+#include "sim/run/config/memory_advice.hpp"
 #include "sim/run/config/yaml.hpp"
-#include "sim/run/output/file_kinds.hpp"
 
 namespace wsesim {
 namespace {
@@ -47,8 +46,11 @@ struct Run::Recorder {
     return engine.open(program, own, !aside);
   }
 
-  void save(const Program& loaded) {
-    if (recorded == &loaded) write_file(wanted.file, timeline_kind(), to_chrome_trace(*timeline, loaded));
+  void save(Host& host, bool has_failed) {
+    if (recorded == &host.program()) {
+      const Cycle end = has_failed ? Cycle{} : host.result().first_start + host.result().cycles;
+      save_timeline(wanted.file, *timeline, host.program(), end, host.report());
+    }
     engine.save();
   }
 };
@@ -68,17 +70,14 @@ void Run::load() {
   if (is_loaded_) return;
   const ThreadLimit limit(config_.threads);
   Report& report = host_.report();
+  set_memory_advice(memory_advice(config_));
+  config_.stored.require_unchanged(config_.files);
   config_.plugins.add_to(report);
   host_.load(config_.kernel->load(config_.settings, report));
   config_.settings.machine.mesh = program().mesh();  // A CSL layout sets its own.
   config_.timeline.check_within(program().mesh(), "output.timeline");
   is_loaded_ = true;
-  for (const auto& [key, path] : config_.files.read) {
-    if (config_.plugins.files().contains(key)) continue;  // Its hash is that of when it was opened.
-    // A pipe has been used up by now.
-    if (std::filesystem::is_regular_file(path) || std::filesystem::is_directory(path))
-      report.add("input_hash." + key, hash_of_contents(path), "", "A fingerprint of this input's bytes.");
-  }
+  config_.stored.take(config_.files, config_.preset, report);
   resolved_config_ = store_config(config_);
   for (const Figure& choice : report.chosen)
     apply_override(resolved_config_, choice.key + "=" + text_of(choice));
@@ -94,10 +93,10 @@ void Run::simulate(std::function<void(const Progress&)> on_progress) {
     host_.require_finished();
   } catch (const Error& error) {
     if (error.code() == ExitCode::Program)
-      recorder_->save(program());  // That is when a recording is needed most.
+      recorder_->save(host_, true);  // That is when a recording is needed most.
     throw;
   }
-  recorder_->save(program());
+  recorder_->save(host_, false);
   for (const auto& extension : config_.extensions) extension->conclude(*this, host_.report());
 }
 

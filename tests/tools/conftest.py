@@ -15,6 +15,11 @@ class Command:
         assert done.returncode == code, done.stderr
         return done
 
+    def require_systemc(self):
+        config = "{kernel: {type: traffic, wavelets: 1}, machine: {mesh: [2, 1]}, run: {engine: systemc}}"
+        if "SystemC" in subprocess.run([self.path, "run", "-"], input=config, capture_output=True, text=True).stderr:
+            pytest.skip("built without SystemC")
+
 
 @pytest.fixture(scope="session")
 def wsesim():

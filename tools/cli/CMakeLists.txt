@@ -8,5 +8,6 @@ wsesim_room(cli USES
   systemc
   sweep
   validation
+  PRIVATE OpenMP::OpenMP_CXX
 )
 wsesim_embed(wsesim_cli embedded_example ${PROJECT_SOURCE_DIR}/configs/example.yaml)

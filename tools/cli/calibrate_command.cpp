@@ -3,6 +3,7 @@
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/files.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/live_progress.hpp"
 #include "validation/calibrate.hpp"
 #include "validation/errors.hpp"
 #include "validation/table.hpp"
@@ -48,7 +49,7 @@ class CalibrateCommand final : public Subcommand {
     std::vector<Figure> figures;
     for (const std::string& preset : presets) {
       const std::string file = file_of(preset);
-      const Calibration calibration = calibrate(cases, preset);
+      const Calibration calibration = with_progress("fitting", [&] { return calibrate(cases, preset); });
       if (!folder_.empty()) write_file(file, preset_kind(), with_fitted_values(read_file(file), calibration));
       for (const FittedValue& fitted : calibration.values)
         figures.push_back({preset + "." + fitted.key, fitted.value});

@@ -2,6 +2,7 @@
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/summary.hpp"
 #include "tools/cli/config_arguments.hpp"
+#include "tools/cli/run_steps.hpp"
 
 namespace wsesim {
 namespace {
@@ -15,8 +16,9 @@ class CheckCommand final : public Subcommand {
 
   ExitCode run() override {
     Run run(config_.load(), builtin_registry());
-    run.load();
-    print_warnings(run.report().warnings);
+    load_with_progress(run);
+    if (run.config().files.written.contains("placement.export"))
+      print_warnings({"check writes no file. `wsesim run` writes placement.export"});
     fmt::print("{}", json_ ? to_json(check_figures(run)) : to_text(check_summary(run)));
     return ExitCode::Done;
   }

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMostListed = 20;
 
 void print_some(const std::vector<std::string>& lines) {
-  for (std::size_t i = 0; i < lines.size() && i < kMostListed; ++i) fmt::print("  {}\n", lines[i]);
+  for (std::size_t i = 0; i < lines.size() && i < kMostListed; ++i) fmt::print("  {}\n", printable(lines[i]));
   if (lines.size() > kMostListed) fmt::print("  and {} more, in the table\n", lines.size() - kMostListed);
 }
 

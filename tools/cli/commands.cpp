@@ -12,6 +12,7 @@ std::unique_ptr<Subcommand> make_describe_command();
 std::unique_ptr<Subcommand> make_gpu_export_command();
 std::unique_ptr<Subcommand> make_gpu_fit_command();
 std::unique_ptr<Subcommand> make_graph_command();
+std::unique_ptr<Subcommand> make_repeat_command();
 std::unique_ptr<Subcommand> make_run_command();
 std::unique_ptr<Subcommand> make_sweep_command();
 std::unique_ptr<Subcommand> make_validate_command();
@@ -20,6 +21,7 @@ std::vector<CommandType> commands() {
   std::vector<CommandType> all;
   all.push_back({"run", "Simulate a config, or a built-in example", make_run_command()});
   all.push_back({"check", "Place and load only: does it fit, and how even is it", make_check_command()});
+  all.push_back({"repeat", "Run a stored run again, and compare the cycles", make_repeat_command()});
   all.push_back({"graph", "Show what a graph file holds, as read", make_graph_command()});
   all.push_back({"sweep", "Run many configs, here or as a cluster's array job", make_sweep_command()});
   all.push_back({"collect", "Gather a sweep into results.csv and results.h5", make_collect_command()});

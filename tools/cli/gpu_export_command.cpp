@@ -2,6 +2,7 @@
 #include "sim/core/text.hpp"
 #include "sim/run/output/files.hpp"
 #include "tools/cli/config_arguments.hpp"
+#include "tools/cli/live_progress.hpp"
 #include "validation/gpu/kernel_work.hpp"
 
 namespace wsesim {
@@ -16,11 +17,13 @@ class GpuExportCommand final : public Subcommand {
   }
 
   ExitCode run() override {
-    const RunConfig config = read_config(config_.load(), builtin_registry());
+    RunConfig config = read_config(config_.load(), builtin_registry());
+    config.stored.require_unchanged(config.files);
     config.files.protect_inputs("-o", output_);
     const FileKind kind = kind_starting_with("a GPU workload", "wsesim-workload-");
     check_writable(output_, kind);
-    const gpu::Export workload = gpu::export_workload(config);
+    const gpu::Export workload =
+        with_progress("loading the workload", [&] { return gpu::export_workload(config); });
     write_file(output_, kind, workload.text);
     fmt::print("{}  {}\n", workload.hash, printable(output_));
     return ExitCode::Done;

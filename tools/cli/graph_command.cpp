@@ -4,6 +4,7 @@
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/summary.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/live_progress.hpp"
 
 namespace wsesim {
 namespace {
@@ -95,11 +96,12 @@ class GraphCommand final : public Subcommand {
   }
 
   ExitCode run() override {
-    const GraphFile file = read_graph_file(path_, format_);
-    const GraphFacts facts = facts_of(file);
+    const GraphFile file =
+        with_progress("reading the graph", [&] { return read_graph_file(path_, format_); });
+    const GraphFacts facts = with_progress("counting", [&] { return facts_of(file); });
     print_warnings(file.warnings);
     if (json_) {
-      for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", note);
+      for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", printable(note));
     }
     fmt::print("{}", json_ ? to_json(graph_figures(file, facts)) : to_text(graph_summary(file, facts)));
     return ExitCode::Done;

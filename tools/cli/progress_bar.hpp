@@ -1,4 +1,5 @@
-// Progress on standard error: a bar at a terminal, and a line a minute in a job's log. Short work shows none.
+// Progress on standard error: a bar at a terminal, and in a job's log ever rarer lines, down to one a
+// minute. Short work shows none.
 #pragma once
 
 #include <chrono>
@@ -20,6 +21,7 @@ class ProgressBar {
  private:
   bool at_terminal_;
   bool is_drawn_ = false;
+  std::chrono::steady_clock::duration pause_;
   std::chrono::steady_clock::time_point next_;
 };
 

@@ -118,7 +118,7 @@ class SweepCommand final : public Subcommand {
       warnings.add(record);
       if (record.status == Status::Ok) return;
       bar.erase();
-      fmt::print(stderr, "{}\n", list.describe(point, record));
+      fmt::print(stderr, "{}\n", printable(list.describe(point, record)));
     };
     const SweepOutcome outcome = run_sweep(sweep, list, folder, registry, options);
     bar.erase();

@@ -27,8 +27,9 @@ class SystemcDriver final : public EngineDriver {
     return open_systemc(program, with_waveform);
   }
 
+  // SystemC ignores a write that fails. One more byte of ours fails too, if the disk or the limit is full.
   void save() override {
-    if (draft_) draft_->put_in_place();
+    if (draft_) draft_->put_in_place("\n");
   }
 
  private:

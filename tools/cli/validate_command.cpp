@@ -2,7 +2,7 @@
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/files.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/cli/progress_bar.hpp"
+#include "tools/cli/live_progress.hpp"
 #include "validation/errors.hpp"
 #include "validation/record.hpp"
 #include "validation/table.hpp"
@@ -13,10 +13,11 @@ namespace {
 using namespace validation;
 
 std::vector<Outcome> run_with_progress(const std::vector<Case>& cases, const ReplayOptions& options) {
-  ProgressBar bar;
+  LiveProgress progress("validating");
   std::vector<Outcome> outcomes;
   for (const Case& row : cases) {
-    bar.show(static_cast<double>(outcomes.size()) / static_cast<double>(cases.size()), row.labels.where);
+    progress.report(static_cast<double>(outcomes.size()) / static_cast<double>(cases.size()),
+                    row.labels.where);
     outcomes.push_back(row.run(options));
   }
   return outcomes;

@@ -10,6 +10,7 @@
 #include "sim/core/random.hpp"
 #include "sim/run/output/figures.hpp"
 #include "sim/run/output/result_file.hpp"
+#include "sim/run/output/run_outputs.hpp"
 #include "tools/sweep/workers.hpp"
 
 namespace wsesim {
@@ -39,6 +40,7 @@ void save_failure(const SweepFolder& folder, const std::string& id, bool check_o
 }
 
 void fill_point_file(Hdf5Writer& file, Run run, bool check_only, const ClaimMemory& claim) {
+  if (!check_only) check_outputs(run.config());
   run.load();
   claim(check_only ? 0 : run.report().host_bytes);
   if (check_only) {
@@ -49,6 +51,7 @@ void fill_point_file(Hdf5Writer& file, Run run, bool check_only, const ClaimMemo
   run.simulate();
   run.require_verified();
   add_run(file, run);
+  write_outputs(run);
 }
 
 PointRecord outcome_of(const std::function<void()>& attempt) {

@@ -12,6 +12,7 @@
 #include "sim/core/text.hpp"
 #include "sim/run/config/run_files.hpp"
 #include "sim/run/output/files.hpp"
+#include "sim/run/output/hdf5_reader.hpp"
 
 namespace wsesim {
 
@@ -144,7 +145,7 @@ PointRecord SweepFolder::read_named(const std::string& name) const {
   if (!std::filesystem::exists(path(name))) return {};
   PointRecord record{.file = name};
   try {
-    for (Figure& figure : read_hdf5_figures(path(name))) {
+    for (Figure& figure : Hdf5Reader(path(name)).figures()) {
       const std::string* text = std::get_if<std::string>(&figure.value);
       if (text != nullptr && figure.key == "status") {
         const auto known = std::ranges::find(kStatusNames, *text);

@@ -11,6 +11,7 @@
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 #include "sim/run/output/files.hpp"
+#include "sim/run/output/hdf5_reader.hpp"
 
 namespace wsesim {
 namespace {
@@ -86,7 +87,8 @@ void TableFiles::check_refreshable() const {
 std::vector<std::string> TableFiles::saved_objectives() const {
   std::vector<std::string> objectives;
   if (!has_hdf5()) return objectives;
-  std::istringstream lines(PointRecord{.figures = read_hdf5_figures(hdf5_path_)}.text("pareto_objectives"));
+  std::istringstream lines(
+      PointRecord{.figures = Hdf5Reader(hdf5_path_).figures()}.text("pareto_objectives"));
   for (std::string line; std::getline(lines, line);) objectives.push_back(line);
   return objectives;
 }

@@ -45,11 +45,17 @@ class Comparison final : public Extension {
       const std::string type = card_name_.starts_with('/') ? "path" : join(card_names()) + ", or a YAML file";
       p.add({"card", type, "",
              "Show this GPU's time for the same work: measured if it has been, and else modelled.",
-             [&](const Setting& name) { card_name_ = resolve_card(name); },
+             [&](const Setting& name) {
+               card_name_ = resolve_card(name);
+               if (card_name_.starts_with('/')) card_timings_file_ = load_card(card_name_).timings_file;
+             },
              [&] { return card_name_.empty() ? Setting{} : Setting::scalar(card_name_); }});
       p.require(!card_name_.empty(), "card", "is required: " + join(card_names()) + ", or a YAML file");
       p.path("timings", timings_file_,
              "A table of your own times on that card. They come before the card's.");
+      // No config can set this. It makes the table that a card's file names one of the run's inputs.
+      if (!card_timings_file_.empty())
+        p.only_if(false, "the card names it", [&] { p.path("card_timings", card_timings_file_, ""); });
     });
   }
 
@@ -109,6 +115,7 @@ class Comparison final : public Extension {
   bool wanted_ = false;
   std::string card_name_;
   std::string timings_file_;
+  std::string card_timings_file_;
   Card card_;
   std::vector<Measurement> own_timings_;
 };

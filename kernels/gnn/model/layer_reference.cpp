@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernels/gnn/model/reference.hpp"
+#include "sim/core/current_step.hpp"
 #include "sim/core/parallel.hpp"
 
 namespace wsesim::layers {
@@ -87,6 +88,7 @@ std::vector<float> inputs_of(const Model& model, const Batch& batch) {
 
 Verification verify_layer(const Model& model, int index, const Batch& batch, std::span<const float> inputs,
                           std::span<const float> outputs) {
+  const CurrentStep step("verifying");
   constexpr std::uint32_t kChunk =
       256;  // Merged in order, so that the worst output is the same on any threads.
   const Layer& layer = model.layers[index];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/core/current_step.hpp"
 #include "sim/core/parallel.hpp"
 
 namespace wsesim {
@@ -101,6 +102,7 @@ std::vector<float> all_of_x(const Aggregation& work) {
 }
 
 Verification verify(const Aggregation& work, std::span<const float> x, std::span<const float> y) {
+  const CurrentStep step("verifying");
   // Fixed batches, merged in order, name the same worst output on any number of threads.
   constexpr std::uint32_t kBatchRows = 4096;
   std::vector<Verification> batches(divide_up(work.graph.vertices, kBatchRows));

@@ -62,6 +62,7 @@ void RunConfig::declare(Parameters& p) {
   p.group("run", [&] { declare_run(p); });
   p.group("output", [&] { declare_output(p); });
   for (const auto& extension : extensions) extension->declare(p);
+  stored.declare(p);
 }
 
 void RunConfig::declare_kernel(Parameters& p) {
@@ -125,6 +126,7 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
                      join(names_of(registry.kernels)),
                      settings.find("plugins") != nullptr ? ", or a plug-in's" : "");
   }
+  refuse_ignored_preset(settings);
   Setting whole = settings;
   const Setting* machine = settings.find("machine");
   whole.set("machine", with_preset(machine != nullptr ? *machine : Setting{}));
@@ -141,7 +143,7 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
 
 Setting store_config(RunConfig& config) {
   Setting stored = store_parameters([&](Parameters& p) { config.declare(p); });
-  set_dotted(stored, "output.file", {});
+  remove_outputs(stored, config.files);
   if (stored.find("placement")->items.empty()) set_dotted(stored, "placement", {});
   return stored;
 }

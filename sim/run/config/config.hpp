@@ -7,6 +7,7 @@
 
 #include "sim/run/config/plugin_list.hpp"
 #include "sim/run/config/run_files.hpp"
+#include "sim/run/config/stored_record.hpp"
 #include "sim/run/output/timeline_file.hpp"
 #include "sim/run/registry.hpp"
 
@@ -34,6 +35,7 @@ class RunConfig {
   std::vector<std::unique_ptr<Extension>> extensions;
 
   RunFiles files;
+  StoredRecord stored;
 
  private:
   void declare_kernel(Parameters& p);
@@ -47,7 +49,7 @@ class RunConfig {
 
 RunConfig read_config(const Setting& settings, const Registry& registry);
 
-// Every key with its present value, but for `output.file`: repeating a run should not replace its result.
+// Every key with its present value, but for those that name outputs: repeating a run should replace no file.
 Setting store_config(RunConfig& config);
 
 }  // namespace wsesim

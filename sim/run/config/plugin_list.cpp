@@ -10,8 +10,8 @@ namespace wsesim {
 void PluginList::declare(Parameters& p, Registry& registry) {
   const auto read_all = [&](const Setting& given) {
     if (given.kind == Setting::Kind::Empty) return;
-    for (const Setting& item : given.kind == Setting::Kind::List ? given.items : std::vector{given})
-      read(item, registry);
+    if (given.kind != Setting::Kind::List) return read(given, registry);
+    for (const Setting& item : given.items) read(item, registry);
   };
   p.add({.key = "plugins",
          .type = "list of paths",
@@ -55,8 +55,8 @@ void PluginList::add_to(Report& report) const {
     const Entry& entry = entries_[i];
     const std::string name = std::filesystem::path(entry.file).filename().string();
     report.lines.push_back({"Plug-in", fmt::format("{}, with hash {}", name, entry.hash)});
-    report.figures.push_back({fmt::format("plugins.{}.name", i), name});
-    report.figures.push_back({fmt::format("plugins.{}.hash", i), entry.hash});
+    report.add(fmt::format("plugins.{}.name", i), name, "", "The name of a plug-in's file.");
+    report.add(fmt::format("plugins.{}.hash", i), entry.hash, "", "A fingerprint of that file.");
     if (entry.expected_hash.empty() || entry.expected_hash == entry.hash) continue;
     report.warnings.push_back(
         fmt::format("{} is not the build that the config records: its hash is {}, not {}. Results may differ",

@@ -26,8 +26,7 @@ Setting parse_built_in_presets() {
 }
 
 Setting preset_named(const Setting& name, int files_read) {
-  std::string word = lower_case(name.text);
-  std::erase(word, '-');
+  const std::string word = built_in_name(name.text);
   static const Setting kBuiltIn = parse_built_in_presets();  // A sweep asks for each of its points.
   if (const Setting* preset = kBuiltIn.find(word)) return *preset;
   if (name.text.empty() || !std::filesystem::exists(name.as_path())) {
@@ -61,6 +60,12 @@ std::vector<std::string> preset_names() {
   std::vector<std::string> names;
   for (const EmbeddedFile& preset : embedded_presets()) names.emplace_back(preset.name);
   return names;
+}
+
+std::string built_in_name(std::string_view spelling) {
+  std::string word = lower_case(spelling);
+  std::erase(word, '-');
+  return word;
 }
 
 Setting with_preset(const Setting& machine) { return under_preset(machine, 0); }

@@ -15,6 +15,8 @@ constexpr const char* kDefaultPreset = "wse3";
 // Their YAML, which gives the source of each value.
 std::vector<EmbeddedFile> embedded_presets();
 std::vector<std::string> preset_names();
+// What a preset would be called, given any spelling: "WSE-2" is "wse2".
+std::string built_in_name(std::string_view spelling);
 
 // `name` is a built-in preset or a YAML file.
 Machine load_preset(const std::string& name);

@@ -6,6 +6,8 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/hash.hpp"
+#include "sim/core/text.hpp"
+#include "sim/run/config/setting_edits.hpp"
 #include "sim/run/output/files.hpp"
 
 namespace wsesim {
@@ -33,7 +35,7 @@ void RunFiles::protect_inputs(const std::string& key, const std::string& output)
   if (std::error_code absent; !fs::exists(output, absent)) return;
   const auto protect = [&](const std::string& input, std::string_view role) {
     if (!is_or_holds(input, fs::absolute(output))) return;
-    throw InputError("{}: it would replace {} ({}), which this run reads", key, output, role);
+    throw InputError("{}: it would replace {} ({}), which this run reads", key, printable(output), role);
   };
   for (const auto& [role, input] : read) protect(input, role);
   for (const std::string& input : configs) protect(input, "a config");
@@ -51,10 +53,22 @@ RunFiles files_of(const Setting& settings, const Declaration& declare,
   std::map<fs::path, std::string> writers;
   for (const auto& [key, path] : files.written) {
     files.protect_inputs(key, path);
-    const auto [first, is_new] = writers.try_emplace(fs::path(path).lexically_normal(), key);
+    std::error_code unreachable;  // Writing will say why.
+    const fs::path real = fs::weakly_canonical(path, unreachable);
+    const auto [first, is_new] = writers.try_emplace(unreachable ? fs::path(path) : real, key);
     if (!is_new) throw InputError("{}: {} is also written as {}", key, path, first->second);
   }
   return files;
+}
+
+void remove_outputs(Setting& config, const RunFiles& files) {
+  for (const char* recording : {"output.timeline", "output.waveform"}) set_dotted(config, recording, {});
+  for (const auto& [key, path] : files.written) set_dotted(config, key, {});
+}
+
+bool can_be_hashed(const std::string& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent) || fs::is_directory(path, absent);
 }
 
 std::string hash_of_contents(const std::string& path) {
@@ -63,6 +77,7 @@ std::string hash_of_contents(const std::string& path) {
   if (fs::is_directory(path)) {
     std::vector<fs::path> entries(fs::directory_iterator(path), {});
     std::ranges::sort(entries);
+    std::erase_if(entries, [](const fs::path& entry) { return !can_be_hashed(entry); });
     for (const fs::path& entry : entries) hash.add(entry.filename().string()).add(hash_of_contents(entry));
     return hash.digits();
   }

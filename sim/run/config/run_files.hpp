@@ -23,6 +23,11 @@ struct RunFiles {
 RunFiles files_of(const Setting& settings, const Declaration& declare,
                   std::map<std::string, std::string> plugins);
 
+// Takes the keys of `files.written` out of a config, and with each recording its other keys.
+void remove_outputs(Setting& config, const RunFiles& files);
+
+// False for a path that is missing, and for a pipe, which can be read only once.
+bool can_be_hashed(const std::string& path);
 // Of a file, or of all the files in a folder. Readers go by the extension, so it counts too.
 std::string hash_of_contents(const std::string& path);
 

@@ -33,7 +33,7 @@ struct CloseFile {
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
 // A signal handler can be handed nothing, so the drafts that it removes are named here.
-std::array<std::atomic<const char*>, 8> live_drafts{};
+std::array<std::atomic<const char*>, 256> live_drafts{};
 
 void remove_drafts_and_end(int signal) {
   for (const char* path : live_drafts) {
@@ -121,10 +121,18 @@ Draft::Draft(std::string path, const FileKind& kind, std::string_view ending) : 
   require_replaceable(name_, kind);
   const fs::path destination = behind_links(fs::absolute(name_));
   destination_ = destination;
-  path_ = destination.parent_path() / draft_name(ending);
-  replace_live_draft(nullptr, path_.c_str());
   // The earlier file may be private, so its successor is too, until it is given the same rights.
-  const int file = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, fs::exists(destination) ? 0600 : 0666);
+  create(destination.parent_path() / draft_name(ending), fs::exists(destination));
+}
+
+Draft::Draft(Temporary file) : name_(fs::temp_directory_path() / draft_name(file.ending)) {
+  create(name_, true);
+}
+
+void Draft::create(std::string path, bool is_private) {
+  path_ = std::move(path);
+  replace_live_draft(nullptr, path_.c_str());
+  const int file = open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL, is_private ? 0600 : 0666);
   if (file >= 0) {
     close(file);
     return;

@@ -38,6 +38,11 @@ class Draft {
   // An empty path, or a file of another kind, is an InputError. One that cannot be written, such as a
   // read-only file, is an EnvironmentError. `ending` is for a library that wants a certain extension.
   Draft(std::string path, const FileKind& kind, std::string_view ending = "");
+  // One with no destination: a private file in the folder for temporary ones.
+  struct Temporary {
+    std::string_view ending;
+  };
+  explicit Draft(Temporary file);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft();
@@ -46,6 +51,8 @@ class Draft {
   void put_in_place(std::string_view more_bytes = "") const;
 
  private:
+  void create(std::string path, bool is_private);
+
   std::string name_;  // As the user gave it.
   std::string destination_;
   std::string path_;

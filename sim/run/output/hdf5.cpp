@@ -7,6 +7,7 @@
 #include <map>
 
 #include "sim/core/error.hpp"
+#include "sim/run/output/hdf5_reader.hpp"
 
 namespace wsesim {
 namespace {
@@ -35,34 +36,11 @@ void set_attribute(const H5::H5Object& object, const std::string& name, auto num
   object.createAttribute(name, stored_type(number), H5S_SCALAR).write(stored_type(number), &number);
 }
 
-Figure read_attribute(const H5::Attribute& attribute) {
-  const auto read_as = [&](auto number) {
-    attribute.read(stored_type(number), &number);
-    return Figure{attribute.getName(), number};
-  };
-  if (attribute.getTypeClass() == H5T_FLOAT) return read_as(double{});
-  if (attribute.getTypeClass() == H5T_INTEGER) {
-    return attribute.getStorageSize() == sizeof(bool) ? read_as(bool{}) : read_as(std::int64_t{});
-  }
-  std::string text;
-  attribute.read(text_type(), text);
-  return {attribute.getName(), text};
-}
-
 H5::FileAccPropList in_memory() {
   H5::Exception::dontPrint();
   H5::FileAccPropList access;
   access.setCore(kGrowthBytes, false);
   return access;
-}
-
-// The stdio driver reads only what is asked for. It locks the file like any other, unless told not to.
-H5::H5File open_without_lock(const std::string& path) {
-  H5::Exception::dontPrint();
-  H5::FileAccPropList access;
-  access.setStdio();
-  H5Pset_file_locking(access.getId(), false, true);
-  return {path, H5F_ACC_RDONLY, H5::FileCreatPropList::DEFAULT, access};
 }
 
 H5::FileCreatPropList keeping_attribute_order() {
@@ -206,23 +184,13 @@ void Hdf5Writer::save(const std::string& path, const FileKind& kind) {
   write_file(path, kind, bytes);
 }
 
-std::vector<Figure> read_hdf5_figures(const std::string& path) {
-  try {
-    const H5::H5File file = open_without_lock(path);
-    std::vector<Figure> figures;
-    for (int i = 0; i < file.getNumAttrs(); ++i) figures.push_back(read_attribute(file.openAttribute(i)));
-    return figures;
-  } catch (const H5::Exception& error) {
-    throw InputError("{} is not a whole HDF5 file: {}", path, error.getDetailMsg());
-  }
-}
-
 FileKind hdf5_kind(std::string name, std::string attribute) {
   return {std::move(name), [attribute = std::move(attribute)](const std::string& path) {
             try {
-              const H5::H5File file = open_without_lock(path);
-              return file.attrExists("wsesim_version") && file.attrExists(attribute);
-            } catch (const H5::Exception&) {
+              const std::vector<Figure> figures = Hdf5Reader(path).figures();
+              return std::ranges::count(figures, "wsesim_version", &Figure::key) > 0 &&
+                     std::ranges::count(figures, attribute, &Figure::key) > 0;
+            } catch (const InputError&) {
               return false;
             }
           }};

@@ -1,4 +1,4 @@
-// HDF5 files that h5py and xarray both open. They are made and read in memory, so the library neither locks a
+// HDF5 files that h5py and xarray both open. They are made in memory, so the library neither locks a
 // file, which Lustre and NFS may refuse, nor meets a full disk halfway.
 #pragma once
 
@@ -28,9 +28,6 @@ class Hdf5Writer {
   class File;
   std::unique_ptr<File> file_;
 };
-
-// The attributes of the root, in the order in which they were added. Throws an InputError if it cannot.
-std::vector<Figure> read_hdf5_figures(const std::string& path);
 
 // The HDF5 files that any version of wsesim wrote with this attribute at their root.
 FileKind hdf5_kind(std::string name, std::string attribute);

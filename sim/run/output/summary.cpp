@@ -198,7 +198,7 @@ std::string to_text(const Lines& lines) {
   std::string text;
   for (const SummaryLine& line : lines) {
     text += fmt::format("{:<{}}{}", line.label, line.text.empty() ? 0 : width,
-                        wrapped(line.text, std::string(width, ' ')));
+                        wrapped(printable_lines(line.text), std::string(width, ' ')));
   }
   return text;
 }

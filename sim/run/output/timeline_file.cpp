@@ -5,6 +5,8 @@
 #include <set>
 
 #include "sim/core/error.hpp"
+#include "sim/core/text.hpp"
+#include "sim/run/output/file_kinds.hpp"
 
 namespace wsesim {
 namespace {
@@ -80,7 +82,7 @@ void Recording::check_within(Mesh mesh, std::string_view key) const {
                    mesh.height);
 }
 
-std::string to_chrome_trace(const Timeline& timeline, const Program& program) {
+std::string to_chrome_trace(const Timeline& timeline, const Program& program, bool is_cut) {
   const Cycle last = last_cycle(timeline);
   std::string events;
   for (const Coord at : timeline.pes()) {
@@ -104,7 +106,22 @@ std::string to_chrome_trace(const Timeline& timeline, const Program& program) {
                             (is_open ? last : span.end) - span.begin));
     }
   }
+  if (is_cut) {
+    events += fmt::format(
+        R"(,{}{{"name": "the recording ends, and the program goes on", "ph": "i", "s": "g", "ts": {}}})",
+        '\n', timeline.window().end);
+  }
   return "{\"traceEvents\": [" + events + "\n]}\n";
+}
+
+void save_timeline(const std::string& path, const Timeline& timeline, const Program& program, Cycle end,
+                   Report& report) {
+  const bool is_cut = std::max(end, last_cycle(timeline)) > timeline.window().end;
+  write_file(path, timeline_kind(), to_chrome_trace(timeline, program, is_cut));
+  if (!is_cut) return;
+  report.warnings.push_back(fmt::format(
+      "the timeline ends at cycle {}, before the program does. output.timeline.cycles sets its length",
+      with_commas(count_of(timeline.window().end))));
 }
 
 }  // namespace wsesim

@@ -1,4 +1,5 @@
 #include "kernels/graph/csr.hpp"
+#include "kernels/placement/graph_report.hpp"
 #include "kernels/placement/placement.hpp"
 #include "sim/core/error.hpp"
 #include "tests/support/errors.hpp"
@@ -56,14 +57,12 @@ TEST_CASE("a placement that does not match the graph or the mesh is refused with
 }
 
 TEST_CASE("an exported placement reads back exactly") {
-  const ScratchFolder scratch;
   const Graph graph = three_vertices({4, 8, 9});
-  const Placement placement =
-      place(graph, {3, 2}, {.strategy = "contiguous", .export_file = scratch.path("p.csv")}, {}, 1);
-  CHECK(scratch.read("p.csv") == "vertex,x,y\n4,0,0\n8,2,0\n9,1,1\n");
-  CHECK(read(scratch.read("p.csv"), graph) == placement.pe);
-  check_error<EnvironmentError>([&] { export_placement(scratch.path("no/p.csv"), graph, placement); },
-                                {"cannot write"});
+  const Placement placement = place(graph, {3, 2}, {.strategy = "contiguous", .export_file = "p.csv"}, {}, 1);
+  Report report;
+  report_export(graph, placement, report);
+  CHECK(report.files.at(0).bytes == "vertex,x,y\n4,0,0\n8,2,0\n9,1,1\n");
+  CHECK(read(report.files.at(0).bytes, graph) == placement.pe);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "sim/run/output/hdf5.hpp"
 
 #include "sim/core/error.hpp"
+#include "sim/run/output/hdf5_reader.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -15,13 +16,13 @@ TEST_CASE("figures come back from a file with their types and in their order") {
   for (const Figure& figure : figures) file.add(figure);
   file.add(Figure{"unset"});
   file.save(folder.path("a.h5"), hdf5_kind("a test", "config"));
-  const std::vector<Figure> read = read_hdf5_figures(folder.path("a.h5"));
+  const std::vector<Figure> read = Hdf5Reader(folder.path("a.h5")).figures();
   REQUIRE(read.size() == figures.size());
   for (std::size_t i = 0; i < read.size(); ++i)
     CHECK((read[i].key == figures[i].key && read[i].value == figures[i].value));
 
   const std::string cut = folder.write("cut.h5", folder.read("a.h5").substr(0, 2000));
-  check_error<InputError>([&] { read_hdf5_figures(cut); }, {"cut.h5", "not a whole HDF5 file"});
+  check_error<InputError>([&] { Hdf5Reader(cut).figures(); }, {"cut.h5", "not a whole HDF5 file"});
 }
 
 TEST_CASE("datasets may share a name with an axis, and axes of one name may differ in size") {

@@ -132,7 +132,7 @@ def test_a_graph_that_the_host_cannot_hold_is_refused_before_it_is_built(wsesim)
     save("a.mtx", BANNER + "200000000 200000000 1\n1 2")
     for arguments in (["graph", "a.mtx"], ["check", "--set", "kernel.graph.generate.vertices=2e8"]):
         done = wsesim(*arguments, code=1, env={"SLURM_MEM_PER_NODE": "1000"}, preexec_fn=in_a_gigabyte)
-        assert "needs at least 4.8 GB of memory, and the host grants 1.05 GB" in done.stderr
+        assert "needs at least 4.8 GB of memory, and this computer grants 1.0 GB" in done.stderr
 
 
 @pytest.mark.parametrize("changes, victim", [

@@ -1,5 +1,6 @@
 """What `cmake --install` and CPack deliver."""
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -57,4 +58,6 @@ def test_the_debian_package_names_its_libraries_and_takes_plug_ins_though_stripp
     depends = shell("dpkg-deb --field packages/*.deb Depends")
     assert all(library in depends for library in ("libfmt", "libhdf5", "libyaml-cpp", "libmetis", "libgomp"))
     assert "-dev" not in depends
+    assert re.fullmatch(r"wsesim <\S+@\S+>\n", shell("dpkg-deb --field packages/*.deb Maintainer"))
+    assert "License: Apache-2.0" in Path("root/usr/share/doc/wsesim/copyright").read_text()
     assert '"verified": true' in shell(f"root/usr/bin/wsesim run {tutorial}/ring.yaml --json")

@@ -81,6 +81,13 @@ def test_the_stored_config_repeats_the_run_and_notices_another_build(shell):
     assert "ring.so is not the build that the config records" in shell("wsesim run stored.yaml")
 
 
+def test_repeat_loads_only_the_plug_ins_that_it_is_given(shell):
+    shell("wsesim run project/ring.yaml -o r.h5")
+    assert "only if --plugin" in shell("wsesim repeat r.h5", code=2)
+    Path("project").rename("moved")
+    assert "The cycles are the same" in shell("wsesim repeat r.h5 --plugin moved/build/ring.so")
+
+
 def test_a_placement_serves_the_built_in_kernel_and_its_keys_have_an_effect(shell):
     Path("gnn.yaml").write_text(SMALL_GNN + "plugins: project/build/snake.so\nplacement: {strategy: Snake}\n")
     for more in "", "--set placement.turn=false", "--set placement.strategy=anneal --set placement.start=snake":
