@@ -1,0 +1,2 @@
+machine: {mesh: [3, 2]}
+kernel: {type: traffic, pattern: cross, wavelets: 20}
