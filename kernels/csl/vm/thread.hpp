@@ -1,0 +1,130 @@
+// One run of a CSL task. It interprets bytecode until an instruction needs the PE, and a coroutine then waits
+// for that.
+#pragma once
+
+#include <cstring>
+
+#include "kernels/csl/vm/image.hpp"
+#include "pe/pe.hpp"
+
+namespace wsesim::csl {
+
+// An image within a Program.
+struct LoadedImage {
+  std::shared_ptr<const Executable> executable;
+  std::shared_ptr<const std::vector<SourceLine>> lines;  // By place in Executable::lines.
+  const Image& image;
+  Buffer registers;
+  Buffer profile;
+  std::array<TaskId, signal::kCount> tasks;  // By signal.
+};
+
+// With `triggered`, it is that data or control task. Otherwise any arguments come from the host.
+Task run_function(Pe& pe, const LoadedImage& loaded, const Entry& entry,
+                  const BoundTask* triggered = nullptr);
+// Those for the colours that have been torn down, and the queues that have been flushed.
+Task run_handlers(Pe& pe, const LoadedImage& loaded);
+
+class Thread {
+ public:
+  // A vector operation that has been issued.
+  struct Issued {
+    Issue issue;
+    bool is_async = false;
+    Async async;
+  };
+
+  Thread(Pe& pe, const LoadedImage& loaded);
+  Thread(const Thread&) = delete;
+
+  // interpreter.cpp
+  void enter(int function, std::span<const std::uint64_t> arguments);
+  // Runs up to the next instruction that needs the PE, and gives it; null once the function has returned. A
+  // load or a store has then yet to happen, and a jump stands for a debt that has grown long.
+  const Code* run();
+  int address_of(const Code& access) const {
+    return static_cast<int>((frame_[access.a] + access.target) & address_mask_);
+  }
+  void load_or_store(const Code& access);
+  std::uint64_t value(const Source& source) const { return frame_[source.reg] + source.constant; }
+  void set(Register to, std::uint64_t value) { frame_[to] = value; }
+  // Hands the PE what is owed, and tells it the line.
+  void settle(std::uint32_t line);
+  // After the task has waited, other operations may be live.
+  void forget_view() { view_.addresses.end = 0; }
+  // Checks that the bytes exist, and waits if a live operation is using them.
+  MaybeAwaited reach(int address, int bytes, bool writes);
+  std::byte* memory(int address) const { return view_.at(address); }  // After reach().
+  void move_element(const Code& code, const Site& site, int address);
+
+  // vectors.cpp
+  Issued issue(const Site& site);
+  // Gives the operation's result. A blocking one may still have a signal to send.
+  bool finish(const Site& site, bool was_async);
+  std::uint64_t last_settings() const { return settings_; }
+  int element_count(std::uint64_t descriptor) const;
+  int element_address(std::uint64_t descriptor, int index, int bytes) const;
+  Operand fabric_operand(std::uint64_t descriptor, int elements, wsesim::Type type) const;
+  Dsr& dsr(std::uint64_t id) const;
+  void advance(Dsr& dsr, int elements, int bytes) const;
+  std::uint16_t& fifo_length(std::uint64_t fifo, bool writes) const;
+
+  // signals.cpp
+  std::optional<Color> channel_of(int signal) const;
+  Signals signals_of(int action, int signal) const;
+  MaybeAwaited send_signal(ir::Op op, int signal);
+  Color queue_color(bool is_output, int queue) const;
+  void collect_flushes();
+  std::uint16_t get_config(int address);
+  MaybeAwaited set_config(int address, std::uint16_t value);
+
+  PeState& state() const { return *reinterpret_cast<PeState*>(registers_); }
+  template <class T>
+  T* part(int offset) const {
+    return reinterpret_cast<T*>(registers_ + offset);
+  }
+  const Image& image() const { return loaded_.image; }
+  const Executable& executable() const { return *loaded_.executable; }
+
+ private:
+  struct Caller {
+    const Code* call;
+    std::size_t first_register;
+    int frame_address;
+    const Routine* routine;
+  };
+  static constexpr std::size_t kNearRegisters = 32;
+
+  const Code* call(const Code* code);
+  const Code* return_from(const Code* code);
+  void open_frame(const Routine& routine, std::size_t first_register);
+  [[noreturn]] void fault(const Code& code, const std::string& message);
+  bool refresh_view(int address, int bytes, bool writes);
+
+  Operand operand(const Site& site, std::size_t role, std::uint64_t bits, int length) const;
+  Async async_of(const std::array<std::uint64_t, 3>& descriptors) const;
+  void add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands, bool is_async);
+  ColorConfig& color_config(int color) const;
+
+  Pe& pe_;
+  const LoadedImage& loaded_;
+  std::byte* registers_;
+  const Code* next_ = nullptr;
+  const Routine* routine_ = nullptr;
+  std::uint64_t* frame_ = nullptr;
+  SiteProfile* site_profiles_ = nullptr;  // These two are null unless the PE is profiled.
+  std::uint64_t* bill_counts_ = nullptr;
+  std::uint64_t address_mask_;
+  int frame_address_ = 0;
+  int length_ = 0;  // Of the last vector operation, as are the next three.
+  std::uint64_t settings_ = 0;
+  Cycle issued_at_{};
+  bool needs_finish_ = false;
+  Bill owed_;
+  RawView view_;
+  std::vector<Caller> callers_;
+  std::vector<std::uint64_t> far_;  // The registers, once they outgrow near_.
+  std::array<std::uint64_t, kNearRegisters> near_;
+};
+
+}  // namespace wsesim::csl

@@ -1,0 +1,292 @@
+// Turns DSDs and DSRs into the PE's operands, and issues vector operations.
+#include <algorithm>
+
+#include "kernels/csl/vm/thread.hpp"
+
+namespace wsesim::csl {
+namespace {
+
+using Element = ir::VectorBuiltin::Element;
+using Form = ir::VectorForm::Operand;
+using PeType = wsesim::Type;
+
+enum SiteOperand : std::uint8_t { kFactor = 3, kSettings, kIndex };
+// Where a circular buffer's DSR has got to.
+using RingHead = BitField<40, 16>;
+
+PeType type_of(const ir::VectorBuiltin& builtin, std::size_t role, Scalar half) {
+  // A plain move is one of integers, which keeps every bit of a scalar too.
+  const bool is_plain = builtin.opcode == Opcode::Move && builtin.elements[0] == builtin.elements[1];
+  switch (builtin.elements[role]) {
+    case Element::Single: return is_plain ? PeType::U32 : PeType::F32;
+    case Element::Half:
+      return is_plain ? PeType::U16 : half.format == Scalar::Format::BF16 ? PeType::BF16 : PeType::F16;
+    case Element::U32: return PeType::U32;
+    case Element::I16: return PeType::I16;
+    default: return PeType::U16;
+  }
+}
+
+float float_of(PeType type, std::uint64_t bits, Scalar half) {
+  return type == PeType::F32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
+                             : static_cast<float>(float_value(half, bits));
+}
+
+int stride_of(std::uint64_t descriptor) { return static_cast<std::int16_t>(dsd::Stride::of(descriptor)); }
+bool is_fabric(std::uint64_t descriptor) {
+  return dsd::kind_of(descriptor) == dsd::Kind::Input || dsd::kind_of(descriptor) == dsd::Kind::Output;
+}
+
+const Shape& shape_in(const Image& image, std::uint64_t descriptor) {
+  const std::size_t shape = dsd::Stride::of(descriptor);
+  if (shape >= image.setup.shapes.size())
+    throw ProgramError("it uses a mem4d_dsd that this PE's code did not make");
+  return image.setup.shapes[shape];
+}
+
+}  // namespace
+
+Dsr& Thread::dsr(std::uint64_t id) const {
+  if (id >= image().dsr_slots.size()) throw ProgramError("there is no such DSR");
+  return part<Dsr>(image().offsets.dsrs)[image().dsr_slots[id]];
+}
+
+std::uint16_t& Thread::fifo_length(std::uint64_t fifo, bool writes) const {
+  const std::size_t number = dsd::Address::of(fifo);
+  if (number >= image().setup.fifos.size())
+    throw ProgramError("it uses a FIFO that this PE's code did not allocate");
+  return part<std::uint16_t>(image().offsets.fifo_lengths)[2 * number + (writes ? 1 : 0)];
+}
+
+int Thread::element_count(std::uint64_t descriptor) const {
+  if (dsd::kind_of(descriptor) != dsd::Kind::Nested) return dsd::Extent::of(descriptor);
+  std::int64_t count = 1;
+  for (const Shape::Loop& loop : shape_in(image(), descriptor).loops)
+    count = std::min<std::int64_t>(count * loop.count, 1 << 30);
+  return static_cast<int>(count);
+}
+
+int Thread::element_address(std::uint64_t descriptor, int index, int bytes) const {
+  std::int64_t element = 0;
+  if (dsd::kind_of(descriptor) == dsd::Kind::Linear) {
+    element = std::int64_t{index} * stride_of(descriptor);
+  } else if (dsd::kind_of(descriptor) == dsd::Kind::Circular) {
+    element = index % std::max(1, dsd::Stride::of(descriptor));
+  } else {
+    for (const auto [count, stride] : shape_in(image(), descriptor).loops) {
+      element += std::int64_t{index % count} * stride;
+      index /= count;
+    }
+  }
+  return static_cast<int>((dsd::Address::of(descriptor) + element * bytes) & address_mask_);
+}
+
+void Thread::advance(Dsr& dsr, int elements, int bytes) const {
+  if (setting::SavesAddress::of(dsr.settings) == 0) return;
+  const dsd::Kind kind = dsd::kind_of(dsr.descriptor);
+  if (kind == dsd::Kind::Circular) {
+    dsr.settings = RingHead::with(
+        (RingHead::of(dsr.settings) + elements) % std::max(1, dsd::Stride::of(dsr.descriptor)), dsr.settings);
+  } else if (kind <= dsd::Kind::Nested) {
+    const Shape::Loop outer = kind == dsd::Kind::Linear ? Shape::Loop{elements, stride_of(dsr.descriptor)}
+                                                        : shape_in(image(), dsr.descriptor).loops.back();
+    dsr.descriptor = moved_by(kDescriptor, dsr.descriptor, std::int64_t{outer.count} * outer.stride * bytes);
+  }
+}
+
+// On WSE-3 a queue's binding decides the colour, and on WSE-2 the DSD does if it names one.
+Operand Thread::fabric_operand(std::uint64_t descriptor, int elements, PeType type) const {
+  const bool is_output = dsd::kind_of(descriptor) == dsd::Kind::Output;
+  const int queue = dsd::Queue::of(descriptor);
+  const int named = dsd::Color::of(descriptor);
+  const bool follows_queue =
+      named == dsd::kUnnamed || (executable().arch == Arch::Wse3 && queue < PeState::kQueues &&
+                                 state().queues[is_output].colors[queue] != dsd::kUnnamed);
+  const Color color = follows_queue ? queue_color(is_output, queue) : color_number(named);
+  return (is_output ? send(color, elements, type) : receive(color, elements, type))
+      .packed(dsd::IsPacked::of(descriptor) != 0 && bytes_of(type) == 2)
+      .as_control(dsd::IsControl::of(descriptor) != 0)
+      .then_advance(dsd::AdvancesSwitch::of(descriptor) != 0)
+      .zeroing(dsd::ZeroedSource::of(descriptor))
+      .transforming_control(dsd::TransformsControl::of(descriptor) != 0);
+}
+
+Operand Thread::operand(const Site& site, std::size_t role, std::uint64_t bits, int length) const {
+  const Form form = site.form.operands[role];
+  if (form == Form::None) return {};
+  const PeType type = type_of(*site.form.builtin, role, executable().half);
+  if (form == Form::Scalar) {
+    if (is_float(type)) return float_of(type, bits, executable().half);
+    return integer_constant(static_cast<std::uint32_t>(type == PeType::I16   ? static_cast<std::int16_t>(bits)
+                                                       : type == PeType::U16 ? bits & 0xffff
+                                                                             : bits));
+  }
+  if (form == Form::Pointer) return raw(type).strided(static_cast<int>(bits & address_mask_), length, 0);
+
+  const bool takes_index = dsd::TakesIndex::of(bits) != 0;
+  const auto index = static_cast<std::uint16_t>(takes_index ? value(site.operands[kIndex]) : 0);
+  const auto address =
+      static_cast<int>((dsd::Address::of(bits) + 2 * index) & address_mask_ & dsd::Address::kMask);
+  switch (dsd::kind_of(bits)) {
+    case dsd::Kind::Linear: return raw(type).strided(address, length, stride_of(bits));
+    case dsd::Kind::Nested: {
+      const std::vector<Shape::Loop>& loops = shape_in(image(), bits).loops;
+      Operand nested = raw(type).strided(address, length, loops[0].stride);
+      if (loops.size() == 1) return nested;
+      nested.depth = static_cast<std::uint8_t>(loops.size());
+      std::ranges::transform(loops, nested.loops.begin(),
+                             [](Shape::Loop loop) { return Loop{loop.count, loop.stride}; });
+      return nested;
+    }
+    case dsd::Kind::Circular: {
+      const int head = form == Form::Dsr ? RingHead::of(dsr(value(site.operands[role])).settings) : 0;
+      return raw(type).slice(address, length).circular(dsd::Stride::of(bits), head);
+    }
+    case dsd::Kind::Fifo: {
+      const auto fifo = static_cast<FifoId>(dsd::Address::of(bits));
+      return role == 0 ? push_to(fifo, length, type) : pop_from(fifo, length, type);
+    }
+    default: {
+      Operand on_fabric = fabric_operand(bits, length, type);
+      // A lone source counts as the second.
+      if (site.form.operands[2] == Form::None && on_fabric.has(Operand::ZeroesB))
+        on_fabric.traits ^= Operand::ZeroesA | Operand::ZeroesB;
+      return takes_index ? on_fabric.with_index(index) : on_fabric;
+    }
+  }
+}
+
+// Unless it is given, the microthread is that of the first queue among the operands.
+Async Thread::async_of(const std::array<std::uint64_t, 3>& descriptors) const {
+  const Signals signals = signals_of(setting::Action::of(settings_), setting::Signal::of(settings_));
+  Async async{
+      .activate = signals.activate, .unblock = signals.unblock, .unblock_channel = signals.unblock_channel};
+  int priority = setting::Priority::of(settings_);
+  int microthread =
+      setting::HasMicrothread::of(settings_) != 0 ? setting::Microthread::of(settings_) : Async::kFirstFree;
+  for (const std::uint64_t descriptor : descriptors) {
+    if (dsd::kind_of(descriptor) < dsd::Kind::Input) continue;
+    if (priority == 0) priority = dsd::Priority::of(descriptor);
+    const int queue = dsd::Queue::of(descriptor);
+    if (!is_fabric(descriptor) || queue >= PeState::kQueues) continue;
+    if (microthread == Async::kFirstFree) microthread = queue;
+    if (priority == 0 && dsd::kind_of(descriptor) == dsd::Kind::Input)
+      priority = state().input_priorities[queue];
+  }
+  async.priority = static_cast<Priority>(std::max(priority, 1) - 1);
+  async.microthread = static_cast<std::int8_t>(microthread);
+  return async;
+}
+
+Thread::Issued Thread::issue(const Site& site) {
+  constexpr int kEndlessExtent = 0x7fff;
+  const ir::VectorBuiltin& builtin = *site.form.builtin;
+  std::array<std::uint64_t, 3> bits{};
+  std::array<std::uint64_t, 3> descriptors{};
+  settings_ = value(site.operands[kSettings]);
+  needs_finish_ = bill_counts_ != nullptr;
+  bool has_vectors = false;
+  bool is_in_memory = true;
+  bool has_memory = false;
+  // The first source's length decides, unless it is 0; then the second's, and then the destination's.
+  length_ = 0;
+  for (const std::size_t role : {0, 2, 1}) {
+    const Form form = site.form.operands[role];
+    bits[role] = value(site.operands[role]);
+    if (form < Form::Descriptor) continue;
+    if (form == Form::Dsr) {
+      const Dsr& held = dsr(bits[role]);
+      bits[role] = held.descriptor;
+      needs_finish_ |= setting::SavesAddress::of(held.settings) != 0;
+    }
+    const std::uint64_t descriptor = descriptors[role] = bits[role];
+    const bool is_fifo = dsd::kind_of(descriptor) == dsd::Kind::Fifo;
+    if (const int own = is_fifo ? fifo_length(descriptor, role == 0) : element_count(descriptor); own != 0)
+      length_ = own;
+    has_vectors = true;
+    needs_finish_ |= is_fifo;
+    (dsd::kind_of(descriptor) < dsd::Kind::Input ? has_memory : is_in_memory) =
+        dsd::kind_of(descriptor) < dsd::Kind::Input;
+  }
+  if (!has_vectors) length_ = 1;
+  if (length_ == kEndlessExtent && !has_memory) length_ = std::numeric_limits<int>::max();
+
+  // A fabric operand's DSR brings its own settings, and the destination's come first.
+  for (std::size_t role = 3; role-- > 0;) {
+    if (site.form.operands[role] != Form::Dsr || !is_fabric(descriptors[role])) continue;
+    const std::uint64_t own = dsr(value(site.operands[role])).settings;
+    if (setting::Action::of(own) != 0) settings_ &= ~(setting::Action::kMask | setting::Signal::kMask);
+    if (setting::ControlAction::of(own) != 0)
+      settings_ &= ~(setting::ControlAction::kMask | setting::ControlSignal::kMask);
+    const bool yields = role > 0 && site.form.operands[0] == Form::Descriptor && is_fabric(descriptors[0]) &&
+                        setting::HasMicrothread::of(settings_) != 0;
+    if (setting::HasMicrothread::of(own) != 0 && !yields) settings_ &= ~setting::Microthread::kMask;
+    settings_ |= yields ? own & ~setting::Microthread::kMask : own;
+  }
+  const bool is_async = !is_in_memory && setting::IsAsync::of(settings_) != 0;
+
+  const std::array operands{operand(site, 0, bits[0], length_), operand(site, 1, bits[1], length_),
+                            operand(site, 2, bits[2], length_)};
+  if (bill_counts_ != nullptr) add_to_profile(site, builtin.opcode, operands, is_async);
+  if (is_async) pe_.charge(debt_of(executable().machine.costs.async_start_cycles), 0, {});
+  const float factor = builtin.elements[kFactor] == Element::None
+                           ? 0
+                           : float_of(type_of(builtin, kFactor, executable().half),
+                                      value(site.operands[kFactor]), executable().half);
+  const bool only_discards = site.form.operands[1] == Form::None;
+  if (only_discards && operands[0].kind != Operand::Kind::Receive)
+    throw ProgramError("@dfilt needs a fabric input");
+  Issued issued{only_discards ? pe_.discard_until_control(operands[0].color, length_, Descriptors::Priced)
+                              : pe_.apply(builtin.opcode, operands[0], operands[1], operands[2], factor,
+                                          Descriptors::Priced),
+                is_async};
+  if (const int action = setting::ControlAction::of(settings_); action != setting::kNothing && !is_in_memory)
+    issued.issue = issued.issue.until_control(signals_of(action, setting::ControlSignal::of(settings_)));
+  if (is_async) issued.async = async_of(descriptors);
+  return issued;
+}
+
+bool Thread::finish(const Site& site, bool was_async) {
+  if (!needs_finish_) return true;
+  bool is_complete = true;
+  for (std::size_t role = 0; role < 3; ++role) {
+    if (site.form.operands[role] < Form::Descriptor) continue;
+    std::uint64_t descriptor = value(site.operands[role]);
+    if (site.form.operands[role] == Form::Dsr) {
+      // One DSR may be both the destination and a source.
+      const bool is_repeated =
+          role > 0 && site.form.operands[0] == Form::Dsr && value(site.operands[0]) == descriptor;
+      Dsr& held = dsr(descriptor);
+      if (!is_repeated)
+        advance(held, length_, bytes_of(type_of(*site.form.builtin, role, executable().half)));
+      descriptor = held.descriptor;
+    }
+    if (dsd::kind_of(descriptor) != dsd::Kind::Fifo || was_async || pe_.elements_left() == 0) continue;
+    const FifoSetup& fifo = image().setup.fifos[dsd::Address::of(descriptor)];
+    fifo_length(descriptor, role == 0) = static_cast<std::uint16_t>(pe_.elements_left());
+    is_complete &= (role == 0 ? fifo.when_full : fifo.when_empty) == FifoSetup::Action::Terminate;
+  }
+  if (bill_counts_ != nullptr) {
+    const Debt late = (pe_.now() - issued_at_ - 1) * kDebtPerCycle;
+    site_profiles_[&site - image().bytecode.sites.data()].waiting += std::max<Debt>(late, 0);
+  }
+  return is_complete;
+}
+
+void Thread::add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands,
+                            bool is_async) {
+  const Machine& machine = executable().machine;
+  SiteProfile& profile = site_profiles_[&site - image().bytecode.sites.data()];
+  std::int64_t cycles = 0;
+  if (is_async) {
+    profile.start += debt_of(machine.costs.async_start_cycles);
+  } else {
+    const Operation operation(opcode, operands[0], operands[1], operands[2]);
+    cycles = element_cycles(operation, operands[2].offset - operands[1].offset, machine);
+    profile.bank_conflicts += (cycles - conflict_free_cycles(operation, machine)) * kDebtPerCycle;
+    profile.elements += cycles * kDebtPerCycle;
+  }
+  issued_at_ = pe_.now() + cycles;
+}
+
+}  // namespace wsesim::csl
