@@ -15,7 +15,11 @@ Value passed(const Type* type) { return {.type = type, .ir = 1}; }
 Value Evaluator::call(const Value& callee, std::vector<Value> arguments) {
   const bool is_pointer = callee.type->points_to(Type::Kind::Function);
   expect(callee, is_pointer || callee.type->kind == Type::Kind::Function, "a function");
-  if (callee.is_known() && callee.target != nullptr) return call_function(callee.as<Function>(), arguments);
+  if (callee.is_known() && callee.target != nullptr) {
+    const Function& function = callee.as<Function>();
+    return stage == Stage::Layout && is_comptime() ? call_in_layout(function, arguments)
+                                                   : call_function(function, arguments);
+  }
   const Type& signature = is_pointer ? *callee.type->element : *callee.type;
   if (arguments.size() != signature.fields.size())
     fail("this function takes {} arguments, but {} are given", signature.fields.size(), arguments.size());
@@ -23,6 +27,15 @@ Value Evaluator::call(const Value& callee, std::vector<Value> arguments) {
     arguments[index] = coerce(std::move(arguments[index]), signature.fields[index].type);
   arguments.push_back(callee);
   return emit_call(signature.element, arguments, -1);
+}
+
+Value Evaluator::call_in_layout(const Function& function, std::vector<Value>& arguments) {
+  Value* remembered = remembered_.result_of(function, arguments);
+  if (remembered != nullptr && remembered->type != nullptr) return *remembered;
+  const std::int64_t effects_before = effects_;
+  Value result = call_function(function, arguments);
+  if (remembered != nullptr && effects_ == effects_before) *remembered = result;
+  return result;
 }
 
 // A parameter's type may depend on those before it.

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "kernels/csl/comptime/layout.hpp"
+#include "kernels/csl/comptime/remembered_calls.hpp"
 #include "kernels/csl/comptime/workspace.hpp"
 #include "kernels/csl/ir/pe_code.hpp"
 
@@ -58,6 +59,7 @@ class Evaluator {
   Position user_position() const;  // The nearest one outside a library.
   void count_steps(std::int64_t steps);
   void note_progress() { steps_ = 0; }
+  void note_effect() { ++effects_; }  // Or the reading of a variable.
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
     raise(CompileError::Blame::Program, format, fmt::make_format_args(args...));
@@ -263,6 +265,7 @@ class Evaluator {
 
   // calls.cpp
   Value call_function(const Function& function, std::vector<Value>& arguments);
+  Value call_in_layout(const Function& function, std::vector<Value>& arguments);
   void bind_parameters(std::vector<Value>& arguments);
   Value expand(Activation& callee);
   Value emit_call(const Type* result, std::span<const Value> arguments, int instance);
@@ -275,6 +278,8 @@ class Evaluator {
   const Node* node_;
   int call_depth_ = 0;
   std::int64_t steps_ = 0;
+  std::int64_t effects_ = 0;
+  RememberedCalls remembered_;
   const char* stack_base_;
   std::deque<Module> modules_;
   std::deque<Storage> storages_;                             // Other than globals.

@@ -43,6 +43,7 @@ Value& Evaluator::change_part(Value& whole, std::int64_t index) {
 
 // The part of a compile-time value that a known pointer leads to; null if no part of that type is there.
 Value* Evaluator::cell_at(const Value& address, const Type* type, bool changes) {
+  if (!address.storage()->is_const) note_effect();
   Value* cell = &address.storage()->value;
   Wide offset = pinned(address).bits;
   while (cell->type != type || offset != 0) {

@@ -42,6 +42,7 @@ Module& Evaluator::import(const SyntaxTree& tree, const Value& parameters, Posit
   for (const Module* each = importer; each != nullptr; each = each->importer) ++depth;
   if (depth > kDeepestImport)
     fail("imports are nested more than {} deep. Does a file import itself?", kDeepestImport);
+  note_effect();
   count_steps(kStepsForAGlobal * (10 + std::ssize(tree.globals)));
   const Type& given = *parameters.type;
   if (given.kind != Type::Kind::Struct || (given.is_tuple() && !given.fields.empty()))

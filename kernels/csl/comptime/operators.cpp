@@ -48,6 +48,8 @@ std::optional<Value> Evaluator::folded(const Calculation& calculation, const Typ
     const auto formula_of = [&](const Value& value) {
       return value.formula != 0 ? value.formula : formulas.constant(value.bits);
     };
+    constexpr int kStepsForAFormula = 8;  // It takes memory.
+    count_steps(kStepsForAFormula);
     const Formula first = formula_of(a);
     result.formula = formulas.calculated(calculation, first, calculation.is_unary() ? 0 : formula_of(b));
     // Only numbers, addresses and descriptors stay open, since all else is bound to be looked at.
@@ -71,9 +73,12 @@ Value Evaluator::calculate(Arithmetic kind, const Type* type, const Value& a, co
 }
 
 Value Evaluator::unary(Operator op, const Value& value) {
-  if (op == Operator::Not) {
-    expect(value, value.type == types.boolean, "a bool");
+  // Until SDK 0.9 these two applied to both bools and integers.
+  if (op != Operator::Negate && value.type == types.boolean)
     return calculate(Arithmetic::Xor, value.type, value, truth(true));
+  if (op == Operator::Not) {
+    expect(value, value.type->is_integer(), "a bool");
+    return compare(Operator::Equal, value, {value.type});
   }
   if (op == Operator::Negate) {
     expect(value, value.type->is_number(), "a number");

@@ -116,6 +116,7 @@ Types::Types(int pointer_bits) : address{Scalar::Format::Address, static_cast<st
   for (const char* name :
        {"dsr_dest", "dsr_src0", "dsr_src1", "dsr_fifo_dest", "dsr_fifo_src1", "xdsr", "sr"})
     builtin(Kind::Handle, name, kU16);
+  by_key_["dsr_fifo_src"] = named("dsr_fifo_src1");  // Its name in SDK 0.9.
 }
 
 const Type* Types::builtin(Kind kind, std::string name, Scalar scalar) {

@@ -17,6 +17,7 @@ struct ColorConfig {
   static constexpr int kSendShift = 5;
   static constexpr std::uint16_t kReceiveBits = 0x1f;
   static constexpr std::uint16_t kSendBits = 0x3e0;
+  static constexpr std::uint16_t kSendsNowhere = 0x400;  // For a later position with an empty .tx.
   enum Flag : std::uint16_t {
     kRing = 1 << 0,
     kTornDown = 1 << 1,

@@ -90,6 +90,18 @@ struct PeSetup {
   std::map<std::string, int> exported_variables;  // Their symbols.
   std::map<std::string, Entry> exported_functions;
   bool has_control_table = false;
+  int control_table_stride = 1;  // A queue's table starts so many ids after the one before it.
+
+  // The colour that a queue has at the start, from @initialize_queue or else from a DSD that names both.
+  std::optional<Color> first_color(bool is_output, int queue) const {
+    const std::map<int, QueueSetup>& queues = is_output ? output_queues : input_queues;
+    if (const auto given = queues.find(queue); given != queues.end() && given->second.color >= 0)
+      return color_number(given->second.color);
+    for (const auto& [color, its_queue] : is_output ? output_queue_of_color : input_queue_of_color) {
+      if (its_queue == queue) return color_number(color);
+    }
+    return std::nullopt;
+  }
 };
 
 struct PeCode {

@@ -40,6 +40,7 @@ class ImageLoader {
     bind_queues(false, on_ramp[0]);
     bind_queues(true, on_ramp[1]);
     define_tasks();
+    define_later_tables();
     define_fifos();
     pe_.count_sram(image_.sram_bytes);
   }
@@ -51,11 +52,7 @@ class ImageLoader {
       return color_number(id - signal::kFirstColor);
     if (id < signal::kTaskIds && executable_.arch == Arch::Wse2)
       return id < executable_.machine.fabric.colors ? std::optional(color_number(id)) : std::nullopt;
-    const int queue = id < signal::kTaskIds ? id : id - signal::kFirstInputQueue;
-    if (const auto given = setup_.input_queues.find(queue);
-        given != setup_.input_queues.end() && given->second.color >= 0)
-      return color_number(given->second.color);
-    return std::nullopt;
+    return setup_.first_color(false, id < signal::kTaskIds ? id : id - signal::kFirstInputQueue);
   }
 
   int id_of(int signal) const {
@@ -119,6 +116,24 @@ class ImageLoader {
         [loaded = loaded_, &entry, triggered](Pe& pe) { return run_function(pe, *loaded, entry, triggered); };
   }
 
+  ColorSet channels_with_later_tables() const {
+    ColorSet channels = 0;
+    for (const auto& [queue, given] : setup_.input_queues)
+      channels |= given.control_table != 0 && given.color >= 0 ? bit_of(color_number(given.color)) : 0;
+    return channels;
+  }
+
+  void define_later_tables() {
+    for (const auto& [queue, given] : setup_.input_queues) {
+      for (const BoundTask& task : setup_.tasks) {
+        const int id = task.id - given.control_table * setup_.control_table_stride;
+        if (task.kind == TaskKind::Control && given.color >= 0 && id >= 0 && id < task.id)
+          pe_.define_control_task(task.entry.name, id, factory(task.entry, &task), {},
+                                  bit_of(color_number(given.color)));
+      }
+    }
+  }
+
   TaskId define(const BoundTask& task) {
     const std::string& name = task.entry.name;
     const TaskOptions options = options_for(task.id);
@@ -126,7 +141,8 @@ class ImageLoader {
     const TaskFactory triggered = factory(task.entry, &task);
     if (task.kind == TaskKind::Control)
       return pe_.define_control_task(name, task.id, triggered,
-                                     setup_.has_control_table ? TaskOptions{} : options);
+                                     setup_.has_control_table ? TaskOptions{} : options,
+                                     ~channels_with_later_tables());
     if (const std::optional<Color> color = color_of(task.id); task.kind == TaskKind::Data && color)
       return pe_.define_data_task(name, *color, triggered, options);
     if (task.kind == TaskKind::Data) return pe_.define(name, triggered, options);

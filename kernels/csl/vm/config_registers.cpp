@@ -97,7 +97,7 @@ std::uint16_t ConfigRegister::read(const ColorConfig& config) const {
   }
   std::uint64_t value = Ring::with(config.has(ColorConfig::kRing)) | Present::with(config.start);
   for (int position = 1; position < 4; ++position) {
-    const std::uint16_t route = config.positions[position];
+    const unsigned route = config.positions[position] & ~ColorConfig::kSendsNowhere;
     const int bit = std::countr_zero(route);
     // An invalid position keeps its side, which programs rely on. It is taken to be the receiving one.
     value |= static_cast<unsigned>(route == 0     ? kInvalid | kReceives
@@ -149,7 +149,7 @@ Routing routing_of(const ColorConfig& config) {
       route.input = kByBit[std::countr_zero(inputs)];
       route.other_inputs = directions_of(inputs).without(route.input);
     }
-    if ((bits & ColorConfig::kSendBits) != 0) route.outputs = directions_of(bits >> kShift);
+    if (bits >> kShift != 0) route.outputs = directions_of(bits >> kShift);
     if (position <= config.start) routing.start = static_cast<int>(routing.positions.size());
     routing.positions.push_back(route);
   }

@@ -21,14 +21,14 @@ MaybeAwaited waiting(Awaited<>) { return {{}, false}; }
 
 }  // namespace
 
+std::optional<Color> Thread::bound_color(bool is_output, int queue) const {
+  if (queue < 0 || queue >= PeState::kQueues) return std::nullopt;
+  const int color = state().queues[is_output].colors[queue];
+  return color != dsd::kUnnamed ? color_number(color) : image().setup.first_color(is_output, queue);
+}
+
 Color Thread::queue_color(bool is_output, int queue) const {
-  if (queue < PeState::kQueues && state().queues[is_output].colors[queue] != dsd::kUnnamed)
-    return color_number(state().queues[is_output].colors[queue]);
-  const PeSetup& setup = image().setup;
-  for (const auto& [color, its_queue] :
-       is_output ? setup.output_queue_of_color : setup.input_queue_of_color) {
-    if (its_queue == queue) return color_number(color);
-  }
+  if (const std::optional<Color> color = bound_color(is_output, queue)) return *color;
   throw ProgramError("it uses {} queue {}, which has no colour. Give it one with @initialize_queue",
                      is_output ? "output" : "input", queue);
 }
@@ -37,10 +37,8 @@ std::optional<Color> Thread::channel_of(int signal) const {
   const bool is_wse3 = executable().arch == Arch::Wse3;
   const int color = signal < signal::kTaskIds && !is_wse3 ? signal : signal - signal::kFirstColor;
   if (color >= 0 && color < executable().machine.fabric.colors) return color_number(color);
-  const int queue = signal < signal::kTaskIds && is_wse3 ? signal : signal - signal::kFirstInputQueue;
-  if (queue < 0 || queue >= PeState::kQueues || state().queues[0].colors[queue] == dsd::kUnnamed)
-    return std::nullopt;
-  return color_number(state().queues[0].colors[queue]);
+  return bound_color(false,
+                     signal < signal::kTaskIds && is_wse3 ? signal : signal - signal::kFirstInputQueue);
 }
 
 // An id that has no task can be activated or blocked like any other, to no effect.
@@ -104,10 +102,10 @@ std::uint16_t Thread::get_config(int address) {
       const std::vector<int>& depths = found.index == 0 ? pe.input_queue_wavelets : pe.output_queue_wavelets;
       unsigned status = 0;
       for (int queue = 0; queue < 8; ++queue) {
-        const Color color = color_number(own.queues[found.index].colors[queue]);
-        const int held = index_of(color) == dsd::kUnnamed ? 0
-                         : found.index == 0               ? pe_.in_input_queue(color)
-                                                          : pe_.in_output_queue(color);
+        const std::optional<Color> color = bound_color(found.index != 0, queue);
+        const int held = !color             ? 0
+                         : found.index == 0 ? pe_.in_input_queue(*color)
+                                            : pe_.in_output_queue(*color);
         status |= (held == 0 ? 1U : held >= depths[queue] ? 0x100U : 0U) << queue;
       }
       return static_cast<std::uint16_t>(status);

@@ -102,8 +102,10 @@ class Thread {
   bool refresh_view(int address, int bytes, bool writes);
 
   Operand operand(const Site& site, std::size_t role, std::uint64_t bits, int length) const;
+  void take_dsr_settings(const Site& site, const std::array<std::uint64_t, 3>& descriptors);
   Async async_of(const std::array<std::uint64_t, 3>& descriptors) const;
   void add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands, bool is_async);
+  std::optional<Color> bound_color(bool is_output, int queue) const;
   ColorConfig& color_config(int color) const;
 
   Pe& pe_;

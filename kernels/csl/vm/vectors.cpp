@@ -44,6 +44,19 @@ const Shape& shape_in(const Image& image, std::uint64_t descriptor) {
   return image.setup.shapes[shape];
 }
 
+// Gives the operand as many of the shape's loops as its length needs.
+Operand nested_operand(Operand operand, const Shape& shape, int length) {
+  operand.depth = 0;
+  for (const auto [count, stride] : shape.loops) {
+    operand.loops[operand.depth++] = {std::min(count, length), stride};
+    if (length <= count) break;
+    if (length % count != 0)
+      throw ProgramError("an operation that ends within an inner loop of a mem4d_dsd is not supported");
+    length /= count;
+  }
+  return operand;
+}
+
 }  // namespace
 
 Dsr& Thread::dsr(std::uint64_t id) const {
@@ -129,15 +142,8 @@ Operand Thread::operand(const Site& site, std::size_t role, std::uint64_t bits, 
       static_cast<int>((dsd::Address::of(bits) + 2 * index) & address_mask_ & dsd::Address::kMask);
   switch (dsd::kind_of(bits)) {
     case dsd::Kind::Linear: return raw(type).strided(address, length, stride_of(bits));
-    case dsd::Kind::Nested: {
-      const std::vector<Shape::Loop>& loops = shape_in(image(), bits).loops;
-      Operand nested = raw(type).strided(address, length, loops[0].stride);
-      if (loops.size() == 1) return nested;
-      nested.depth = static_cast<std::uint8_t>(loops.size());
-      std::ranges::transform(loops, nested.loops.begin(),
-                             [](Shape::Loop loop) { return Loop{loop.count, loop.stride}; });
-      return nested;
-    }
+    case dsd::Kind::Nested:
+      return nested_operand(raw(type).slice(address, 0), shape_in(image(), bits), length);
     case dsd::Kind::Circular: {
       const int head = form == Form::Dsr ? RingHead::of(dsr(value(site.operands[role])).settings) : 0;
       return raw(type).slice(address, length).circular(dsd::Stride::of(bits), head);
@@ -178,51 +184,56 @@ Async Thread::async_of(const std::array<std::uint64_t, 3>& descriptors) const {
   return async;
 }
 
+// A fabric operand's DSR brings its own settings, and the destination's come first.
+void Thread::take_dsr_settings(const Site& site, const std::array<std::uint64_t, 3>& descriptors) {
+  using namespace setting;
+  const bool destination_chooses = site.form.operands[0] == Form::Descriptor && is_fabric(descriptors[0]) &&
+                                   HasMicrothread::of(settings_) != 0;
+  for (std::size_t role = 3; role-- > 0;) {
+    if (site.form.operands[role] != Form::Dsr || !is_fabric(descriptors[role])) continue;
+    std::uint64_t own = dsr(value(site.operands[role])).settings;
+    if (Action::of(own) != 0) settings_ &= ~(Action::kMask | Signal::kMask);
+    if (ControlAction::of(own) != 0) settings_ &= ~(ControlAction::kMask | ControlSignal::kMask);
+    if (HasMicrothread::of(own) != 0) (destination_chooses ? own : settings_) &= ~Microthread::kMask;
+    settings_ |= own;
+  }
+}
+
 Thread::Issued Thread::issue(const Site& site) {
+  constexpr int kNoLength = std::numeric_limits<int>::max();
   constexpr int kEndlessExtent = 0x7fff;
   const ir::VectorBuiltin& builtin = *site.form.builtin;
   std::array<std::uint64_t, 3> bits{};
   std::array<std::uint64_t, 3> descriptors{};
   settings_ = value(site.operands[kSettings]);
   needs_finish_ = bill_counts_ != nullptr;
-  bool has_vectors = false;
-  bool is_in_memory = true;
+  bool has_dsr = false;
+  bool has_fifo = false;
   bool has_memory = false;
-  // The first source's length decides, unless it is 0; then the second's, and then the destination's.
-  length_ = 0;
-  for (const std::size_t role : {0, 2, 1}) {
+  bool is_in_memory = true;
+  // The operation ends with its shortest operand. A FIFO whose length is 0 has no say.
+  length_ = kNoLength;
+  for (std::size_t role = 0; role < 3; ++role) {
     const Form form = site.form.operands[role];
     bits[role] = value(site.operands[role]);
     if (form < Form::Descriptor) continue;
     if (form == Form::Dsr) {
       const Dsr& held = dsr(bits[role]);
       bits[role] = held.descriptor;
+      has_dsr = true;
       needs_finish_ |= setting::SavesAddress::of(held.settings) != 0;
     }
-    const std::uint64_t descriptor = descriptors[role] = bits[role];
-    const bool is_fifo = dsd::kind_of(descriptor) == dsd::Kind::Fifo;
-    if (const int own = is_fifo ? fifo_length(descriptor, role == 0) : element_count(descriptor); own != 0)
-      length_ = own;
-    has_vectors = true;
-    needs_finish_ |= is_fifo;
-    (dsd::kind_of(descriptor) < dsd::Kind::Input ? has_memory : is_in_memory) =
-        dsd::kind_of(descriptor) < dsd::Kind::Input;
+    const dsd::Kind kind = dsd::kind_of(descriptors[role] = bits[role]);
+    const int own = kind == dsd::Kind::Fifo ? fifo_length(bits[role], role == 0) : element_count(bits[role]);
+    if (own != 0 || kind != dsd::Kind::Fifo) length_ = std::min(length_, own);
+    has_fifo |= kind == dsd::Kind::Fifo;
+    has_memory |= kind < dsd::Kind::Input;
+    is_in_memory &= kind < dsd::Kind::Input;
   }
-  if (!has_vectors) length_ = 1;
-  if (length_ == kEndlessExtent && !has_memory) length_ = std::numeric_limits<int>::max();
-
-  // A fabric operand's DSR brings its own settings, and the destination's come first.
-  for (std::size_t role = 3; role-- > 0;) {
-    if (site.form.operands[role] != Form::Dsr || !is_fabric(descriptors[role])) continue;
-    const std::uint64_t own = dsr(value(site.operands[role])).settings;
-    if (setting::Action::of(own) != 0) settings_ &= ~(setting::Action::kMask | setting::Signal::kMask);
-    if (setting::ControlAction::of(own) != 0)
-      settings_ &= ~(setting::ControlAction::kMask | setting::ControlSignal::kMask);
-    const bool yields = role > 0 && site.form.operands[0] == Form::Descriptor && is_fabric(descriptors[0]) &&
-                        setting::HasMicrothread::of(settings_) != 0;
-    if (setting::HasMicrothread::of(own) != 0 && !yields) settings_ &= ~setting::Microthread::kMask;
-    settings_ |= yields ? own & ~setting::Microthread::kMask : own;
-  }
+  needs_finish_ |= has_fifo;
+  if (length_ == kNoLength) length_ = has_fifo ? 0 : 1;
+  if (length_ == kEndlessExtent && has_fifo && !has_memory) length_ = kNoLength;
+  if (has_dsr) take_dsr_settings(site, descriptors);
   const bool is_async = !is_in_memory && setting::IsAsync::of(settings_) != 0;
 
   const std::array operands{operand(site, 0, bits[0], length_), operand(site, 1, bits[1], length_),

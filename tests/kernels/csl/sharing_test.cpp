@@ -51,6 +51,19 @@ TEST_CASE("each outcome of a compile-time branch or size has its own code") {
                   "@assert(@element_count(@type_of(a)) == (probe.x() + probe.y()) % 4 + 1);") == 4);
 }
 
+TEST_CASE("a layout's repeated call is made again if it has an effect, or reads a variable") {
+  const Files files{{"layout.csl", R"(var total: u16 = 0;
+    fn add(amount: u16) void { total += amount; }
+    fn sum() u16 { return total; }
+    fn show(x: u16) void { @comptime_print(x); }
+    layout {
+      @set_rectangle(1, 1);
+      @set_tile_code(0, 0);
+      for (@range(u16, 3)) |_| { add(2); show(sum()); show(1); }
+    })"}};
+  CHECK(Compiled(options_for(files), {}).printed() == "2\n1\n4\n1\n6\n1\n");
+}
+
 TEST_CASE("a value that fails at only one PE is an error there") {
   CHECK(compile_error(given_coordinates("const small: u3 = y;", "")).c_str() ==
         doctest::Contains("8 does not fit the type 'u3'"));

@@ -56,6 +56,7 @@ Value call_builtin(Evaluator& e, const Node& node) {
     e.fail("{} takes {}{} arguments, but {} are given", node.text, bound, wanted, given);
   }
   check_place(e, builtin);
+  if (builtin.where != Builtin::Where::Anywhere) e.note_effect();
   return builtin.evaluate({e, node});
 }
 

@@ -30,6 +30,8 @@ void read_switches(Evaluator& e, Settings& switches, ColorConfig& config) {
     } else {
       Settings route(e, *position, name);
       bits = route_bits(e, route);
+      if (route.take("tx") != nullptr && (bits & ColorConfig::kSendBits) == 0)
+        bits |= ColorConfig::kSendsNowhere;
       if (route.flag("invalid")) bits = 0;
       route.finish();
     }

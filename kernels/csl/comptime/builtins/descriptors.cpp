@@ -97,7 +97,9 @@ Value fabric_dsd(BuiltinCall call, const Type* type, Settings& settings) {
   const bool is_output = type == e.types.fabout;
   std::uint64_t bits = dsd::blank(is_output ? dsd::Kind::Output : dsd::Kind::Input);
   bits |= dsd::Priority::with(settings.priority());
-  bits |= dsd::IsPacked::with(settings.choice("simd_mode", {"simd_32", "simd_64", "simd_32_or_64"}) >= 0);
+  // WSE-3's two modes leave each value a wavelet of its own.
+  bits |= dsd::IsPacked::with(
+      settings.choice("simd_mode", {"simd_off", "simd_max", "simd_32", "simd_64", "simd_32_or_64"}) >= 2);
   bits |= dsd::TransformsControl::with(settings.flag("control_transform"));
   if (is_output) {
     bits |= dsd::IsControl::with(settings.flag("control"));

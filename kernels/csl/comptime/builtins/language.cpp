@@ -63,6 +63,7 @@ Value print_early(BuiltinCall call) {
   std::string line;
   for (std::size_t index = 0; index < call.size(); ++index)
     line += (index > 0 ? ", " : "") + to_text(call.known(index));
+  call.e.note_effect();
   call.e.count_steps(10 + std::ssize(line) / 8);
   if (call.e.workspace.printed.size() < kMostBytes) call.e.workspace.printed += line + "\n";
   return call.e.nothing();

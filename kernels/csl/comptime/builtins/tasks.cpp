@@ -136,12 +136,10 @@ Value set_handler(BuiltinCall call, std::map<Key, Entry>& handlers, Key key) {
 }
 
 Value set_control_table(BuiltinCall call) {
-  if (call.size() == 1) {
-    Settings settings(call.e, call.known(0), call.node.text);
-    settings.integer("instructions", 2, 8);  // These two only size the table.
-    settings.integer("stride", 1, 7);
-    settings.finish();
-  }
+  Settings settings(call.e, call.size() == 1 ? call.known(0) : call.e.struct_value({}, {}), call.node.text);
+  settings.integer("instructions", 2, 8);  // This only sizes the table.
+  call.setup().control_table_stride = settings.integer("stride", 1, 7, 1);
+  settings.finish();
   call.setup().has_control_table = true;
   return call.e.nothing();
 }
