@@ -1,9 +1,8 @@
 // A simulation on the fast engine: it gives the islands to threads, and makes one result of them.
 #include "sim/fast/engine.hpp"
 
-#include <omp.h>
-
 #include <chrono>
+#include <mutex>
 #include <numeric>
 #include <thread>
 
@@ -19,8 +18,7 @@ int thread_count(Mesh mesh, int asked) {
   // With fewer tiles than this a thread, the barriers cost more than the threads gain.
   constexpr int kTilesWorthAThread = 32;
   const auto tiles = static_cast<int>(TileGrid::shape_for(mesh).size());
-  return asked > 0 ? std::min(asked, tiles)
-                   : std::clamp(tiles / kTilesWorthAThread, 1, omp_get_max_threads());
+  return asked > 0 ? std::min(asked, tiles) : std::clamp(tiles / kTilesWorthAThread, 1, Team::most_threads());
 }
 
 Cycle limit_of(Cycle first, std::int64_t max_cycles) {
@@ -33,7 +31,7 @@ class FastSimulation final : public MeshSimulation {
   // A timeline must end where a simulation fails, so then no island may be ahead of another.
   FastSimulation(const Program& program, const EngineOptions& options)
       : MeshSimulation(program, options),
-        threads_(thread_count(program.mesh(), options.threads)),
+        team_(thread_count(program.mesh(), options.threads)),
         islands_(program, options.timeline == nullptr),
         halt_(limit_of(builder_.first_start(), options.max_cycles)) {}
 
@@ -83,7 +81,8 @@ class FastSimulation final : public MeshSimulation {
   // Unless the host asks for a PE first, an island is loaded just before it is stepped, while it is in cache.
   Islands& loaded() {
     if (!std::exchange(is_loaded_, true))
-      for_each_island([&](std::size_t island, int threads) { islands_.load(island, builder_, threads); });
+      for_each_island(
+          [&](std::size_t island, int threads) { islands_.load(island, builder_, team_, threads); });
     return islands_;
   }
 
@@ -92,7 +91,7 @@ class FastSimulation final : public MeshSimulation {
   // The largest islands go first. Threads share one that is tall, or too large a part of what is left. Of the
   // others each thread takes one at a time.
   void for_each_island(const std::function<void(std::size_t island, int threads)>& visit) {
-    const int threads = threads_;
+    const int threads = team_.size();
     constexpr int kRowsThatHideWaits = 16;
     std::vector<std::size_t> order(islands_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -109,22 +108,23 @@ class FastSimulation final : public MeshSimulation {
       visit(order[shared], sharing);
       tiles_left -= tiles.size();
     }
-#pragma omp parallel for num_threads(threads) schedule(dynamic) if (shared < order.size())
-    for (std::size_t index = shared; index < order.size(); ++index) visit(order[index], 1);
+    if (shared == order.size()) return;
+    std::atomic<std::size_t> next = shared;
+    team_.run(threads, [&](int /*worker*/) {
+      for (std::size_t index = next++; index < order.size(); index = next++) visit(order[index], 1);
+    });
   }
 
   void step(std::size_t island, int threads) {
-    const TileGrid& tiles = islands_.load(island, builder_, threads);
+    const TileGrid& tiles = islands_.load(island, builder_, team_, threads);
     const bool reports = options_.on_progress && std::this_thread::get_id() == caller_;
-    Stepped stepped = step_tiles(tiles, now_, halt_, threads, options_.epoch_cycles, [&](Cycle now) {
+    Stepped stepped = step_tiles(tiles, now_, halt_, team_, threads, options_.epoch_cycles, [&](Cycle now) {
       if (reports && is_time_to_report()) options_.on_progress({now, finished_pes_ + tiles.finished_pes()});
     });
     finished_pes_ += tiles.finished_pes();
-#pragma omp critical
-    {
-      busy_.merge(std::move(stepped.busy));
-      was_halted_ = was_halted_ || stepped.was_halted;
-    }
+    const std::scoped_lock lock(mutex_);
+    busy_.merge(std::move(stepped.busy));
+    was_halted_ = was_halted_ || stepped.was_halted;
   }
 
   bool is_time_to_report() {
@@ -135,12 +135,13 @@ class FastSimulation final : public MeshSimulation {
     return true;
   }
 
-  int threads_;
+  Team team_;
   Islands islands_;
   Halt halt_;
+  std::mutex mutex_;  // For the next two.
   ActivityBins busy_;
-  bool is_loaded_ = false;
   bool was_halted_ = false;
+  bool is_loaded_ = false;
 
   std::atomic<std::size_t> finished_pes_ = 0;  // Of the islands that have ended.
   std::thread::id caller_;

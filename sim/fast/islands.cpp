@@ -47,8 +47,10 @@ Area Islands::area(std::size_t island) const {
   return {origin, {columns_.starts[column + 1] - origin.x, rows_.starts[row + 1] - origin.y}};
 }
 
-const TileGrid& Islands::load(std::size_t island, const ResultBuilder& result, int threads) {
-  if (!grids_[island]) grids_[island] = std::make_unique<TileGrid>(program_, result, area(island), threads);
+const TileGrid& Islands::load(std::size_t island, const ResultBuilder& result, const Team& team,
+                              int threads) {
+  if (!grids_[island])
+    grids_[island] = std::make_unique<TileGrid>(program_, result, area(island), team, threads);
   return *grids_[island];
 }
 

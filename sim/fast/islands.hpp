@@ -16,7 +16,7 @@ class Islands final : public Standstill {
   std::size_t size() const { return grids_.size(); }
   Area area(std::size_t island) const;
   // Makes the island's tiles, unless it has them. Threads may do so for different islands at once.
-  const TileGrid& load(std::size_t island, const ResultBuilder& result, int threads);
+  const TileGrid& load(std::size_t island, const ResultBuilder& result, const Team& team, int threads);
 
   // These need every island loaded.
   Tile& tile_of(Coord at) const { return grid_of(at).tile_of(at); }

@@ -1,16 +1,18 @@
 #include "sim/fast/tile_grid.hpp"
 
+#include <mutex>
+
 namespace wsesim::fast {
 
-TileGrid::TileGrid(const Program& program, const ResultBuilder& result, Area area, int threads)
-    : area_(area), shape_(shape_for(area.size)), threads_(threads), tiles_(shape_.size()) {
+TileGrid::TileGrid(const Program& program, const ResultBuilder& result, Area area, const Team& team,
+                   int threads)
+    : area_(area), shape_(shape_for(area.size)), team_(team), threads_(threads), tiles_(shape_.size()) {
   // Each thread makes the tiles that it will step, so that their memory is near it.
-#pragma omp parallel for num_threads(threads) schedule(static)
-  for (std::size_t index = 0; index < tiles_.size(); ++index) {
+  team.share(threads, tiles_.size(), [&](std::size_t index) {
     const Coord origin = origin_of(index);
     const Mesh rest{area.origin.x + area.size.width - origin.x, area.origin.y + area.size.height - origin.y};
     tiles_[index] = std::make_unique<Tile>(program, result, TileArea{{origin, rest}});
-  }
+  });
   for (std::size_t index = 0; index < tiles_.size(); ++index) {
     std::array<Routers*, kLinks> neighbors{};
     for (const Direction side : kLinkDirections) {
@@ -29,16 +31,18 @@ std::size_t TileGrid::finished_pes() const {
 
 void TileGrid::close(ResultBuilder& result) {
   outcomes_.resize(tiles_.size());
-#pragma omp parallel for num_threads(threads_) schedule(static)
-  for (std::size_t index = 0; index < tiles_.size(); ++index) {
+  std::mutex mutex;
+  team_.share(threads_, tiles_.size(), [&](std::size_t index) {
     Datapaths& datapaths = tiles_[index]->datapaths;
     outcomes_[index].reserve(kLanes);
     for (int lane = 0; lane < kLanes; ++lane)
       outcomes_[index].emplace_back(datapaths.core(lane), datapaths.counters(lane));
-#pragma omp critical
-    result.add(datapaths.group());
+    {
+      const std::scoped_lock lock(mutex);
+      result.add(datapaths.group());
+    }
     tiles_[index].reset();
-  }
+  });
 }
 
 }  // namespace wsesim::fast

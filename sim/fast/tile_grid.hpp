@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/fast/team.hpp"
 #include "sim/fast/tile.hpp"
 
 namespace wsesim::fast {
@@ -14,7 +15,7 @@ class TileGrid {
     return {divide_up(pes.width, kTileSide), divide_up(pes.height, kTileSide)};
   }
 
-  TileGrid(const Program& program, const ResultBuilder& result, Area area, int threads);
+  TileGrid(const Program& program, const ResultBuilder& result, Area area, const Team& team, int threads);
 
   Mesh shape() const { return shape_; }
   Tile& operator[](std::size_t index) const { return *tiles_[index]; }
@@ -39,6 +40,7 @@ class TileGrid {
 
   Area area_;
   Mesh shape_;
+  const Team& team_;
   int threads_;
   std::vector<std::unique_ptr<Tile>> tiles_;
   std::vector<std::vector<PeOutcome>> outcomes_;  // By tile and lane.

@@ -21,10 +21,17 @@ TileRows::TileRows(const TileGrid& tiles, Cycle first, Halt& halt)
   for (Row& row : rows_) row.wake = first;
 }
 
-void TileRows::for_each_tile(int row, auto visit) const {
+// A tile that fails halts the simulation in that cycle.
+void TileRows::for_each_tile(int row, Cycle now, auto visit) const {
   const int width = shape_.width;
   const std::size_t first = shape_.index({0, row});
-  for (int x = 0; x < width; ++x) visit(Coord{x, row}, first + x);
+  for (int x = 0; x < width; ++x) {
+    try {
+      visit(Coord{x, row}, first + x);
+    } catch (...) {
+      halt_.fail(now, tiles_.origin_of(first + x));
+    }
+  }
 }
 
 // Sets a flag of the tiles on those sides, and of their rows.
@@ -49,14 +56,9 @@ void TileRows::decide(int row, Cycle now, Direction ahead, ActivityBins& busy) {
   const auto acted_on = [ahead](Flags& flags, Direction side) -> auto& {
     return flags.acted_on[opposite(side == East || side == West ? ahead : side)];
   };
-  for_each_tile(row, [&](Coord at, std::size_t index) {
+  for_each_tile(row, now, [&](Coord at, std::size_t index) {
     if (take(flags_[index].roused)) wake_[index] = now;
-    if (wake_[index] != now) return;
-    try {
-      raise(at, stepper_.decide(tiles_[index], now, busy), acted_on);
-    } catch (...) {
-      halt_.fail(now, tiles_.origin_of(index));
-    }
+    if (wake_[index] == now) raise(at, stepper_.decide(tiles_[index], now, busy), acted_on);
   });
 }
 
@@ -68,7 +70,7 @@ bool TileRows::must_commit(int row, Cycle now, Direction side) {
 
 void TileRows::begin_commit(int row, Cycle now, Direction ahead) {
   if (!must_commit(row, now, opposite(ahead))) return;
-  for_each_tile(row, [&](Coord at, std::size_t index) {
+  for_each_tile(row, now, [&](Coord at, std::size_t index) {
     const bool acted_on = take(flags_[index].acted_on[opposite(ahead)]);
     if (acted_on) wake_[index] = now;
     if (wake_[index] == now) rouse(at, stepper_.begin_commit(tiles_[index], now, ahead, acted_on));
@@ -78,7 +80,7 @@ void TileRows::begin_commit(int row, Cycle now, Direction ahead) {
 void TileRows::end_commit(int row, Cycle now, Direction ahead) {
   if (!must_commit(row, now, ahead)) return;
   Cycle wake = kNever;
-  for_each_tile(row, [&](Coord at, std::size_t index) {
+  for_each_tile(row, now, [&](Coord at, std::size_t index) {
     if (const bool acted_on = take(flags_[index].acted_on[ahead]); acted_on || wake_[index] == now) {
       const TileStepper::Outcome outcome = stepper_.end_commit(tiles_[index], now, ahead, acted_on);
       wake_[index] = outcome.wake;

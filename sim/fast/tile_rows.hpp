@@ -42,7 +42,7 @@ class TileRows {
   };
 
   bool must_commit(int row, Cycle now, Direction side);
-  void for_each_tile(int row, auto visit) const;
+  void for_each_tile(int row, Cycle now, auto visit) const;
   void raise(Coord from, Directions sides, auto flag_of);
   void rouse(Coord from, Directions sides);
 

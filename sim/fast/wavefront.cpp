@@ -1,9 +1,8 @@
 #include "sim/fast/wavefront.hpp"
 
-#include <omp.h>
-
 #include <thread>
 
+#include "sim/core/parallel.hpp"
 #include "sim/fast/tile_rows.hpp"
 
 namespace wsesim::fast {
@@ -41,19 +40,22 @@ class Wavefront {
         rows_(tiles, first, halt),
         progress_(shape_.height) {}
 
-  Stepped run(int threads, int epoch_cycles) {
-    epoch_cycles_ = epoch_cycles;
-#pragma omp parallel num_threads(threads)
-    {
-#pragma omp single
-      divide(omp_get_num_threads());
+  Stepped run(const Team& team, int threads, int epoch_cycles) {
+    // A long epoch reuses the cache more, but a thread needs rows to spare to keep ahead of its neighbour.
+    epoch_cycles_ = epoch_cycles > 0 ? epoch_cycles : std::clamp(shape_.height / threads / 2, 4, 16);
+    divide(threads);
+    // The others would wait for ever for a thread that left, so only this part of the loop may throw.
+    ParallelGuard guard;
+    team.run(threads, [&](int worker) {
       while (epoch_ != kNever) {
-        sweep(workers_[omp_get_thread_num()]);
+        sweep(workers_[worker]);
         meet();
-        if (omp_get_thread_num() == 0) choose_next_epoch();
+        if (worker == 0) guard.run([&] { choose_next_epoch(); });
+        if (worker == 0 && guard.has_failed()) epoch_ = kNever;
         meet();
       }
-    }
+    });
+    guard.rethrow();
     Stepped stepped{.was_halted = rows_.next_wake() != kNever};
     for (Worker& worker : workers_) stepped.busy.merge(std::move(worker.busy));
     return stepped;
@@ -61,8 +63,6 @@ class Wavefront {
 
  private:
   void divide(int threads) {
-    // A long epoch reuses the cache more, but a thread needs rows to spare to keep ahead of its neighbour.
-    if (epoch_cycles_ == 0) epoch_cycles_ = std::clamp(shape_.height / threads / 2, 4, 16);
     bands_ = std::vector<Band>(divide_up(threads, 2));
     for (int i = 0; i < threads; ++i) {
       Band& band = bands_[i / 2];
@@ -153,9 +153,9 @@ class Wavefront {
 
 }  // namespace
 
-Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads, int epoch_cycles,
-                   const std::function<void(Cycle)>& between_epochs) {
-  return Wavefront(tiles, first, halt, between_epochs).run(threads, epoch_cycles);
+Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, const Team& team, int threads,
+                   int epoch_cycles, const std::function<void(Cycle)>& between_epochs) {
+  return Wavefront(tiles, first, halt, between_epochs).run(team, threads, epoch_cycles);
 }
 
 }  // namespace wsesim::fast

@@ -20,7 +20,7 @@ struct Stepped {
 
 // An `epoch_cycles` of 0 is chosen to suit the tiles.
 // `between_epochs` is given the next cycle, on the calling thread, while no tile is being stepped.
-Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, int threads, int epoch_cycles,
-                   const std::function<void(Cycle)>& between_epochs);
+Stepped step_tiles(const TileGrid& tiles, Cycle first, Halt& halt, const Team& team, int threads,
+                   int epoch_cycles, const std::function<void(Cycle)>& between_epochs);
 
 }  // namespace wsesim::fast

@@ -63,5 +63,20 @@ TEST_CASE("of the rules broken on several islands, the earliest is reported") {
     check_error<Error>([&] { run_fast(program, {.threads = threads}); }, {"cycle 10, PE (61, 0)"});
 }
 
+TEST_CASE(
+    "an allocation that fails on any thread, or a progress report that throws, comes back as an exception") {
+  Program program(ideal(1, 64));
+  stream(program, kRed, {0, 0}, South, 63, 3);
+  Program failing(ideal(64, 64));
+  failing.at({63, 63}).start("greedy", [](Pe&) -> Task { throw std::bad_alloc(); });
+  CHECK_THROWS_AS(run_fast(failing, {.threads = 3}), std::bad_alloc);
+
+  program.at({0, 1}).start("endless", [](Pe& pe) -> Task {
+    while (true) co_await pe.yield(1);
+  });
+  const auto abandon = [](const Progress& progress) { throw progress; };
+  CHECK_THROWS_AS(run_fast(program, {.threads = 2, .on_progress = abandon}), Progress);
+}
+
 }  // namespace
 }  // namespace wsesim::testing

@@ -1,0 +1,93 @@
+#include "sim/fast/team.hpp"
+
+#include <omp.h>
+
+#include <future>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "sim/core/error.hpp"
+#include "sim/core/parallel.hpp"
+
+namespace wsesim::fast {
+namespace {
+
+// OpenMP ends the process if it cannot start a thread, so this tries with threads that can fail.
+int threads_that_start(int wanted) {
+  std::vector<std::jthread> threads;
+  std::promise<void> release;  // Its end lets them go, before they are joined.
+  const std::shared_future<void> released = release.get_future();
+  threads.reserve(wanted);
+  try {
+    while (std::ssize(threads) + 1 < wanted) threads.emplace_back([released] { released.wait(); });
+    return wanted;
+  } catch (const std::system_error&) {
+    // Their stacks would take all the memory that is left.
+    return static_cast<int>(threads.size()) / 2 + 1;
+  }
+}
+
+// A parallel region starts after all that precedes it, and ends before all that follows. The atomics say the
+// same, because ThreadSanitizer cannot see it inside libgomp.
+struct Fork {
+  const std::function<void(int thread, int threads)>& body;
+  std::atomic<int> started = 0;
+  std::atomic<int> ended = 0;
+
+  [[gnu::noinline]] void enter() {
+    started.load(std::memory_order_acquire);
+    body(omp_get_thread_num(), omp_get_num_threads());
+    ended.fetch_add(1, std::memory_order_release);
+  }
+};
+
+// OpenMP's own handing over of the two arguments is all that the sanitizer does not watch.
+[[gnu::noinline, gnu::no_sanitize_thread]] void fork_and_join(Fork* fork, int threads) {
+#pragma omp parallel num_threads(threads)
+  fork->enter();
+}
+
+void in_parallel(int threads, const std::function<void(int thread, int threads)>& body) {
+  const int was_dynamic = omp_get_dynamic();
+  omp_set_dynamic(0);
+  Fork fork{body};
+  fork.started.store(1, std::memory_order_release);
+  fork_and_join(&fork, threads);
+  fork.ended.load(std::memory_order_acquire);
+  omp_set_dynamic(was_dynamic);
+}
+
+}  // namespace
+
+int Team::most_threads() { return omp_get_max_threads(); }
+
+Team::Team(int wanted) : size_(wanted > 1 ? threads_that_start(wanted) : 1) {
+  if (size_ == 1) return;
+  in_parallel(size_, [&](int thread, int threads) {
+    if (thread == 0) size_ = threads;
+  });
+}
+
+// Every region has the whole team, since OpenMP would end the threads that one leaves out, and start them
+// again.
+void Team::run(int workers, const std::function<void(int)>& work) const {
+  if (workers == 1) return work(0);
+  ParallelGuard guard;
+  std::atomic<bool> is_short = false;
+  in_parallel(size_, [&](int thread, int threads) {
+    if (threads < workers) is_short = true;
+    if (threads >= workers && thread < workers) guard.run([&] { work(thread); });
+  });
+  guard.rethrow();
+  if (is_short) throw EnvironmentError("OpenMP no longer gives the simulation its {} threads", workers);
+}
+
+void Team::share(int workers, std::size_t count, const std::function<void(std::size_t)>& work) const {
+  run(workers, [&](int worker) {
+    for (std::size_t index = count * worker / workers; index < count * (worker + 1) / workers; ++index)
+      work(index);
+  });
+}
+
+}  // namespace wsesim::fast
