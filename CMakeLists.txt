@@ -16,7 +16,7 @@ elseif(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(WSESIM_TESTS "Build the tests (needs doctest)" OFF)
-option(WSESIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(WSESIM_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UndefinedBehaviorSanitizer, or thread for ThreadSanitizer")
 
 include(GNUInstallDirs)
 include(cmake/embed.cmake)

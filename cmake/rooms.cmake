@@ -5,7 +5,10 @@ function(wsesim_compile_options target)
   # -ffp-contract=off keeps rounding the same on every instruction set.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi
                                            -ffp-contract=off)
-  if(WSESIM_SANITIZE)
+  if(WSESIM_SANITIZE STREQUAL "thread")
+    target_compile_options(${target} PRIVATE -fsanitize=thread)
+    target_link_options(${target} PUBLIC -fsanitize=thread)
+  elseif(WSESIM_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
