@@ -98,7 +98,9 @@ void Fabric::check(Coord at, Color color, const Routing& routing) const {
 
   const std::vector<int>& switched = description_.switch_colors;
   if (positions > 1 && !switched.empty() && std::ranges::find(switched, index_of(color)) == switched.end()) {
-    refuse("this colour has no switch (see machine.fabric.switch_colors)");
+    throw FitError(
+        "PE {}, colour {}: this colour has no switch. Adding it to machine.fabric.switch_colors would fit",
+        at, index_of(color));
   }
   for (int i = 1; i < positions && !description_.switch_changes_both; ++i) {
     const Route before = routing.positions[i - 1];

@@ -205,7 +205,9 @@ int Core::free_microthread(const Transfer& wanted) const {
   if (pe.microthread_follows_queue && (wanted.output || wanted.input)) {
     const int id = wanted.output ? bindings(QueueSide::Output).queue(*wanted.output)
                                  : bindings(QueueSide::Input).queue(*wanted.input);
-    if (id >= pe.microthreads) throw ProgramError("queue {} has no microthread of its number", id);
+    if (id >= pe.microthreads)
+      throw FitError("queue {} has no microthread of its number. machine.pe.microthreads: {} would fit", id,
+                     id + 1);
     if (transfer(id + 1) != nullptr) {
       throw ProgramError("microthread {} is in use: on this machine an operation takes that of its queue",
                          id);
@@ -213,7 +215,9 @@ int Core::free_microthread(const Transfer& wanted) const {
     return id;
   }
   const int id = std::countr_one(static_cast<unsigned>(live_threads_ >> 1));
-  if (id >= pe.microthreads) throw ProgramError("all {} microthreads are in use", pe.microthreads);
+  if (id >= pe.microthreads)
+    throw FitError("all {} microthreads are in use. Join an operation, or raise machine.pe.microthreads",
+                   pe.microthreads);
   return id;
 }
 

@@ -264,6 +264,7 @@ class SimulationInChild final : public Simulation {
     if (kind == Answer::OutOfMemory) throw std::bad_alloc();
     if (kind == Answer::Exception) throw std::runtime_error(text);
     if (code == ExitCode::Program) throw ProgramError("{}", text);
+    if (code == ExitCode::DoesNotFit) throw FitError("{}", text);
     if (code == ExitCode::Environment) throw EnvironmentError("{}", text);
     throw Error(code, text);
   }

@@ -179,7 +179,20 @@ class Waveform {
     bench.trace(file_, window);
   }
   Waveform(const Waveform&) = delete;
-  ~Waveform() { sc_core::sc_close_vcd_trace_file(file_); }
+  ~Waveform() {
+    if (file_ != nullptr) sc_core::sc_close_vcd_trace_file(file_);
+  }
+
+  // SystemC ignores a write that fails, but leaves its errno.
+  static void check_writes(const auto& action) {
+    errno = 0;
+    action();
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+      throw EnvironmentError("cannot write the waveform: {}", std::strerror(errno));
+  }
+  void close() {
+    check_writes([&] { sc_core::sc_close_vcd_trace_file(std::exchange(file_, nullptr)); });
+  }
 
  private:
   sc_core::sc_trace_file* file_;
@@ -201,7 +214,8 @@ class ClockedSimulation final : public MeshSimulation {
     Cycle busy_until{};
     while (true) {
       const Cycle now = ClockedModule::cycle();
-      const Bench::Summary summary = bench_.run_one_cycle();
+      Bench::Summary summary;
+      Waveform::check_writes([&] { summary = bench_.run_one_cycle(); });
       if (!summary.is_active && now >= now_) return std::max(busy_until, bench_.group().last_acted);
       // Wavelets that no PE receives may still be under way a little after the end.
       if (now - first > options_.max_cycles + 2 * kMaxLatencyCycles) refuse_endless_run(options_.max_cycles);
@@ -231,6 +245,7 @@ class ClockedSimulation final : public MeshSimulation {
   const Standstill& standstill() override { return bench_; }
 
   ActivityBins hand_over() override {
+    if (waveform_) waveform_->close();
     bench_.report(builder_);
     return std::move(busy_);
   }

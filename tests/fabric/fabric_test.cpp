@@ -92,7 +92,8 @@ TEST_CASE("a routing that no router can hold is refused with its PE and colour")
 TEST_CASE("a switch is held to what the generation allows") {
   const Routing both{{{Ramp, East}, {East, Ramp}}};
   check_refused(both, "not both", {.switch_changes_both = false});
-  check_refused(both, "has no switch", {.switch_colors = {0, 1}});
+  check_error<FitError>([&] { Fabric({2, 1}, {.switch_colors = {0, 1}}).set({0, 0}, kColor, both); },
+                        {"has no switch"});
   CHECK_NOTHROW(Fabric({2, 1}, {.switch_colors = {3}}).set({0, 0}, kColor, both));
 }
 

@@ -18,8 +18,9 @@ Program alone(const TaskFactory& body, const Machine& machine = ideal(1)) {
   return program;
 }
 
-void check_stopped(const std::string& reason, Body body, const Machine& machine = ideal(1)) {
-  check_fails(alone(body, machine), {"PE (0, 0), task 'culprit'", reason});
+void check_stopped(const std::string& reason, Body body, const Machine& machine = ideal(1),
+                   ExitCode code = ExitCode::Program) {
+  check_fails(alone(body, machine), {"PE (0, 0), task 'culprit'", reason}, {}, code);
 }
 
 TEST_CASE("an access outside an array is stopped with its cycle") {
@@ -71,11 +72,11 @@ TEST_CASE("an asynchronous operation needs a microthread") {
   };
   Machine machine = ideal(1);
   machine.pe.microthreads = 1;
-  check_stopped("all 1 microthreads are in use", both_colours, machine);
+  check_stopped("all 1 microthreads are in use", both_colours, machine, ExitCode::DoesNotFit);
   machine.pe.microthread_follows_queue = true;
   check_stopped(
       "queue 2 has no microthread", [](Pe& pe) -> Task { co_await pe.move(send(kBlue), kValues).async(); },
-      machine);
+      machine, ExitCode::DoesNotFit);
 
   machine.pe.input_queue_wavelets = machine.pe.output_queue_wavelets = {4, 4};
   check_stopped(

@@ -20,14 +20,14 @@ inline void on_each_engine(const std::function<void(Engine)>& test) {
 // Checks that each engine stops the program as a broken one, with a message that holds all of `parts`.
 template <class E = Error>
 void check_fails(const Program& program, std::initializer_list<std::string> parts,
-                 const EngineOptions& options = {}) {
+                 const EngineOptions& options = {}, ExitCode code = ExitCode::Program) {
   on_each_engine([&](Engine engine) {
     check_error<E>(
         [&] {
           try {
             run_to_end(engine, program, options);
           } catch (const Error& error) {
-            CHECK(error.code() == ExitCode::Program);
+            CHECK(error.code() == code);
             throw;
           }
         },

@@ -59,6 +59,15 @@ TEST_CASE("a waveform that cannot be written is refused before the run") {
   check_error<Error>([&] { run_systemc(program, {.waveform_file = folder.path("a.txt")}); }, {"end in .vcd"});
 }
 
+TEST_CASE("a waveform that is cut short by a full disk is an error") {
+  const ScratchFolder folder;
+  std::filesystem::create_symlink("/dev/full", folder.path("full.vcd"));
+  Program program(ideal(2));
+  stream(program, kRed, {0, 0}, East, 1, 3);
+  check_error<EnvironmentError>([&] { run_systemc(program, {.waveform_file = folder.path("full.vcd")}); },
+                                {"cannot write the waveform", "No space left"});
+}
+
 TEST_CASE("a task's own exception comes back from the child process") {
   Program program(ideal(1));
   program.at({0, 0}).start("thrower", [](Pe&) -> Task { throw std::out_of_range("a mistake"); });
