@@ -144,7 +144,7 @@ void compute(const Operation& op, int first, int count, const Wire& wire) {
 }
 
 void prefetch_memory(const Operation& op, int first, int count) {
-  constexpr int kMostBytes = 2048;  // By then the host's own prefetcher has caught on.
+  constexpr int kMostBytes = 2048;  // By then the processor's own prefetcher has caught on.
   const std::byte* fetched = nullptr;
   for (const Place& place : op.places) {
     if (place.data == nullptr || place.data == fetched || place.stride != 1 || place.is_nested) continue;

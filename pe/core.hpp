@@ -1,5 +1,5 @@
-// The software side of one PE during a run: its tasks, memory and debt. It knows nothing of queues or of who
-// gets the datapath. An engine asks next() what the main thread wants, and reports finished transfers.
+// The software side of one PE during a simulation: its tasks, memory and debt. It does not know who gets the
+// datapath. An engine asks next() what the main thread wants, and reports finished transfers.
 #pragma once
 
 #include <memory>
@@ -35,8 +35,9 @@ class alignas(64) Core : private Pe {
 
   // Runs tasks at the start of cycle `now`, when the main thread is free.
   Request next(Cycle now);
-  // After Pay: if nothing can come between the debt and a blocking operation that follows it, starts that as
-  // of `paid`, and returns it. The engine then asks again when it completes. This only saves a call.
+  // Call this after Pay. If a blocking operation follows the debt and nothing can come between them, it
+  // starts that operation as of the cycle `paid`, and returns it. The engine then asks again when it
+  // completes. This only saves a call.
   const Transfer* start_once_paid(Cycle paid);
   // The transfer on `thread` finished in the cycle before `now`, and its values have been computed.
   void complete(int thread, Cycle now);
@@ -76,11 +77,11 @@ class alignas(64) Core : private Pe {
   // "task 'name'", with the line if it is known.
   std::string describe(TaskId task, SourceLine line) const;
 
-  // Null unless the run keeps a timeline of this PE.
+  // Null unless the simulation keeps a timeline of this PE.
   PeTimeline* timeline() const { return group_.timeline == nullptr ? nullptr : group_.timeline->of(at()); }
 
-  // A wafer's PEs are far too many for the host's cache. An engine that is about to run many of them can
-  // fetch them side by side: the cores themselves, then each one's tables, then what those point to.
+  // A wafer has far too many PEs for the cache. An engine that is about to run many of them can fetch them
+  // side by side: first the cores, then each one's tables, and then what those point to.
   void prefetch_live() const { prefetch(live_.get(), threads_); }
   void prefetch_tables() const {
     prefetch_live();
@@ -95,13 +96,13 @@ class alignas(64) Core : private Pe {
 
   Sram& sram() { return sram_; }
   Cycle finish() const { return finish_; }
-  // Debts paid and steps taken; an engine adds the changes of microthread.
+  // The cycles spent on debts and steps. An engine adds those spent on changing microthread.
   std::int64_t served_cycles() const { return served_cycles_; }
   std::int64_t arithmetic_cycles() const { return std::min(served_cycles_, arithmetic_ / kDebtPerCycle); }
   std::int64_t bank_conflict_cycles() const { return bank_conflict_cycles_; }
   // Counts and computes the live transfers as far as they have gone, when a simulation finishes without them.
   void abandon_transfers(Cycle end);
-  // Ends the last phase. Called once, after the run.
+  // Ends the last phase. Call it once, at the finish.
   void close();
 
  private:
@@ -118,7 +119,7 @@ class alignas(64) Core : private Pe {
   };
 
   struct TaskState {
-    Task task;  // Set from its start to its end.
+    Task task;  // The coroutine, from the task's start to its end.
     std::array<Pending, 2> joined{};
     bool activated = false;
     bool blocked = false;
@@ -220,7 +221,7 @@ class alignas(64) Core : private Pe {
 
   CoreGroup& group_;
   Sram sram_;
-  std::unique_ptr<Live[]> live_;  // By thread.
+  std::unique_ptr<Live[]> live_;  // Indexed by thread.
   std::unique_ptr<TaskState[]> tasks_;
   Transfer* staged_ = nullptr;
   std::unique_ptr<CoreExtras> extras_;
@@ -229,17 +230,17 @@ class alignas(64) Core : private Pe {
   std::int64_t served_cycles_ = 0;
   Cycle finish_;
   ColorSet triggers_ = 0;  // The colours whose wavelets may start a task.
-  ColorSet free_inputs_;   // Bound to a queue that no live operation uses.
+  ColorSet free_inputs_;   // The colours that are bound to a queue which no live operation uses.
   ColorSet free_outputs_;
   std::uint32_t last_serial_ = 0;
   std::uint32_t register_ = 0;      // Where a single received word lands.
-  std::uint16_t live_threads_ = 0;  // One bit for each.
+  std::uint16_t live_threads_ = 0;  // One bit for each thread that has a live transfer.
   std::int16_t phase_ = -1;
   Effect effect_;
   TaskId running_ = kNoTask;
-  std::uint8_t threads_ = 0;  // In live_.
+  std::uint8_t threads_ = 0;  // The length of live_.
   std::uint8_t task_count_;
-  bool resumes_next_ = true;  // Unless next() will only start a blocking operation.
+  bool resumes_next_ = true;  // True if next() will run task code. Only a hint for prefetching.
 
   std::int64_t bank_conflict_cycles_ = 0;
 };

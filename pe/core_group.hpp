@@ -1,5 +1,5 @@
-// What the cores of a run share. Cores that one thread steps together form a group, which keeps their sums
-// and their transfers, so that each core stays small and no two threads write to one place.
+// What the cores of a simulation share. Cores that one thread steps together form a group. The group keeps
+// their sums and their transfers, so that each core stays small and no two threads write to one place.
 #pragma once
 
 #include <array>
@@ -16,7 +16,7 @@
 
 namespace wsesim {
 
-struct RunContext {
+struct SimulationContext {
   const Machine& machine;
   bool numerics = true;
   std::size_t phases = 0;
@@ -26,7 +26,7 @@ struct RunContext {
   bool may_leave_work = false;                // The simulation may finish while operations are live.
 };
 
-// Keeps transfers side by side, and reuses the one that ended last, which is still in the host's cache.
+// Keeps transfers side by side. It reuses the one that ended last, which is still in the cache.
 class TransferPool {
  public:
   Transfer* make(Operation&& operation) {
@@ -48,9 +48,9 @@ class TransferPool {
   std::vector<Transfer*> spare_;
 };
 
-struct CoreGroup : RunContext {
-  explicit CoreGroup(const RunContext& context, Hardware* hardware = nullptr)
-      : RunContext(context), hardware(hardware), phase_cycles(context.phases) {
+struct CoreGroup : SimulationContext {
+  explicit CoreGroup(const SimulationContext& context, Hardware* hardware = nullptr)
+      : SimulationContext(context), hardware(hardware), phase_cycles(context.phases) {
     const Costs& costs = machine.costs;
     for (std::size_t loads = 0; loads < kNoSetUp; ++loads)
       set_up[loads] =
@@ -60,7 +60,8 @@ struct CoreGroup : RunContext {
   static constexpr std::size_t kNoSetUp = 4;
 
   Hardware* hardware;
-  std::array<Debt, kNoSetUp + 1> set_up{};  // Of a vector operation, by the descriptors that it loads.
+  // The set-up of a vector operation, by the number of descriptors that it loads.
+  std::array<Debt, kNoSetUp + 1> set_up{};
   Debt async_start = debt_of(machine.costs.async_start_cycles);
   Debt task_switch = debt_of(machine.costs.task_switch_cycles);
 

@@ -1,4 +1,4 @@
-// What is loaded into one PE before a run: its arrays, tasks and queue bindings. Running never changes it.
+// What is loaded into one PE: its arrays, tasks and queue bindings. A simulation never changes it.
 #pragma once
 
 #include <array>
@@ -15,8 +15,8 @@
 
 namespace wsesim {
 
-// Writes an array's initial values over zeros. It is called when a run first touches the array, from any
-// thread, so one Contents can serve a whole wafer and costs nothing in a run that drops the values.
+// Writes an array's initial values over zeros. It is called when a simulation first touches the array, from
+// any thread. So one Contents can serve a whole wafer, and costs nothing if the simulation drops the values.
 struct Contents {
   using Fill = std::function<void(Coord, std::span<std::byte>)>;
   std::shared_ptr<const Fill> fill;

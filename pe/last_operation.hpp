@@ -11,7 +11,7 @@ namespace wsesim {
 
 class LastOperation {
  public:
-  // Becomes that operation, with its `data` yet to be set.
+  // Turns into that operation. The caller still has to set its `data`.
   [[gnu::always_inline]] Operation& become(Opcode opcode, const Operand& to, const Operand& a,
                                            const Operand& b, float factor, const Machine& machine) {
     const bool repeats = operation_ && operation_->opcode == opcode &&
@@ -72,7 +72,7 @@ class LastOperation {
         operation.places, [](const Place& place) { return place.is_nested || std::abs(place.stride) > 1; });
   }
 
-  static constexpr int kNoCount = -1;  // Which no operand in memory has.
+  static constexpr int kNoCount = -1;  // No operand in memory has this count.
 
   struct Shape {
     Operand::Kind kind;

@@ -40,10 +40,11 @@ std::string_view name_of(Opcode opcode);
 
 // An operand as an operation keeps it. A wafer has millions of live operations, so its size counts.
 struct Place {
-  std::byte* data = nullptr;  // Its first element on the host; null if the run keeps no values of this type.
-  std::int32_t offset = 0;    // As in Operand.
+  // Its first element, or null if the simulation keeps no values of this type.
+  std::byte* data = nullptr;
+  std::int32_t offset = 0;  // As in Operand.
   std::uint16_t array = 0;
-  std::int8_t stride = 0;  // Unless it is nested.
+  std::int8_t stride = 0;  // Not used if it is nested.
   Operand::Kind kind : 3 = Operand::Kind::None;
   Type type : 3 = Type::F32;
   bool is_packed : 1 = false;
@@ -97,7 +98,7 @@ void compute(const Operation& operation, int first, int count, const Wire& wire 
 // The nearest value of a 16-bit floating-point type.
 float rounded_to(Type type, double value);
 
-// Asks the host to bring the memory of those elements into its cache.
+// Asks the processor to bring the memory of those elements into its cache.
 void prefetch_memory(const Operation& operation, int first, int count);
 
 // Datapath cycles for the elements, without set-up. In SRAM, b starts `source_gap_bytes` after a.

@@ -159,8 +159,8 @@ class Pe {
   void store(const Array<T>& array, int index, std::type_identity_t<T> value) {
     if (std::byte* to = element(array, index, true)) std::memcpy(to, &value, sizeof value);
   }
-  // Says that an array's values are dead, so that the host can free them. It reads as its initial contents
-  // afterwards. This takes no cycles and frees no SRAM.
+  // Says that an array's values are dead, so that the simulator can free them. The array reads as its initial
+  // contents afterwards. This takes no cycles and frees no SRAM.
   void release(Buffer buffer);
 
   // For an interpreter, which prices its own instructions and keeps its data in raw memory.

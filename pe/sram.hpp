@@ -1,4 +1,5 @@
-// One PE's memory during a run. An array takes host memory only from its first touch until its release.
+// One PE's memory during a simulation. An array takes the computer's memory only from its first touch until
+// its release.
 #pragma once
 
 #include <memory>
@@ -13,9 +14,9 @@ class Sram {
  public:
   static constexpr int kMaxElements = (1 << 29) - 1;  // Of one array.
 
-  // Of an operand's first element.
+  // Where an operand's first element is.
   struct Location {
-    std::byte* data = nullptr;  // On the host; null if the run keeps no values of its type.
+    std::byte* data = nullptr;  // Null if the simulation keeps no values of its type.
     int address = 0;            // In SRAM.
   };
 
@@ -54,7 +55,7 @@ class Sram {
   // The array reads as its initial contents from now on.
   void release(Buffer buffer);
 
-  // The whole array; empty if the run keeps no values of its type.
+  // The whole array. It is empty if the simulation keeps no values of its type.
   std::span<std::byte> bytes(Buffer buffer);
   // Raw memory, which is empty if the PE has none, and its addresses.
   std::span<std::byte> raw();
@@ -69,7 +70,8 @@ class Sram {
 
  private:
   struct Slot {
-    std::byte* data;  // Owned. A slot with a destructor would make each PE's table store its length again.
+    // Sram frees it. If Slot had a destructor, each PE's table would store its length twice.
+    std::byte* data;
     std::uint32_t size : 29;
     Type type : 3;
     int address;
@@ -97,7 +99,7 @@ class Sram {
   void fill(int id);
 
   const PeImage* image_;
-  std::unique_ptr<Slot[]> slots_;  // By array, from the first touch of any.
+  std::unique_ptr<Slot[]> slots_;  // One for each array. It is made when any array is first touched.
   std::uint16_t arrays_ = 0;
   std::uint16_t x_;
   std::uint16_t y_;

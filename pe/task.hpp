@@ -17,7 +17,7 @@ class [[nodiscard]] Task {
   struct promise_type;
   using Handle = std::coroutine_handle<promise_type>;
 
-  // Calls and returns go through the loop in resume(), so the host's stack never grows with them.
+  // Calls and returns go through the loop in resume(), so the C++ stack never grows with them.
   struct promise_type {
     Handle caller;
     promise_type* root = this;

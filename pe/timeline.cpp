@@ -52,16 +52,18 @@ std::vector<Span> PeTimeline::spans() const {
   return all;
 }
 
-Timeline::Timeline(const Window& window, Mesh mesh) : window_(window) {
-  window_.size = {std::clamp(mesh.width - window.origin.x, 0, window.size.width),
-                  std::clamp(mesh.height - window.origin.y, 0, window.size.height)};
-  records_.assign(window_.size.size(), PeTimeline(window_));
+Timeline::Timeline(const Coverage& coverage, Mesh mesh) : coverage_(coverage) {
+  coverage_.region.size = {
+      std::clamp(mesh.width - coverage.region.origin.x, 0, coverage.region.size.width),
+      std::clamp(mesh.height - coverage.region.origin.y, 0, coverage.region.size.height)};
+  records_.assign(coverage_.region.size.size(), PeTimeline(coverage_));
 }
 
 std::vector<Coord> Timeline::pes() const {
   std::vector<Coord> pes;
-  for (int y = 0; y < window_.size.height; ++y) {
-    for (int x = 0; x < window_.size.width; ++x) pes.push_back({window_.origin.x + x, window_.origin.y + y});
+  for (int y = 0; y < coverage_.region.size.height; ++y) {
+    for (int x = 0; x < coverage_.region.size.width; ++x)
+      pes.push_back({coverage_.region.origin.x + x, coverage_.region.origin.y + y});
   }
   return pes;
 }

@@ -1,4 +1,4 @@
-// What the PEs of a rectangle did during a span of cycles. Cores record their tasks and operations, and the
+// What the PEs of a region did during a span of cycles. Cores record their tasks and operations, and the
 // engine records the stalls. Each PE has a record of its own, so threads never share one.
 #pragma once
 
@@ -9,21 +9,18 @@
 
 namespace wsesim {
 
-// A rectangle of PEs and a span of cycles. What lies outside the mesh or the run is simply empty.
-struct Window {
-  Coord origin;
-  Mesh size{4, 4};
+// What a timeline records. What lies outside the mesh or the simulation is simply empty.
+struct Coverage {
+  Region region{.size = {4, 4}};
   Cycle first{};
   Cycle end = kNever;
-
-  bool contains(Coord at) const { return size.contains({at.x - origin.x, at.y - origin.y}); }
 };
 
 struct Span {
   enum class Kind : std::uint8_t { Task, Operation, InputWait, OutputWait };
 
   Cycle begin{};
-  Cycle end = kNever;  // Stays so if the run failed before the span ended.
+  Cycle end = kNever;  // It stays so if the simulation ended before the span did.
   Kind kind = Kind::Task;
   int thread = kMainThread;
   TaskId task = kNoTask;
@@ -36,7 +33,7 @@ struct Span {
 
 class PeTimeline {
  public:
-  explicit PeTimeline(const Window& window) : first_(window.first), end_(window.end) {}
+  explicit PeTimeline(const Coverage& coverage) : first_(coverage.first), end_(coverage.end) {}
 
   void begin_task(Cycle now, TaskId task);
   void end_task(Cycle now) { close(Span::Kind::Task, kMainThread, now); }
@@ -49,7 +46,7 @@ class PeTimeline {
   void cut_stalls(Cycle end);
   void add(const Span& span);
 
-  // All that overlaps the window, by starting cycle. Stalls are cut to the window.
+  // All that overlaps the recorded cycles, in order of start. Stalls are cut to those cycles.
   std::vector<Span> spans() const;
 
  private:
@@ -64,21 +61,19 @@ class PeTimeline {
 
 class Timeline {
  public:
-  Timeline(const Window& window, Mesh mesh);
+  Timeline(const Coverage& coverage, Mesh mesh);
 
-  const Window& window() const { return window_; }
-  // The PEs of the mesh that lie in the window, row by row.
+  const Coverage& coverage() const { return coverage_; }
+  // The PEs of the mesh that lie in the region, row by row.
   std::vector<Coord> pes() const;
-  // Null outside the window.
-  PeTimeline* of(Coord at) { return window_.contains(at) ? &records_[index(at)] : nullptr; }
+  // Null outside the region.
+  PeTimeline* of(Coord at) { return coverage_.region.contains(at) ? &records_[index(at)] : nullptr; }
   std::vector<Span> spans(Coord at) const { return records_[index(at)].spans(); }
 
  private:
-  std::size_t index(Coord at) const {
-    return window_.size.index({at.x - window_.origin.x, at.y - window_.origin.y});
-  }
+  std::size_t index(Coord at) const { return coverage_.region.size.index(coverage_.region.within(at)); }
 
-  Window window_;
+  Coverage coverage_;
   std::vector<PeTimeline> records_;
 };
 

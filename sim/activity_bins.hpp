@@ -1,4 +1,4 @@
-// Busy PE-cycles over time, in at most kMaxBins bins whose width doubles as the run grows.
+// Busy PE-cycles over time, in at most kMaxBins bins whose width doubles as the simulation grows.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ class ActivityBins {
     }
   }
   void merge(ActivityBins other);
-  // Makes the bins cover exactly a run of that length.
+  // Makes the bins cover exactly a simulation of that length.
   void cut_at(std::int64_t cycles);
 
   std::int64_t bin_cycles() const { return std::int64_t{1} << shift_; }

@@ -1,4 +1,4 @@
-// Why a run could not finish. Engines detect it; the wording is shared, so that both say the same.
+// Why a simulation could not finish. Engines detect it; the wording is shared, so that both say the same.
 #pragma once
 
 #include "pe/core.hpp"

@@ -25,9 +25,9 @@ struct EngineOptions {
   bool numerics = true;
   std::int64_t max_cycles = 10'000'000'000;
   std::function<void(const Progress&)> on_progress;  // Called a few times a second, on the calling thread.
-  Timeline* timeline = nullptr;                      // If given, it is filled, even by a run that fails.
-  std::string waveform_file;  // If given, the SystemC engine writes the signals of `waveform` there.
-  Window waveform;
+  Timeline* timeline = nullptr;  // If given, it is filled, even by a simulation that fails.
+  std::string waveform_file;     // If given, the SystemC engine writes the signals of `waveform` there.
+  Region waveform;
   int epoch_cycles = 0;  // Of the fast engine's wavefront. 0 lets it choose, and no result depends on it.
 };
 
@@ -56,7 +56,7 @@ struct Result {
   const PeCounters& at(Coord pe) const { return pes[mesh.index(pe)]; }
   std::int64_t wavelet_hops() const;
 
-  // An array's final values; empty for floats in a run without numerics.
+  // An array's final values; empty for floats in a simulation without numerics.
   template <class T>
   std::span<const T> values(Coord pe, const Array<T>& array) const {
     return memory[mesh.index(pe)].template values<T>(array);

@@ -6,7 +6,7 @@
 
 namespace wsesim {
 
-// What is kept of a PE when its run has ended.
+// What is kept of a PE when the simulation has ended.
 struct PeOutcome {
   // Takes the core's memory and figures. `counted` holds what only the engine knows: the waits, the links,
   // and in `busy_cycles` the changes of microthread.
@@ -20,7 +20,7 @@ class ResultBuilder {
  public:
   explicit ResultBuilder(const Program& program, bool numerics, Timeline* timeline = nullptr);
 
-  const RunContext& context() const { return context_; }
+  const SimulationContext& context() const { return context_; }
   Cycle first_start() const { return result_.first_start; }
   Cycle last_start() const { return last_start_; }
 
@@ -32,7 +32,7 @@ class ResultBuilder {
 
  private:
   std::vector<std::int64_t> phase_cycles_;
-  RunContext context_;
+  SimulationContext context_;
   Result result_;
   Cycle last_start_{};
   std::size_t pes_with_tasks_ = 0;

@@ -38,6 +38,15 @@ struct Mesh {
   friend constexpr bool operator==(Mesh, Mesh) = default;
 };
 
+// A rectangle of PEs within a mesh.
+struct Region {
+  Coord origin;
+  Mesh size;
+
+  constexpr Coord within(Coord at) const { return {at.x - origin.x, at.y - origin.y}; }
+  constexpr bool contains(Coord at) const { return size.contains(within(at)); }
+};
+
 template <class T>
 constexpr T divide_up(T value, T divisor) {
   return (value + divisor - 1) / divisor;

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <thread>
 
-#include "sim/fast/islands.hpp"
-#include "sim/fast/wavefront.hpp"
+#include "sim/fast/threads/islands.hpp"
+#include "sim/fast/threads/wavefront.hpp"
 #include "sim/mesh_simulation.hpp"
 
 namespace wsesim {
@@ -15,20 +15,22 @@ namespace fast {
 namespace {
 
 int thread_count(Mesh mesh, int asked) {
-  // With fewer tiles than this a thread, the barriers cost more than the threads gain.
+  // If a thread has fewer tiles than this, the barriers cost more than it gains.
   constexpr int kTilesWorthAThread = 32;
   const auto tiles = static_cast<int>(TileGrid::shape_for(mesh).size());
   return asked > 0 ? std::min(asked, tiles) : std::clamp(tiles / kTilesWorthAThread, 1, Team::most_threads());
 }
 
 Cycle limit_of(Cycle first, std::int64_t max_cycles) {
-  constexpr int kSettlingCycles = 2 * kMaxLatencyCycles + 1;  // Tiles are stepped a little past a run's end.
+  // Tiles are stepped a little past the last finish.
+  constexpr int kSettlingCycles = 2 * kMaxLatencyCycles + 1;
   return first + std::min(max_cycles, kNever - first - kSettlingCycles - 1) + kSettlingCycles;
 }
 
 class FastSimulation final : public MeshSimulation {
  public:
-  // A timeline must end where a simulation fails, so then no island may be ahead of another.
+  // With a timeline the mesh is not cut into islands. The timeline must end where a simulation fails, and one
+  // island could be far ahead of another.
   FastSimulation(const Program& program, const EngineOptions& options)
       : MeshSimulation(program, options),
         team_(thread_count(program.mesh(), options.threads)),
@@ -86,10 +88,10 @@ class FastSimulation final : public MeshSimulation {
     return islands_;
   }
 
-  Mesh tiles_of(std::size_t island) const { return TileGrid::shape_for(islands_.area(island).size); }
+  Mesh tiles_of(std::size_t island) const { return TileGrid::shape_for(islands_.region(island).size); }
 
-  // The largest islands go first. Threads share one that is tall, or too large a part of what is left. Of the
-  // others each thread takes one at a time.
+  // The largest islands go first. All threads work together on an island that is tall, or that is too large a
+  // part of the remaining work. After those, each thread takes one island at a time.
   void for_each_island(const std::function<void(std::size_t island, int threads)>& visit) {
     const int threads = team_.size();
     constexpr int kRowsThatHideWaits = 16;
@@ -138,12 +140,12 @@ class FastSimulation final : public MeshSimulation {
   Team team_;
   Islands islands_;
   Halt halt_;
-  std::mutex mutex_;  // For the next two.
+  std::mutex mutex_;  // It guards the next two members.
   ActivityBins busy_;
   bool was_halted_ = false;
   bool is_loaded_ = false;
 
-  std::atomic<std::size_t> finished_pes_ = 0;  // Of the islands that have ended.
+  std::atomic<std::size_t> finished_pes_ = 0;  // Counts only the islands that have ended.
   std::thread::id caller_;
   unsigned epochs_ = 0;
   std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();

@@ -1,26 +1,27 @@
 // A 16 x 16 square of PEs and routers: the unit that is stepped, skipped and given to a thread.
 #pragma once
 
-#include "sim/fast/datapaths.hpp"
-#include "sim/fast/routers.hpp"
+#include "sim/fast/datapaths/datapaths.hpp"
+#include "sim/fast/routers/routers.hpp"
 
 namespace wsesim::fast {
 
 struct Tile {
-  Tile(const Program& program, const ResultBuilder& result, TileArea area)
-      : routers(program, area, datapaths), datapaths(program, result, area, routers) {}
+  Tile(const Program& program, const ResultBuilder& result, TileRegion region)
+      : routers(program, region, datapaths), datapaths(program, result, region, routers) {}
 
-  bool has_changed = false;  // In the last cycle that it was stepped.
+  bool has_changed = false;  // Whether its planes changed in the last cycle that was stepped.
   Routers routers;
   Datapaths datapaths;
 };
 
-// In a cycle a tile decides, and then commits its own decisions and its neighbours'. It commits those of the
-// tile `ahead` in the sweep last, so that the tile behind need not wait for them to go on to the next cycle.
+// In each cycle a tile first decides which wavelets move. It then commits its own decisions and those of its
+// neighbours. It commits those of the tile `ahead` in the sweep last, so that the tile behind can go on to
+// the next cycle without waiting for them.
 //
-// A cycle that leaves a tile's planes as they were, countdowns aside, will repeat: nothing moves, or streams
-// pass at full rate. Such a tile is not stepped, and its decisions stand, until a countdown ends, an alarm
-// rings or a neighbour does something new.
+// If a cycle leaves a tile's planes as they were, apart from countdowns, it will repeat: either nothing
+// moves, or streams pass at full rate. Such a tile is not stepped, and its decisions stand. It wakes when a
+// countdown ends, an alarm rings or a neighbour does something new.
 struct TileStepper {
   struct Outcome {
     Cycle wake;         // When the tile must next decide, unless a neighbour disturbs it.
@@ -29,7 +30,7 @@ struct TileStepper {
 
   // Returns the sides whose tiles must commit in this cycle and decide in the next.
   Directions (*decide)(Tile& tile, Cycle now, ActivityBins& busy);
-  // Returns the sides that it rouses.
+  // Returns the sides whose tiles must decide in the next cycle.
   Directions (*begin_commit)(Tile& tile, Cycle now, Direction ahead, bool neighbors_acted);
   Outcome (*end_commit)(Tile& tile, Cycle now, Direction ahead, bool neighbor_acted);
 };

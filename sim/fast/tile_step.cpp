@@ -1,7 +1,7 @@
 // Compiles the plane code once for each instruction set, so that one binary runs well on any node of a
 // cluster.
-#include "sim/fast/datapaths_step.hpp"
-#include "sim/fast/routers_step.hpp"
+#include "sim/fast/datapaths/step.hpp"
+#include "sim/fast/routers/step.hpp"
 #include "sim/fast/tile.hpp"
 
 namespace wsesim::fast {

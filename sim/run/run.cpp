@@ -40,7 +40,7 @@ struct Run::Recorder {
     if (aside) {
       own.numerics = false;
     } else if (wanted.wanted) {
-      own.timeline = &timeline.emplace(wanted.window, program.mesh());
+      own.timeline = &timeline.emplace(wanted.coverage, program.mesh());
       recorded = &program;
     }
     return engine.open(program, own, !aside);

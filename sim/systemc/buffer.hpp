@@ -10,7 +10,7 @@ namespace wsesim::systemc {
 
 struct Wavelet {
   Color color{};
-  std::optional<std::uint32_t> word;  // A run without numerics drops floating-point payloads.
+  std::optional<std::uint32_t> word;  // A simulation without numerics drops floating-point payloads.
   bool is_control = false;
   bool ends_send = false;
   bool advances_switch = false;  // That of the sender's own router.

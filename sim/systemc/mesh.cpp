@@ -30,7 +30,8 @@ struct Node {
 
 class Bench final : public Standstill, public Hardware {
  public:
-  Bench(const Program& program, const RunContext& context) : group_(context, this), mesh_(program.mesh()) {
+  Bench(const Program& program, const SimulationContext& context)
+      : group_(context, this), mesh_(program.mesh()) {
     group_.carries_control = true;
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
       nodes_.push_back(std::make_unique<Node>(program, group_, mesh_.coord(pe)));
@@ -80,10 +81,10 @@ class Bench final : public Standstill, public Hardware {
     builder.add(group_);
   }
 
-  void trace(sc_core::sc_trace_file* file, const Window& window) const {
+  void trace(sc_core::sc_trace_file* file, const Region& region) const {
     sc_core::sc_trace(file, clock_, "clock");
     for (std::size_t pe = 0; pe < mesh_.size(); ++pe) {
-      if (!window.contains(mesh_.coord(pe))) continue;
+      if (!region.contains(mesh_.coord(pe))) continue;
       const Node& node = *nodes_[pe];
       const std::string scope = name_at("pe", mesh_.coord(pe)) + ".";
       const auto trace_wire = [&](const Link& wire, std::string_view name) {
@@ -167,16 +168,16 @@ class Bench final : public Standstill, public Hardware {
   std::deque<Link> loose_ends_;  // For the inputs on the edge of the mesh.
 };
 
-// A VCD file, which is completed even if the run fails.
+// A VCD file, which is completed even if the simulation fails.
 class Waveform {
  public:
-  Waveform(std::filesystem::path path, const Bench& bench, const Window& window) {
+  Waveform(std::filesystem::path path, const Bench& bench, const Region& region) {
     if (path.extension() != ".vcd")
       throw InputError("the name of the waveform '{}' must end in .vcd", path.string());
     if (!std::ofstream(path))
       throw EnvironmentError("cannot write '{}': {}", path.string(), std::strerror(errno));
     file_ = sc_core::sc_create_vcd_trace_file(path.replace_extension().c_str());  // It adds the extension.
-    bench.trace(file_, window);
+    bench.trace(file_, region);
   }
   Waveform(const Waveform&) = delete;
   ~Waveform() {

@@ -12,7 +12,7 @@ constexpr Buffer kValues{.size = 8};
 struct Bench {
   Machine machine{
       .costs = {.descriptor_load_cycles = 100, .vector_start_cycles = 1000, .async_start_cycles = 10000}};
-  RunContext context{machine};
+  SimulationContext context{machine};
   PeImage image{.arrays = {{"values", kValues}}};
 
   // The debt that a task runs up before its first effect.

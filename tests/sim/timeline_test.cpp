@@ -13,8 +13,8 @@ std::string text_of(const Timeline& timeline, Coord at) {
   return text;
 }
 
-Timeline timeline_of(const Program& program, const Window& window) {
-  Timeline timeline(window, program.mesh());
+Timeline timeline_of(const Program& program, const Coverage& coverage) {
+  Timeline timeline(coverage, program.mesh());
   run_fast(program, {.timeline = &timeline});
   return timeline;
 }
@@ -27,10 +27,10 @@ TEST_CASE("the timeline shows a receiver waiting for its first word") {
   CHECK(text_of(timeline, {1, 0}) == "input 0-6; task 0-9; operation 0-9; ");
 }
 
-TEST_CASE("the timeline keeps only what its window overlaps") {
+TEST_CASE("the timeline keeps only what its region and cycles overlap") {
   Program program(ideal(2));
   stream(program, kRed, {0, 0}, East, 1, 3, 2);
-  CHECK(timeline_of(program, {.origin = {1, 0}}).pes().size() == 1);
+  CHECK(timeline_of(program, {{{1, 0}, {4, 4}}}).pes().size() == 1);
   const Timeline timeline = timeline_of(program, {.first = Cycle{3}, .end = Cycle{5}});
   CHECK(text_of(timeline, {0, 0}) == "");
   CHECK(text_of(timeline, {1, 0}) == "task 0-9; operation 2-9; input 3-5; ");

@@ -35,7 +35,7 @@ struct Outcome {
 
 inline Outcome outcome_of(Engine engine, const Program& program, EngineOptions options, bool with_timeline,
                           const HostScript& host = {}) {
-  Outcome outcome{.timeline = {{.size = with_timeline ? program.mesh() : Mesh{0, 0}}, program.mesh()}};
+  Outcome outcome{.timeline = {{{.size = with_timeline ? program.mesh() : Mesh{0, 0}}}, program.mesh()}};
   if (with_timeline) options.timeline = &outcome.timeline;
   try {
     program.check();

@@ -23,7 +23,7 @@ class SystemcDriver final : public EngineDriver {
     waveform_.check_within(program.mesh(), "output.waveform");
     EngineOptions with_waveform = options;
     with_waveform.waveform_file = draft_.emplace(waveform_.file, waveform_kind(), ".vcd").path();
-    with_waveform.waveform = waveform_.window;
+    with_waveform.waveform = waveform_.coverage.region;
     return open_systemc(program, with_waveform);
   }
 

@@ -43,7 +43,7 @@ std::string as_json(const std::string& text) {
 
 // Where to end the spans that a failed run left open.
 Cycle last_cycle(const Timeline& timeline) {
-  Cycle last = timeline.window().first;
+  Cycle last = timeline.coverage().first;
   for (const Coord at : timeline.pes()) {
     for (const Span& span : timeline.spans(at))
       last = std::max(last, span.end == kNever ? span.begin + 1 : span.end);
@@ -56,29 +56,29 @@ Cycle last_cycle(const Timeline& timeline) {
 void Recording::declare_rectangle(Parameters& p, std::string_view file_description) {
   p.path("file", file, file_description);
   p.require(!file.empty(), "file", "required");
-  std::vector<int> origin{window.origin.x, window.origin.y};
+  std::vector<int> origin{coverage.region.origin.x, coverage.region.origin.y};
   p.integers("origin", origin, {2, 2}, {0, kMaxMeshSide - 1}, "",
              "x and y of the rectangle's north-west PE.");
-  window.origin = {origin[0], origin[1]};
-  std::vector<int> size{window.size.width, window.size.height};
+  coverage.region.origin = {origin[0], origin[1]};
+  std::vector<int> size{coverage.region.size.width, coverage.region.size.height};
   p.integers("size", size, {2, 2}, {1, kMaxMeshSide}, "PEs", "Its width and height. It is cut to the mesh.");
-  window.size = {size[0], size[1]};
+  coverage.region.size = {size[0], size[1]};
 }
 
 void Recording::declare_span(Parameters& p) {
   constexpr std::int64_t kUsualCycles = 100'000;
   constexpr std::int64_t kMostCycles = 1'000'000'000'000'000;
-  std::int64_t first = count_of(window.first);
-  std::int64_t cycles = window.end == kNever ? kUsualCycles : window.end - window.first;
+  std::int64_t first = count_of(coverage.first);
+  std::int64_t cycles = coverage.end == kNever ? kUsualCycles : coverage.end - coverage.first;
   p.integer("first_cycle", first, {0, kMostCycles}, "", "The first cycle that is recorded.");
   p.integer("cycles", cycles, {1, kMostCycles}, "cycles", "How many are recorded.");
-  window.first = Cycle{first};
-  window.end = window.first + cycles;
+  coverage.first = Cycle{first};
+  coverage.end = coverage.first + cycles;
 }
 
 void Recording::check_within(Mesh mesh, std::string_view key) const {
-  if (mesh.contains(window.origin)) return;
-  throw InputError("{}.origin: PE {} is outside the {} x {} mesh", key, window.origin, mesh.width,
+  if (mesh.contains(coverage.region.origin)) return;
+  throw InputError("{}.origin: PE {} is outside the {} x {} mesh", key, coverage.region.origin, mesh.width,
                    mesh.height);
 }
 
@@ -109,19 +109,19 @@ std::string to_chrome_trace(const Timeline& timeline, const Program& program, bo
   if (is_cut) {
     events += fmt::format(
         R"(,{}{{"name": "the recording ends, and the program goes on", "ph": "i", "s": "g", "ts": {}}})",
-        '\n', timeline.window().end);
+        '\n', timeline.coverage().end);
   }
   return "{\"traceEvents\": [" + events + "\n]}\n";
 }
 
 void save_timeline(const std::string& path, const Timeline& timeline, const Program& program, Cycle end,
                    Report& report) {
-  const bool is_cut = std::max(end, last_cycle(timeline)) > timeline.window().end;
+  const bool is_cut = std::max(end, last_cycle(timeline)) > timeline.coverage().end;
   write_file(path, timeline_kind(), to_chrome_trace(timeline, program, is_cut));
   if (!is_cut) return;
   report.warnings.push_back(fmt::format(
       "the timeline ends at cycle {}, before the program does. output.timeline.cycles sets its length",
-      with_commas(count_of(timeline.window().end))));
+      with_commas(count_of(timeline.coverage().end))));
 }
 
 }  // namespace wsesim

@@ -15,7 +15,7 @@ namespace wsesim {
 struct Recording {
   bool wanted = false;
   std::string file;
-  Window window;
+  Coverage coverage;
 
   // `file`, `origin` and `size`.
   void declare_rectangle(Parameters& p, std::string_view file_description);

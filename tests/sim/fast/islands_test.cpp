@@ -1,5 +1,5 @@
 // Parts of a mesh that no route joins are run apart.
-#include "sim/fast/islands.hpp"
+#include "sim/fast/threads/islands.hpp"
 
 #include <doctest/doctest.h>
 
@@ -26,19 +26,19 @@ TEST_CASE("a mesh is cut only where no route crosses, and only where that wastes
   Program program = bands(40);
   const fast::Islands apart(program, true);
   REQUIRE(apart.size() == 3 * 3);
-  CHECK(apart.area(8).origin == Coord{60, 32});
-  CHECK(apart.area(8).size == Mesh{30, 8});
+  CHECK(apart.region(8).origin == Coord{60, 32});
+  CHECK(apart.region(8).size == Mesh{30, 8});
 
   route_straight(program, kBlue, {30, 0}, West, 1);
   route_straight(program, kBlue, {5, 15}, South, 1);
   const fast::Islands joined(program, true);
   REQUIRE(joined.size() == 2 * 2);
-  CHECK(joined.area(0).size == Mesh{60, 29});
+  CHECK(joined.region(0).size == Mesh{60, 29});
 }
 
 TEST_CASE("islands give what the whole mesh gives, on any number of threads") {
   const Program program = bands(40);
-  Timeline keeps_it_whole(Window{}, program.mesh());
+  Timeline keeps_it_whole({}, program.mesh());
   const Result whole = run_fast(program, {.timeline = &keeps_it_whole});
   CHECK(whole.cycles == (20 + 2 + 39) + 1 + (kBand - 1) + 2 * 2);
   for (const int threads : {1, 2, 5}) {

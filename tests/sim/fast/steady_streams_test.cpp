@@ -1,9 +1,9 @@
 // Streams at full rate are skipped, not stepped, and must come out as if they had been.
 #include <doctest/doctest.h>
 
-#include "sim/fast/arbiter.hpp"
 #include "sim/fast/engine.hpp"
-#include "sim/fast/plane_counters.hpp"
+#include "sim/fast/planes/arbiter.hpp"
+#include "sim/fast/planes/plane_counters.hpp"
 #include "tests/support/programs.hpp"
 
 namespace wsesim::testing {

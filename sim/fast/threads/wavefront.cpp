@@ -1,9 +1,9 @@
-#include "sim/fast/wavefront.hpp"
+#include "sim/fast/threads/wavefront.hpp"
 
 #include <thread>
 
 #include "sim/core/parallel.hpp"
-#include "sim/fast/tile_rows.hpp"
+#include "sim/fast/threads/tile_rows.hpp"
 
 namespace wsesim::fast {
 namespace {
@@ -18,7 +18,7 @@ struct alignas(64) RowProgress {
 struct alignas(64) Band {
   int first_row = 0;
   int rows = 0;
-  std::atomic<int> claims = 0;  // In this epoch.
+  std::atomic<int> claims = 0;  // The rows that the two have claimed in this epoch.
 };
 
 struct alignas(64) Worker {
@@ -72,7 +72,8 @@ class Wavefront {
     }
   }
 
-  // Waits are short while every thread has a core. When one has not, spinning on would only keep it out.
+  // Waits are short while every thread has a core. If one has none, further spinning would only keep it from
+  // getting one.
   static void wait_until(auto&& is_done) {
     constexpr int kSpins = 4000;
     for (int spins = 0; !is_done(); ++spins) {
@@ -106,7 +107,7 @@ class Wavefront {
   void sweep(Worker& worker) {
     const Direction ahead = worker.ahead;
     const Direction behind = opposite(ahead);
-    int rows = 0;  // That it has claimed.
+    int rows = 0;  // The number of rows that this worker has claimed.
     for (int front = 0; front < rows + epoch_cycles_; ++front) {
       if (rows == front && worker.claims_a_row()) ++rows;
       for (int cycle = std::max(0, front - rows); cycle < epoch_cycles_ && cycle <= front; ++cycle) {
@@ -142,7 +143,7 @@ class Wavefront {
   Mesh shape_;
   const Halt& halt_;
   const std::function<void(Cycle)>& between_epochs_;
-  Cycle epoch_;  // Its first cycle.
+  Cycle epoch_;  // The first cycle of the present epoch.
   int epoch_cycles_ = 0;
   TileRows rows_;
   std::vector<RowProgress> progress_;

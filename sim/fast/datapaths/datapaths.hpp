@@ -5,7 +5,7 @@
 #include <queue>
 
 #include "sim/activity_bins.hpp"
-#include "sim/fast/routers.hpp"
+#include "sim/fast/routers/routers.hpp"
 #include "sim/result_builder.hpp"
 
 namespace wsesim::fast {
@@ -16,63 +16,64 @@ struct QueueUse {
   Channel* channel = nullptr;
 };
 
-// The main thread, or one microthread, of every PE.
+// The main thread, or one microthread, of every PE of a tile. Each plane holds the lanes of which its name is
+// true.
 struct Thread {
   Plane live;
-  Plane stepping;  // Live, with steps left.
+  Plane stepping;  // The operation is live and has steps left.
   Plane held;      // See Core::is_held().
   Plane receives;
   Plane sends;
   Plane holder;
   Plane high;
   Plane medium;
-  Plane able;       // In this cycle; then narrowed to the lanes that take a step.
+  Plane able;       // The operation can step in this cycle. decide() keeps the lanes in which it is served.
   Plane way_out;    // Its output queue has room in this cycle.
   Plane in_stages;  // Some stage holds a wavelet.
   Plane in_all_stages;
-  Plane finished;  // In the last cycle.
+  Plane finished;  // The operation finished in the last cycle.
   Countdown steps;
   std::vector<QueueUse> inputs;
   std::vector<QueueUse> outputs;
-  std::vector<Plane> stages;  // From fabric input to fabric output.
+  std::vector<Plane> stages;  // The stages between a fabric input and a fabric output.
   int users = 0;
   int forwarders = 0;
   bool has_finished = false;
-  bool is_watched = false;  // In some lane.
+  bool is_watched = false;  // Whether `watched` has any lane.
   Plane watched;            // Scalar code must run for each of its steps.
   Plane irregular;
-  Plane sends_lazily;  // From memory alone.
+  Plane sends_lazily;  // It sends from memory alone, and its message is computed on demand.
 
-  // An operation that receives, and how many of its inputs it has been given.
+  // An operation that receives, and how many of its wavelets it has been given.
   struct Reception {
     const Transfer* transfer = nullptr;  // Null if it has no values.
     int given = 0;
     int wanted = 0;
   };
-  std::vector<Reception> receptions;  // By lane, once there is one.
-  std::vector<MessageRef> messages;   // Likewise: those that are computed on demand.
+  std::vector<Reception> receptions;  // These two are indexed by lane, and empty until they are needed.
+  std::vector<MessageRef> messages;   // The messages that are computed on demand.
 };
 
 class Datapaths final : public RampListener, private Hardware {
  public:
-  Datapaths(const Program& program, const ResultBuilder& result, TileArea area, Routers& routers);
+  Datapaths(const Program& program, const ResultBuilder& result, TileRegion region, Routers& routers);
   Datapaths(const Datapaths&) = delete;
   Datapaths& operator=(const Datapaths&) = delete;
   ~Datapaths();
 
-  // These four are defined in datapaths_step.hpp. Step 1 of the rule.
+  // These four are defined in step.hpp. The first is step 1 of the timing rule, and the second step 2.
   void begin_cycle(Cycle now);
-  // Step 2.
   void decide(Cycle now, ActivityBins& busy, Plane& changed);
-  // After a cycle that changed nothing: how many more like it would end an operation.
+  // Call this after a cycle that changed nothing. It returns how many more such cycles would end an
+  // operation.
   std::int64_t steady_cycles();
-  // Accounts for the cycles since the last one that was stepped, which were all like it, and returns how
-  // many.
+  // Counts the cycles since the last one that was stepped, which were all like that one. It returns their
+  // number.
   std::int64_t skip_to(Cycle now, ActivityBins& busy);
-  // When software must run again if nothing moves.
+  // The cycle in which software must run again if nothing moves.
   Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().cycle(); }
 
-  // As MeshSimulation::step_to_standstill() and pause_at(), for this tile.
+  // These are this tile's parts of MeshSimulation::step_to_standstill() and pause_at().
   Cycle active_until() const { return std::max(busy_until_, group_.last_acted); }
   void pause_at(Cycle end);
   // If the PE's main thread is idle, it looks for a task in the next cycle that is stepped.
@@ -82,7 +83,7 @@ class Datapaths final : public RampListener, private Hardware {
   const CoreGroup& group() const { return group_; }
   int finished_pes() const { return idle_.count() - (idle_ & any_live()).count(); }
   int waiting_pes() const { return any_live().count(); }
-  // The waits, and the changes of microthread as `busy_cycles`.
+  // The counters that only the engine knows. `busy_cycles` holds just the changes of microthread.
   PeCounters counters(int lane) const;
 
  private:
@@ -110,7 +111,7 @@ class Datapaths final : public RampListener, private Hardware {
   Thread& occupy(int thread_id, int lane, std::int64_t steps);
   void complete_finished(int thread_id, Cycle now);
 
-  // Defined in datapaths_inputs.cpp.
+  // These are defined in inputs.cpp.
   void begin_reception(Thread& thread, int lane, const Transfer& transfer);
   void end_receptions(Thread& thread, Channel& channel, const Plane& lanes);
   void take_inputs(Channel& channel, const LaneList& lanes, bool have_finished);
@@ -120,14 +121,14 @@ class Datapaths final : public RampListener, private Hardware {
     take_inputs(channel, LaneList(lanes), false);
   }
 
-  // Defined in datapaths_watched.cpp.
+  // These are defined in watched.cpp.
   Plane take_watched_steps(Thread& thread);
   Word take_word(Color color, int lane);
   void compute_up_to(int thread_id, int lane, int steps);
   void check_flushes();
   void expect_control() override { group_.carries_control = true; }
   void tear_down(Color color, int lane) override;
-  int lane_of(Coord at) const { return routers_.area().lane_of(at); }
+  int lane_of(Coord at) const { return routers_.region().lane_of(at); }
   ColorSet ready_inputs(Coord at, ColorSet colors) const override;
   int in_queue(Coord at, Color color, QueueSide side) const override;
   void resize_queue(Coord at, Color color, QueueSide side, int depth) override;
@@ -139,8 +140,9 @@ class Datapaths final : public RampListener, private Hardware {
   int catch_up(Coord at, int thread) override;
   void review(Coord at) override;
 
-  Plane paying_;  // A debt that no microthread can delay: it ends at an alarm.
-  Plane idle_;    // The main thread has nothing to do.
+  // The main thread pays a debt that no microthread can delay, so an alarm marks its end.
+  Plane paying_;
+  Plane idle_;  // The main thread has nothing to do.
   Plane roused_;
   Plane waits_for_input_;
   Plane waits_for_output_;
@@ -149,8 +151,8 @@ class Datapaths final : public RampListener, private Hardware {
   Tally changes_;
   std::vector<Thread> threads_;
   std::uint32_t live_threads_ = 0;  // One bit for each thread that some lane uses.
-  int urgent_operations_ = 0;       // Those of high or medium priority.
-  int busy_pes_ = 0;                // In the last cycle that was stepped.
+  int urgent_operations_ = 0;       // Live operations of high or medium priority.
+  int busy_pes_ = 0;                // How many were busy in the last cycle that was stepped.
   bool any_finished_ = false;
   bool any_flushing_ = false;
   bool keeps_timeline_ = false;
@@ -159,9 +161,10 @@ class Datapaths final : public RampListener, private Hardware {
   Cycle counted_until_;
   Cycle busy_until_{};
   std::priority_queue<Alarm> alarms_;
-  std::vector<QueueUse> listening_;  // Idle, with a data task for the colour.
+  // For each colour, the idle lanes in which its wavelets start a task.
+  std::vector<QueueUse> listening_;
   CoreGroup group_;
-  std::vector<Core> cores_;  // By lane. Those beyond the area have no tasks.
+  std::vector<Core> cores_;  // One for each lane. Those beyond the mesh have no tasks.
   int forward_stages_;
   Routers& routers_;
   Plane flushing_;

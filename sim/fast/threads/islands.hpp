@@ -1,20 +1,20 @@
-// Where no route crosses a line through the whole mesh, its two sides cannot affect each other: replicas of a
-// matrix, say, or rows that each work alone. So the mesh is cut into islands, and each is run to its end by
-// itself. Then far less has to stay in the host's cache, and threads on different islands never wait.
+// If no route crosses some line through the whole mesh, the two sides cannot affect each other. Replicas of a
+// matrix are an example. So the mesh is cut into islands along such lines, and each island is stepped to its
+// standstill alone. Far less then has to stay in the cache, and threads on different islands never wait.
 #pragma once
 
 #include "sim/diagnosis.hpp"
-#include "sim/fast/tile_grid.hpp"
+#include "sim/fast/threads/tile_grid.hpp"
 
 namespace wsesim::fast {
 
 class Islands final : public Standstill {
  public:
-  // Unless `may_cut`, the mesh is one island.
+  // If `may_cut` is false, the whole mesh is one island.
   Islands(const Program& program, bool may_cut) : Islands(program, Crossings(program.fabric(), may_cut)) {}
 
   std::size_t size() const { return grids_.size(); }
-  Area area(std::size_t island) const;
+  Region region(std::size_t island) const;
   // Makes the island's tiles, unless it has them. Threads may do so for different islands at once.
   const TileGrid& load(std::size_t island, const ResultBuilder& result, const Team& team, int threads);
 
@@ -49,7 +49,7 @@ class Islands final : public Standstill {
     explicit Parts(const std::vector<bool>& crossed);
     int count() const { return static_cast<int>(starts.size()) - 1; }
 
-    std::vector<int> starts{0};  // And the end of the last.
+    std::vector<int> starts{0};  // The end of the last part follows them.
     std::vector<int> of_position;
   };
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/fast/team.hpp"
+#include "sim/fast/threads/team.hpp"
 #include "sim/fast/tile.hpp"
 
 namespace wsesim::fast {
@@ -15,17 +15,17 @@ class TileGrid {
     return {divide_up(pes.width, kTileSide), divide_up(pes.height, kTileSide)};
   }
 
-  TileGrid(const Program& program, const ResultBuilder& result, Area area, const Team& team, int threads);
+  TileGrid(const Program& program, const ResultBuilder& result, Region region, const Team& team, int threads);
 
   Mesh shape() const { return shape_; }
   Tile& operator[](std::size_t index) const { return *tiles_[index]; }
   Coord origin_of(std::size_t index) const {
     const Coord at = shape_.coord(index);
-    return {area_.origin.x + at.x * kTileSide, area_.origin.y + at.y * kTileSide};
+    return {region_.origin.x + at.x * kTileSide, region_.origin.y + at.y * kTileSide};
   }
   Tile& tile_of(Coord pe) const { return *tiles_[index_of_tile(pe)]; }
   int lane_of(Coord pe) const {
-    return (pe.y - area_.origin.y) % kTileSide * kTileSide + (pe.x - area_.origin.x) % kTileSide;
+    return (pe.y - region_.origin.y) % kTileSide * kTileSide + (pe.x - region_.origin.x) % kTileSide;
   }
   std::size_t finished_pes() const;
 
@@ -35,10 +35,10 @@ class TileGrid {
 
  private:
   std::size_t index_of_tile(Coord pe) const {
-    return shape_.index({(pe.x - area_.origin.x) / kTileSide, (pe.y - area_.origin.y) / kTileSide});
+    return shape_.index({(pe.x - region_.origin.x) / kTileSide, (pe.y - region_.origin.y) / kTileSide});
   }
 
-  Area area_;
+  Region region_;
   Mesh shape_;
   const Team& team_;
   int threads_;

@@ -1,4 +1,4 @@
-#include "sim/fast/team.hpp"
+#include "sim/fast/threads/team.hpp"
 
 #include <omp.h>
 

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "sim/fast/halt.hpp"
-#include "sim/fast/tile_grid.hpp"
+#include "sim/fast/threads/halt.hpp"
+#include "sim/fast/threads/tile_grid.hpp"
 
 namespace wsesim::fast {
 
@@ -26,15 +26,16 @@ class TileRows {
   void begin_commit(int row, Cycle now, Direction ahead);
   void end_commit(int row, Cycle now, Direction ahead);
 
-  // For the time between epochs, when no thread steps.
+  // Call this only between epochs, when no thread steps.
   Cycle next_wake() const;
 
  private:
-  // Why a tile, or some tile of a row, must be stepped although it sleeps. What comes from the east or west
-  // counts as from behind.
+  // Why a sleeping tile, or some tile of a row, must be stepped. What comes from the east or west counts as
+  // coming from behind.
   struct Flags {
-    BySide<std::atomic<bool>> acted_on;  // In the cycle being decided.
-    std::atomic<bool> roused = false;    // For the next cycle.
+    BySide<std::atomic<bool>> acted_on;  // A neighbour on that side sent something new in this cycle.
+    // A neighbour changed its room, so the tile must decide in the next cycle.
+    std::atomic<bool> roused = false;
   };
   struct alignas(64) Row {
     Flags flags;

@@ -2,7 +2,7 @@
 // instruction set.
 #pragma once
 
-#include "sim/fast/routers.hpp"
+#include "sim/fast/routers/routers.hpp"
 
 namespace wsesim::fast {
 
@@ -17,7 +17,7 @@ inline void Routers::begin_cycle() {
     awake.heads = heads;
     if (!heads.any()) return;
     with_heads_ |= bit_of(color);
-    // The datapaths take their step while this arrives.
+    // The datapaths take their step while this is being fetched.
     if (const Plane unplanned = heads & ~awake.planned; unplanned.any())
       prefetch_for_planning(awake, unplanned);
   });

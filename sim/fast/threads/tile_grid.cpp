@@ -1,17 +1,18 @@
-#include "sim/fast/tile_grid.hpp"
+#include "sim/fast/threads/tile_grid.hpp"
 
 #include <mutex>
 
 namespace wsesim::fast {
 
-TileGrid::TileGrid(const Program& program, const ResultBuilder& result, Area area, const Team& team,
+TileGrid::TileGrid(const Program& program, const ResultBuilder& result, Region region, const Team& team,
                    int threads)
-    : area_(area), shape_(shape_for(area.size)), team_(team), threads_(threads), tiles_(shape_.size()) {
+    : region_(region), shape_(shape_for(region.size)), team_(team), threads_(threads), tiles_(shape_.size()) {
   // Each thread makes the tiles that it will step, so that their memory is near it.
   team.share(threads, tiles_.size(), [&](std::size_t index) {
     const Coord origin = origin_of(index);
-    const Mesh rest{area.origin.x + area.size.width - origin.x, area.origin.y + area.size.height - origin.y};
-    tiles_[index] = std::make_unique<Tile>(program, result, TileArea{{origin, rest}});
+    const Mesh rest{region.origin.x + region.size.width - origin.x,
+                    region.origin.y + region.size.height - origin.y};
+    tiles_[index] = std::make_unique<Tile>(program, result, TileRegion{{origin, rest}});
   });
   for (std::size_t index = 0; index < tiles_.size(); ++index) {
     std::array<Routers*, kLinks> neighbors{};

@@ -1,4 +1,4 @@
-#include "sim/fast/islands.hpp"
+#include "sim/fast/threads/islands.hpp"
 
 namespace wsesim::fast {
 
@@ -41,7 +41,7 @@ Islands::Islands(const Program& program, const Crossings& crossings)
       rows_(crossings.rows),
       grids_(Mesh{columns_.count(), rows_.count()}.size()) {}
 
-Area Islands::area(std::size_t island) const {
+Region Islands::region(std::size_t island) const {
   const auto [column, row] = Mesh{columns_.count(), rows_.count()}.coord(island);
   const Coord origin{columns_.starts[column], rows_.starts[row]};
   return {origin, {columns_.starts[column + 1] - origin.x, rows_.starts[row + 1] - origin.y}};
@@ -50,7 +50,7 @@ Area Islands::area(std::size_t island) const {
 const TileGrid& Islands::load(std::size_t island, const ResultBuilder& result, const Team& team,
                               int threads) {
   if (!grids_[island])
-    grids_[island] = std::make_unique<TileGrid>(program_, result, area(island), team, threads);
+    grids_[island] = std::make_unique<TileGrid>(program_, result, region(island), team, threads);
   return *grids_[island];
 }
 

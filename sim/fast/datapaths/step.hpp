@@ -2,7 +2,7 @@
 // instruction set.
 #pragma once
 
-#include "sim/fast/datapaths.hpp"
+#include "sim/fast/datapaths/datapaths.hpp"
 
 namespace wsesim::fast {
 
@@ -30,7 +30,7 @@ inline Plane Datapaths::find_able_threads() {
   return lacks_room;
 }
 
-// Where a high or medium microthread is able, takes the turn from every lower class.
+// In lanes where a high or medium microthread is able, every lower class loses the turn.
 inline void Datapaths::give_way_to_urgent() {
   Plane any_high;
   Plane any_urgent;
@@ -43,8 +43,8 @@ inline void Datapaths::give_way_to_urgent() {
   });
 }
 
-// Narrows `able` to the microthread that steps in each lane not `taken` by the main thread. Returns the lanes
-// that spend the cycle on a change instead.
+// In each lane that the main thread has not `taken`, this leaves only the chosen microthread able. It returns
+// the lanes that spend the cycle on changing microthread, and so take no step.
 inline Plane Datapaths::choose_microthreads(const Plane& taken, Plane& changed) {
   const std::uint32_t microthreads = live_threads_ & kMicrothreads;
   Plane any_able;

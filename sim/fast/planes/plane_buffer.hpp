@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/fast/plane.hpp"
+#include "sim/fast/planes/plane.hpp"
 
 namespace wsesim::fast {
 
@@ -31,16 +31,16 @@ constexpr int shape_of(int stages, int digits) { return digits * 2 + stages; }
 
 class PlaneBuffer {
  public:
-  // Of each lane. 0 stands for a lane that never uses the buffer.
+  // The depth in each lane. It is 0 in a lane that never uses the buffer.
   using Depths = std::array<std::uint8_t, kLanes>;
 
   PlaneBuffer() = default;
   // If `most_depth` is given, a lane of depth 0 has no room, and set_depth() may go up to it.
   PlaneBuffer(int latency, const Depths& depths, int most_depth = 0);
-  // One that always has a wavelet ready.
+  // A buffer that always has a wavelet ready.
   static PlaneBuffer endless();
 
-  // For an empty lane.
+  // The lane must be empty.
   void set_depth(int lane, int depth);
 
   bool exists() const { return digits_ > 0; }
@@ -48,9 +48,9 @@ class PlaneBuffer {
   const Plane& room() const { return room_; }
   int held(int lane) const;
 
-  // Ends a cycle. Returns the lanes whose state has changed, which a stream at full rate does not do.
+  // Ends a cycle, and returns the lanes whose state has changed. A stream at full rate changes nothing.
   [[gnu::always_inline]] Plane commit(const Plane& pushed, const Plane& popped) {
-    // The presets' buffers get straight-line code.
+    // The shapes that the presets use get code without loops.
     switch (shape_) {
       case shape_of(0, 2): return update<true>(0, 2, pushed, popped);
       case shape_of(0, 3): return update<true>(0, 3, pushed, popped);
@@ -68,7 +68,7 @@ class PlaneBuffer {
   static constexpr int kEndless = shape_of(0, 1);
   static constexpr int kCommonDigits = 4;
 
-  // A count never passes its depth, so it equals it once it has all of the depth's digits.
+  // A count never exceeds its depth. So it equals the depth as soon as it has all of the depth's digits.
   template <bool IsCommon>
   Plane full(const Plane* count, int digits) const {
     if (IsCommon) return count[digits - 1];
@@ -102,8 +102,9 @@ class PlaneBuffer {
   std::int8_t stages_ = 0;
   std::int8_t digits_ = 0;
   std::int8_t shape_ = kAnyShape;
-  // The stages and then the digits of the count. A common buffer has one depth, a power of two, and at most
-  // one stage. Any other keeps the digits of each lane's depth as well, and then the lanes that have one.
+  // A buffer is common if all lanes have one depth, that depth is a power of two, and it has at most one
+  // stage. Then `common_` holds the stages, followed by the digits of the count. Otherwise `any_` holds
+  // those, then the digits of each lane's depth, and last the lanes that have a depth.
   std::vector<Plane> any_;
   Plane ready_;
   Plane room_;

@@ -1,6 +1,6 @@
 // The routers' scalar code: planning and ending stretches, which is where switches and filters act.
 #include "sim/diagnosis.hpp"
-#include "sim/fast/routers.hpp"
+#include "sim/fast/routers/routers.hpp"
 
 namespace wsesim::fast {
 
@@ -36,12 +36,12 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
   }
   channel.planned |= lanes;
   const LaneList listed(lanes);
-  for (const int lane : listed) prefetch(&runs_[channel.lanes[lane].arriving.first]);
+  for (const int lane : listed) prefetch(&ranges_[channel.lanes[lane].arriving.first]);
   for (const int lane : listed) plan_lane(channel, lane, now);
 
-  constexpr int kRunsWorthABatch = 32;
-  if (channel.runs_piled_up >= kRunsWorthABatch) {
-    channel.runs_piled_up = 0;
+  constexpr int kRangesWorthABatch = 32;
+  if (channel.ranges_piled_up >= kRangesWorthABatch) {
+    channel.ranges_piled_up = 0;
     listener_.empty_inboxes(channel, std::exchange(channel.piled_up, {}));
   }
 }
@@ -49,9 +49,9 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
 void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   RouterLane& router = channel.lanes[lane];
   const Route route = router.route();
-  runs_.bring_forward(router.arriving, channel.is_unusual ? admit_head(channel, lane, now) : route.input);
-  if (channel.is_unusual || runs_[router.arriving.first].is_control) single_out(channel, lane, now);
-  Run& first = runs_[router.arriving.first];
+  ranges_.bring_forward(router.arriving, channel.is_unusual ? admit_head(channel, lane, now) : route.input);
+  if (channel.is_unusual || ranges_[router.arriving.first].is_control) single_out(channel, lane, now);
+  WaveletRange& first = ranges_[router.arriving.first];
   int stretch = first.count;
   const bool delivers = route.outputs.has(Ramp) && filter_stretch(channel, lane, stretch, now);
   channel.stretch.start(lane, stretch);
@@ -69,17 +69,17 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   router.advances = ends_send && first.advances_switch;
   if (router.command != Command::Nothing || router.advances) channel.acts_at_end.set(lane);
   MessageRef message = ends_send ? std::move(first.message) : first.split_front(stretch).message;
-  if (ends_send) runs_.pop_front(router.arriving);
+  if (ends_send) ranges_.pop_front(router.arriving);
 
   if (!unannounced.empty()) count_passing(router, lane, unannounced, count);
-  // The last taker gets this router's reference.
+  // Each taker gets a reference to the message, and the last gets this router's own.
   const auto reference = [&] { return unannounced.empty() ? std::move(message) : message.share(); };
   if (delivers) {
-    if (router.receiving_thread >= 0 && router.inbox.has_runs()) {
+    if (router.receiving_thread >= 0 && router.inbox.has_ranges()) {
       channel.piled_up.set(lane);
-      ++channel.runs_piled_up;
+      ++channel.ranges_piled_up;
     }
-    runs_.append(router.inbox, {reference(), first_wavelet, stretch, word, has_word, is_control});
+    ranges_.append(router.inbox, {reference(), first_wavelet, stretch, word, has_word, is_control});
     if (router.forwards) listener_.feed_forwarder(channel, lane);
     if (is_control) listener_.expect_control();
   }
@@ -104,33 +104,33 @@ Direction Routers::admit_head(Channel& channel, int lane, Cycle now) const {
       inlet.selected.assign(lane, inlet.selected.has(lane) && inlet.buffer.ready().has(lane));
       if (inlet.selected.has(lane)) ready |= input = inlet.side;
     }
-    if (ready != Directions(input)) refuse_collision(now, area_.at(lane), channel.color, ready);
+    if (ready != Directions(input)) refuse_collision(now, region_.at(lane), channel.color, ready);
   }
   if (!channel.loose_ends.empty()) {
     if (const Directions loose = channel.loose_ends[lane].among(route.outputs); !loose.empty())
-      refuse_loose_end(now, mesh_, area_.at(lane), channel.color, loose);
+      refuse_loose_end(now, mesh_, region_.at(lane), channel.color, loose);
   }
   if (!route.other_inputs.empty() || (route.inputs() | route.outputs).has(HostPort))
     channel.acts_at_end.set(lane);
   return input;
 }
 
-// If the head is a send of its own, this makes it a run of its own that holds its word. It gives the host its
-// copy.
+// If the head counts as a send of its own, this gives it a range of its own. A control wavelet or one for the
+// host has its word read now, and the host gets its copy.
 void Routers::single_out(Channel& channel, int lane, Cycle now) {
   RouterLane& router = channel.lanes[lane];
   const bool to_host = router.route().outputs.has(HostPort);
-  Run* head = &runs_[router.arriving.first];
+  WaveletRange* head = &ranges_[router.arriving.first];
   if (!head->is_control && !to_host && router.route().other_inputs.empty()) return;
   if (head->count > 1) {
-    Run front = head->split_front(1);
+    WaveletRange front = head->split_front(1);
     front.input = head->input;
-    runs_.push_front(router.arriving, std::move(front));
-    head = &runs_[router.arriving.first];
+    ranges_.push_front(router.arriving, std::move(front));
+    head = &ranges_[router.arriving.first];
   }
   if (!head->is_control && !to_host) return;
 
-  if (!head->has_values()) refuse_missing_values(now, area_.at(lane), channel.color);
+  if (!head->has_values()) refuse_missing_values(now, region_.at(lane), channel.color);
   head->word = *head->read(1).in;
   head->has_word = true;
   head->message = {};
@@ -157,31 +157,32 @@ void Routers::count_passing(RouterLane& router, int lane, Directions links, int 
 bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now) {
   const RouterLane& router = channel.lanes[lane];
   const Filter& filter = router.routing->filter;
-  const Run& run = runs_[router.arriving.first];
+  const WaveletRange& range = ranges_[router.arriving.first];
   bool passes = true;
   if (filter.is_counter()) {
     std::uint32_t& counted = channel.filter_counts[lane];
-    passes = filter.passes_at(counted, run.is_control);
-    if (!run.is_control)
+    passes = filter.passes_at(counted, range.is_control);
+    if (!range.is_control)
       stretch = static_cast<int>(std::min<std::uint32_t>(stretch, alike_from(filter, counted)));
-    if (filter.counts(run.is_control)) counted = filter.count_after(counted, stretch);
-  } else if (filter.kind == Filter::Kind::Range && !run.is_control) {
-    if (!run.has_values()) refuse_missing_values(now, area_.at(lane), channel.color);
+    if (filter.counts(range.is_control)) counted = filter.count_after(counted, stretch);
+  } else if (filter.kind == Filter::Kind::Range && !range.is_control) {
+    if (!range.has_values()) refuse_missing_values(now, region_.at(lane), channel.color);
     stretch = 1;
-    passes = filter.in_range(*run.read(1).in);
+    passes = filter.in_range(*range.read(1).in);
   }
-  return passes && !(run.is_control && Control::from_word(run.word).is_hidden());
+  return passes && !(range.is_control && Control::from_word(range.word).is_hidden());
 }
 
-[[gnu::always_inline]] inline void Routers::announce(Channel& channel, int lane, Direction side, Run&& run) {
+[[gnu::always_inline]] inline void Routers::announce(Channel& channel, int lane, Direction side,
+                                                     WaveletRange&& range) {
   constexpr Mesh kTile{kTileSide, kTileSide};
   const Coord next = neighbor(kTile.coord(lane), side);
   const int next_lane =
       static_cast<int>(kTile.index({(next.x + kTileSide) % kTileSide, (next.y + kTileSide) % kTileSide}));
   if (kTile.contains(next)) {
-    arrive(channel, next_lane, std::move(run));
+    arrive(channel, next_lane, std::move(range));
   } else {
-    handovers_[index_of(side)].push_back({std::move(run), channel.color, next_lane});
+    handovers_[index_of(side)].push_back({std::move(range), channel.color, next_lane});
     handover_sides_ |= side;
   }
 }
@@ -189,7 +190,7 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
 void Routers::collect(std::vector<Handover>& handovers) {
   for (const Handover& handover : handovers) prefetch(&channel(handover.color)->lanes[handover.lane]);
   for (Handover& handover : handovers)
-    arrive(*channel(handover.color), handover.lane, std::move(handover.run));
+    arrive(*channel(handover.color), handover.lane, std::move(handover.range));
 }
 
 std::array<std::int64_t, kLinks> Routers::link_wavelets(int lane) const {
@@ -199,7 +200,7 @@ std::array<std::int64_t, kLinks> Routers::link_wavelets(int lane) const {
     add_to_links(wavelets, router.passed_to, router.passed);
     if (!channel.planned.has(lane) && !router.within_send) continue;
     // A send is counted as it begins, and this one stands still before its end.
-    const int unplanned = router.within_send ? runs_[router.arriving.first].count : 0;
+    const int unplanned = router.within_send ? ranges_[router.arriving.first].count : 0;
     add_to_links(wavelets, router.route().outputs, -(channel.stretch.left(lane) + unplanned));
     for (const Outlet& outlet : channel.outlets)
       add_to_links(wavelets, outlet.side, outlet.taken.has(lane) ? 1 : 0);

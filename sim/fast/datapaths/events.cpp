@@ -1,7 +1,7 @@
 // The datapaths' scalar code: running tasks, and starting and completing their operations.
 #include <algorithm>
 
-#include "sim/fast/datapaths.hpp"
+#include "sim/fast/datapaths/datapaths.hpp"
 
 namespace wsesim::fast {
 namespace {
@@ -23,7 +23,7 @@ bool is_urgent(const Transfer& transfer) {
 
 }  // namespace
 
-Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileArea area, Routers& routers)
+Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileRegion region, Routers& routers)
     : threads_(1),
       change_costs_a_cycle_(program.machine().pe.microthread_change_cycles > 0),
       first_start_(result.first_start()),
@@ -34,10 +34,10 @@ Datapaths::Datapaths(const Program& program, const ResultBuilder& result, TileAr
   static const PeImage kNoImage;
   cores_.reserve(kLanes);
   for (int lane = 0; lane < kLanes; ++lane) {
-    const Coord at = area.at(lane);
-    cores_.emplace_back(group_, area.has(lane) ? program.image(at) : kNoImage, at);
+    const Coord at = region.at(lane);
+    cores_.emplace_back(group_, region.has(lane) ? program.image(at) : kNoImage, at);
   }
-  area.for_each_pe([&](int lane, Coord at) {
+  region.for_each_pe([&](int lane, Coord at) {
     const PeImage& image = program.image(at);
     if (core(lane).timeline() != nullptr) keeps_timeline_ = true;
     if (image.tasks.empty()) {
@@ -103,11 +103,13 @@ void Datapaths::run_software(Cycle now, Plane due) {
   roused_ = Plane();
   for (; next_alarm() == now; alarms_.pop()) due.set(alarms_.top().lane());
   paying_ &= ~due;
-  due &= ~threads_[kMainThread].live;  // These were started early, and now begin to step.
+  // start_once_paid() began these operations, which need no software now.
+  due &= ~threads_[kMainThread].live;
   idle_ &= ~due;
   for (QueueUse& use : listening_) use.lanes &= ~due;
 
-  // Each round of prefetching needs the one before it, and overlaps the cache misses of all lanes.
+  // Each round of prefetching reads what the round before fetched. Within a round, the cache misses of all
+  // lanes overlap.
   const LaneList lanes(due);
   for (const int lane : lanes) prefetch(&core(lane));
   for (const int lane : lanes) core(lane).prefetch_tables();
@@ -182,7 +184,7 @@ void Datapaths::pay(int lane, std::int64_t cycles, Cycle now) {
   } else {
     paying_.set(lane);
     alarms_.push({now + cycles, lane});
-    // A second visit a few cycles later would find the PE out of the host's cache.
+    // Starting it now saves a second visit, by when the PE would have left the cache.
     if (const Transfer* next = core(lane).start_once_paid(now + cycles)) start(lane, *next);
   }
 }
@@ -224,21 +226,21 @@ void Datapaths::start(int lane, const Transfer& transfer) {
 
 // Announces all of a regular transfer's wavelets to the router.
 void Datapaths::begin_send(Thread& thread, int lane, const Transfer& transfer) {
-  Run run{.count = transfer.wavelets,
-          .is_control = transfer.sends_control,
-          .advances_switch = transfer.advances_switch};
+  WaveletRange range{.count = transfer.wavelets,
+                     .is_control = transfer.sends_control,
+                     .advances_switch = transfer.advances_switch};
   if (transfer.has_values && transfer.repeats_one_word()) {
-    run.has_word = true;
-    transfer.compute(0, 1, {.out = &run.word});
+    range.has_word = true;
+    transfer.compute(0, 1, {.out = &range.word});
   } else if (transfer.has_values) {
-    run.message = Message::of(transfer);
+    range.message = Message::of(transfer);
     if (transfer.input || transfer.is_lazy) {
       thread.messages.resize(kLanes);
-      thread.messages[lane] = run.message.share();
+      thread.messages[lane] = range.message.share();
       thread.sends_lazily.set_if(lane, !transfer.input);
     }
   }
-  routers_.send(*routers_.channel(*transfer.output), lane, std::move(run));
+  routers_.send(*routers_.channel(*transfer.output), lane, std::move(range));
 }
 
 }  // namespace wsesim::fast

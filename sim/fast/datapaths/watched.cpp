@@ -1,6 +1,6 @@
 // The datapaths' exact scalar path. A watched transfer runs code for each of its steps, either because it is
 // irregular or because it shares memory with another. This is also where cores' questions are answered.
-#include "sim/fast/datapaths.hpp"
+#include "sim/fast/datapaths/datapaths.hpp"
 
 namespace wsesim::fast {
 
@@ -32,13 +32,13 @@ Plane Datapaths::take_watched_steps(Thread& thread) {
 }
 
 Word Datapaths::take_word(Color color, int lane) {
-  RunLists::Inbox& inbox = routers_.channel(color)->lanes[lane].inbox;
-  if (!inbox.has_runs()) {
+  RangeLists::Inbox& inbox = routers_.channel(color)->lanes[lane].inbox;
+  if (!inbox.has_ranges()) {
     inbox.set_valueless(inbox.valueless() - 1);
     return {};
   }
-  const Run run = routers_.runs().take(inbox, 1);
-  return {run.has_values() ? std::optional(*run.read(1).in) : std::nullopt, run.is_control};
+  const WaveletRange range = routers_.ranges().take(inbox, 1);
+  return {range.has_values() ? std::optional(*range.read(1).in) : std::nullopt, range.is_control};
 }
 
 void Datapaths::compute_up_to(int thread_id, int lane, int steps) {
@@ -87,9 +87,9 @@ void Datapaths::tear_down(Color color, int lane) {
 }
 
 std::optional<Control> Datapaths::first_control(Coord at, Color color) const {
-  const RunLists::Inbox& inbox = routers_.channel(color)->lanes[lane_of(at)].inbox;
-  if (!inbox.has_runs()) return std::nullopt;
-  const Run& first = routers_.runs()[inbox.first()];
+  const RangeLists::Inbox& inbox = routers_.channel(color)->lanes[lane_of(at)].inbox;
+  if (!inbox.has_ranges()) return std::nullopt;
+  const WaveletRange& first = routers_.ranges()[inbox.first()];
   return first.is_control ? std::optional(Control::from_word(first.word)) : std::nullopt;
 }
 

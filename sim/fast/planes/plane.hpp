@@ -15,7 +15,7 @@ constexpr int kLanes = kTileSide * kTileSide;
 class alignas(32) Plane {
  public:
   Plane() : rows_{} {}
-  // Spelled out so that a copy is one vector move, where GCC would copy a struct in halves.
+  // These are written out so that a copy is one vector move. GCC would copy the struct in two halves.
   Plane(const Plane& other) noexcept : rows_(other.rows_) {}
   Plane& operator=(const Plane& other) {
     rows_ = other.rows_;
@@ -50,8 +50,8 @@ class alignas(32) Plane {
     word = (word & ~(std::uint64_t{1} << lane % 64)) | std::uint64_t{value} << lane % 64;
   }
 
-  // One loop over all four words: most calls have a lane or two, and each loop's end is a mispredicted
-  // branch.
+  // This is one loop and not one for each word. Most calls have only a lane or two, and the end of each loop
+  // is a mispredicted branch.
   void for_each_lane(auto&& visit) const {
     std::array<std::uint64_t, 4> left{words()[0], words()[1], words()[2], words()[3]};
     unsigned nonzero = unsigned{left[0] != 0} | unsigned{left[1] != 0} << 1 | unsigned{left[2] != 0} << 2 |
@@ -112,7 +112,7 @@ inline const std::array<Plane, kDirections> kEdges = [] {
 }();
 inline const Plane& Plane::edge(Direction side) { return kEdges[index_of(side)]; }
 
-// The lanes of a plane, for going over them several times.
+// The lanes of a plane as a list, which is quicker to go through several times.
 class LaneList {
  public:
   explicit LaneList(const Plane& plane) {
@@ -124,7 +124,7 @@ class LaneList {
   const std::uint8_t* begin() const { return lanes_.data(); }
   const std::uint8_t* end() const { return lanes_.data() + count_; }
 
-  // Calls `prepare` one lane ahead of `visit`.
+  // Calls `prepare` for each lane one turn before `visit`, so that what it prefetches has time to arrive.
   void pipeline(auto&& prepare, auto&& visit) const {
     for (int i = 0; i <= count_; ++i) {
       if (i < count_) prepare(lanes_[i]);

@@ -1,4 +1,4 @@
-#include "sim/fast/payload.hpp"
+#include "sim/fast/routers/payload.hpp"
 
 namespace wsesim::fast {
 
@@ -36,15 +36,16 @@ void Message::destroy(Message* message) {
   ::operator delete(message);
 }
 
-void Message::feed(Run run) {
+void Message::feed(WaveletRange range) {
   const std::scoped_lock lock(inputs_->mutex);
-  inputs_->runs.push_back(std::move(run));
+  inputs_->ranges.push_back(std::move(range));
 }
 
-void Message::abandon() { inputs_->runs.clear(); }
+void Message::abandon() { inputs_->ranges.clear(); }
 
-// A chain can be as long as the wafer, so demands go on a stack of our own. One lock is held at a time, and a
-// demand always concerns earlier cycles than the one that raised it, so this ends even round a ring.
+// A message may need the message that feeds it, and so on across the whole wafer. That is too deep for
+// recursion, so the demands are kept in a list. Only one lock is held at a time. A demand always concerns
+// earlier cycles than the one that raised it, so the loop ends even in a ring.
 void Message::compute_up_to(int wavelets) {
   std::vector<Demand> waiting;
   while (true) {
@@ -68,21 +69,21 @@ Message::Demand Message::compute_or_demand(int wavelets) {
       computed_.store(wavelets, std::memory_order_release);
       break;
     }
-    Run& run = inputs_->runs[inputs_->next];
-    const int count = std::min(run.count, wavelets - done);
-    if (!run.has(count)) return {run.message.share(), run.first + count};
-    Wire wire = run.read(count);
+    WaveletRange& range = inputs_->ranges[inputs_->next];
+    const int count = std::min(range.count, wavelets - done);
+    if (!range.has(count)) return {range.message.share(), range.first + count};
+    Wire wire = range.read(count);
     wire.out = words() + done;
     inputs_->transfer->compute(done, count, wire);
-    run.split_front(count);
-    if (run.count == 0) ++inputs_->next;
+    range.split_front(count);
+    if (range.count == 0) ++inputs_->next;
     done += count;
     computed_.store(done, std::memory_order_release);
   }
   return {};
 }
 
-void RunLists::grow() {
+void RangeLists::grow() {
   free_ = static_cast<Node>(nodes_.size());
   nodes_.emplace_back();
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/core/machine.hpp"
-#include "sim/fast/plane.hpp"
+#include "sim/fast/planes/plane.hpp"
 
 namespace wsesim::fast {
 
@@ -13,7 +13,8 @@ class Arbiter {
  public:
   Arbiter() { last_winner_.fill(~Plane()); }
 
-  // In ascending order of colour. `claim` holds the colour's requests, and then its grants.
+  // Call this in ascending order of colour. `claim` holds the lanes in which the colour asks, and grant()
+  // keeps those in which it wins.
   void add(Color color, Plane& claim) {
     colors_ |= bit_of(color);
     digits_ = static_cast<int>(std::bit_width(claims_.size()));
@@ -61,10 +62,11 @@ class Arbiter {
     });
   }
 
-  std::vector<Plane*> claims_;  // By rank.
+  std::vector<Plane*> claims_;  // A colour's rank is its place in this list.
   ColorSet colors_ = 0;
   int digits_ = 0;
-  // The binary digits of its rank. All ones at the start, which no rank is above.
+  // The rank of the last winner, one plane for each binary digit. It starts as all ones, which no rank is
+  // above.
   std::array<Plane, std::bit_width(kMaxColors - 1U)> last_winner_;
 };
 

@@ -1,5 +1,6 @@
-// The cycle at which all tiles stop: at first the run's limit, and then that of the earliest broken rule.
-// Every tile still decides up to it, so the failure that is kept is the same on any number of threads.
+// The cycle at which all tiles stop. At first that is the limit on cycles, and after a failure it is the
+// cycle of the earliest one. Every tile still decides that cycle, so the same failure is kept on any number
+// of threads.
 #pragma once
 
 #include <atomic>
@@ -15,7 +16,7 @@ class Halt {
  public:
   explicit Halt(Cycle limit) : last_(limit) {}
 
-  // It is decided, but not committed.
+  // Tiles decide this cycle, but do not commit it.
   Cycle last_cycle() const { return last_.load(std::memory_order_relaxed); }
 
   // Keeps the exception that is being handled, unless one came before it.

@@ -1,5 +1,5 @@
 // What software and the host can read and set at a router: its routing, its queues and the host's streams.
-#include "sim/fast/routers.hpp"
+#include "sim/fast/routers/routers.hpp"
 
 namespace wsesim::fast {
 
@@ -17,7 +17,7 @@ void Routers::install(Channel& channel, int lane, const Routing* routing, bool r
   select_input(channel, lane);
 }
 
-// Only between stretches. A colour that stands still at a router has no input there.
+// Call this only between stretches. A colour that stands still at a router selects no input there.
 void Routers::select_input(Channel& channel, int lane) {
   const RouterLane& router = channel.lanes[lane];
   Directions inputs = router.is_torn_down ? Directions() : router.route().inputs();
@@ -69,8 +69,8 @@ void Routers::resize_queue(Color color, int lane, QueueSide side, int depth) {
 
 void Routers::feed(Color color, int lane, std::span<const std::uint32_t> words) {
   Channel& fed = *channel(color);
-  runs_.append(fed.lanes[lane].arriving,
-               {.message = Message::of(words), .count = static_cast<int>(words.size()), .input = HostPort});
+  ranges_.append(fed.lanes[lane].arriving,
+                 {.message = Message::of(words), .count = static_cast<int>(words.size()), .input = HostPort});
   fed.streams[lane].unplanned += std::ssize(words);
   if (!fed.planned.has(lane)) select_input(fed, lane);
   wake(color);
@@ -99,15 +99,15 @@ void Inlet::offer_room() const {
 }
 
 // Announces wavelets that arrive in the channel's colour to the colours that hear them.
-void Routers::cross_over(Channel& channel, int lane, Run run) {
-  const Crossover* crossover = channel.inlet(run.input)->crossover.get();
+void Routers::cross_over(Channel& channel, int lane, WaveletRange range) {
+  const Crossover* crossover = channel.inlet(range.input)->crossover.get();
   if (crossover != nullptr && crossover->partner->crossover->hears_partner.has(lane)) {
-    runs_.append(this->channel(partner_of(channel.color))->lanes[lane].arriving,
-                 {run.message.share(), run.first, run.count, run.word, run.has_word, run.is_control,
-                  run.advances_switch, run.input});
+    ranges_.append(this->channel(partner_of(channel.color))->lanes[lane].arriving,
+                   {range.message.share(), range.first, range.count, range.word, range.has_word,
+                    range.is_control, range.advances_switch, range.input});
   }
   if (crossover == nullptr || crossover->hears_own.has(lane))
-    runs_.append(channel.lanes[lane].arriving, std::move(run));
+    ranges_.append(channel.lanes[lane].arriving, std::move(range));
 }
 
 }  // namespace wsesim::fast

@@ -1,4 +1,4 @@
-#include "sim/fast/plane_buffer.hpp"
+#include "sim/fast/planes/plane_buffer.hpp"
 
 #include <algorithm>
 

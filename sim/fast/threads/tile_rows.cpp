@@ -1,4 +1,4 @@
-#include "sim/fast/tile_rows.hpp"
+#include "sim/fast/threads/tile_rows.hpp"
 
 namespace wsesim::fast {
 namespace {

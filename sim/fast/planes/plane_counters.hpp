@@ -1,7 +1,7 @@
 // A counter for each lane, one plane for each binary digit.
 //
-// With 256 lanes some carry always runs far, so only the four low digits are updated every cycle. What they
-// overflow is passed to the high digits every few cycles, before any lane could overflow twice.
+// Among 256 lanes some carry nearly always travels far. So only the four low digits are updated in every
+// cycle. Their overflow is passed to the high digits every few cycles, before any lane could overflow twice.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "sim/core/prefetch.hpp"
-#include "sim/fast/plane.hpp"
+#include "sim/fast/planes/plane.hpp"
 
 namespace wsesim::fast {
 
@@ -31,7 +31,7 @@ class Countdown {
       high_[digit].set_if(lane, (count >> (kLowDigits + digit) & 1) != 0);
   }
 
-  // For a lane whose count is and will be below 16.
+  // Sets a lane's count. The old count and the new one must both be below 16.
   void restart(int lane, unsigned count) {
     for (int digit = 0; digit < kLowDigits; ++digit) low_[digit].assign(lane, (count >> digit & 1) != 0);
   }
@@ -55,12 +55,13 @@ class Countdown {
       above_zero |= digit;
     }
     borrowed_ |= borrow;
-    // A lane that has just borrowed is 15 ticks from zero.
+    // A lane that has just borrowed is 15 ticks from zero, so the high digits can wait for 8.
     if (++ticks_ % 8 == 0) repay();
     return lanes & ~above_zero;
   }
 
-  // The least count among `lanes`, or 1 if it is too small for skipping to pay. kForever if there are none.
+  // Returns the least count among `lanes`, or kForever if there are none. It returns 1 if the count is so
+  // small that skipping would not pay.
   std::int64_t least(Plane lanes) {
     if (!lanes.any()) return kForever;
     if ((lanes & ~has_high_ & ~low_.back()).any()) return 1;
@@ -77,7 +78,7 @@ class Countdown {
     return count;
   }
 
-  // Many ticks at once, fewer than least(lanes) gave.
+  // Takes many ticks at once. They must be fewer than least(lanes) gave.
   void skip(const Plane& lanes, std::uint64_t ticks) {
     if (!lanes.any()) return;
     Plane borrow;
@@ -153,7 +154,8 @@ class Tally {
 
   std::array<Plane, kLowDigits> low_;
   Plane carried_;
-  std::vector<Plane> rest_;  // A second number, from digit 0, that is added to the low digits.
+  // A second number, starting at digit 0. The total is its sum with the low digits.
+  std::vector<Plane> rest_;
   unsigned ticks_ = 0;
 };
 

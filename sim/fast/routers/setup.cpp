@@ -1,7 +1,7 @@
 // Builds planes for just the colours and ports that a tile uses, and wires them to the next tiles.
 #include <algorithm>
 
-#include "sim/fast/routers.hpp"
+#include "sim/fast/routers/routers.hpp"
 
 namespace wsesim::fast {
 namespace {
@@ -27,8 +27,8 @@ const Plane* grants_of(Channel* channel, Direction side) {
 Inlet* Channel::inlet(Direction side) { return on_side(inlets, side); }
 Outlet* Channel::outlet(Direction side) { return on_side(outlets, side); }
 
-Routers::Routers(const Program& program, TileArea area, RampListener& listener)
-    : area_(area), mesh_(program.mesh()), listener_(listener) {
+Routers::Routers(const Program& program, TileRegion region, RampListener& listener)
+    : region_(region), mesh_(program.mesh()), listener_(listener) {
   ColorSet colors = 0;
   for (const Color color : program.fabric().colors())
     colors |= bit_of(color) | (program.fabric().has_swaps() ? bit_of(partner_of(color)) : 0);
@@ -45,7 +45,7 @@ void Routers::add_channel(const Program& program, Color color) {
   bool is_routed = false;
   Directions inputs;
   Directions outputs;
-  area_.for_each_pe([&](int /*lane*/, Coord at) {
+  region_.for_each_pe([&](int /*lane*/, Coord at) {
     is_routed = is_routed || fabric.routing(at, color) != nullptr;
     inputs |= fabric.inputs(at, color);
     outputs |= fabric.outputs(at, color);
@@ -70,7 +70,7 @@ void Routers::add_channel(const Program& program, Color color) {
   add_queues(program, channel, inputs, outputs);
 
   channel.lanes.resize(kLanes);
-  area_.for_each_pe([&](int lane, Coord at) {
+  region_.for_each_pe([&](int lane, Coord at) {
     if (const Routing* routing = fabric.routing(at, color)) install(channel, lane, routing, true);
     if (!fabric.allows_loose_ends() || fabric.loose_ends(at, color).empty()) return;
     channel.is_unusual = true;
@@ -87,7 +87,7 @@ void Routers::add_queues(const Program& program, Channel& channel, Directions in
     const std::vector<int>& by_queue = is_input ? pe.input_queue_wavelets : pe.output_queue_wavelets;
     PlaneBuffer::Depths depths{};
     bool varies = false;
-    area_.for_each_pe([&](int lane, Coord at) {
+    region_.for_each_pe([&](int lane, Coord at) {
       if (!(is_input ? fabric.outputs(at, channel.color) : fabric.inputs(at, channel.color)).has(Ramp))
         return;
       const PeImage& image = program.image(at);
@@ -101,14 +101,14 @@ void Routers::add_queues(const Program& program, Channel& channel, Directions in
   if (inputs.has(Ramp)) channel.output_queue = queues(false, 1);
 }
 
-// Once the channels no longer move.
+// Call this once all channels exist, since it points from one to another.
 void Routers::add_crossovers(const Fabric& fabric, Channel& channel) {
   if (!fabric.has_swaps()) return;
   const Color partner = partner_of(channel.color);
   for (Inlet& inlet : channel.inlets) {
     Crossover crossover;
     bool is_needed = false;
-    area_.for_each_pe([&](int lane, Coord at) {
+    region_.for_each_pe([&](int lane, Coord at) {
       const bool is_swapped = fabric.swapped_inputs(at, channel.color).has(inlet.side);
       (is_swapped ? crossover.hears_partner : crossover.hears_own)
           .assign(lane, fabric.inputs(at, channel.color).has(inlet.side));
@@ -133,7 +133,7 @@ void Routers::add_arbiters(const Fabric& fabric) {
       Plane* claim = claim_of(channel);
       if (claim == nullptr) continue;
       Plane users;
-      area_.for_each_pe([&](int lane, Coord at) { users.assign(lane, uses(at, channel.color)); });
+      region_.for_each_pe([&](int lane, Coord at) { users.assign(lane, uses(at, channel.color)); });
       twice |= once & users;
       once |= users;
       arbiter.add(channel.color, *claim);

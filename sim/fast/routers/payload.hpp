@@ -1,8 +1,8 @@
 // What wavelets carry, kept apart from when they move.
 //
-// Each send makes one Message, which all of its receivers share. Routers pass on Runs: references to a range
-// of a message. A send from memory that it owns is computed when it starts. Any other is computed on
-// demand, over just the range that someone needs, after its own inputs have been.
+// Each send makes one Message, which all of its receivers share. Routers pass on WaveletRanges, which refer
+// to a part of a message. A send from memory that it owns is computed when it starts. Any other send is
+// computed on demand, and only as far as somebody needs it.
 #pragma once
 
 #include <atomic>
@@ -17,8 +17,9 @@ namespace wsesim::fast {
 
 class Message;
 
-// A counted reference to a message. It has a weight, of which it can give a part away without touching the
-// count, so a multicast passes a router without an atomic operation or a cache miss.
+// A counted reference to a message. The count is the sum of the references' weights, and a new reference
+// takes a part of an old one's weight. So a multicast passes a router without an atomic operation or a cache
+// miss.
 class MessageRef {
  public:
   static constexpr int kFullWeight = 1 << 16;
@@ -46,15 +47,15 @@ class MessageRef {
 };
 
 // Consecutive wavelets of one send.
-struct Run {
+struct WaveletRange {
   [[no_unique_address]] MessageRef message;  // Null if the wavelets have no values, or if they have `word`.
   int first = 0;
   int count = 0;
   std::uint32_t word = 0;
   bool has_word = false;  // Every wavelet carries it.
   bool is_control = false;
-  bool advances_switch = false;  // At the sender's router only.
-  Direction input = Ramp;        // Where it enters the router that holds it.
+  bool advances_switch = false;  // This holds only at the sender's own router.
+  Direction input = Ramp;        // The input at which it enters the router that holds it.
 
   bool has_values() const { return message || has_word; }
   // Whether the first `wavelets` have been computed.
@@ -63,20 +64,20 @@ struct Run {
   Wire read(int wavelets) const;
 
   // Removes the first `wavelets` and returns them.
-  Run split_front(int wavelets) {
-    Run front{wavelets == count ? std::move(message) : message.share(),
-              first,
-              wavelets,
-              word,
-              has_word,
-              is_control};
+  WaveletRange split_front(int wavelets) {
+    WaveletRange front{wavelets == count ? std::move(message) : message.share(),
+                       first,
+                       wavelets,
+                       word,
+                       has_word,
+                       is_control};
     first += wavelets;
     count -= wavelets;
     return front;
   }
 };
 
-// Its words follow it in the same allocation.
+// The values of one send. Its words follow it in the same allocation.
 class Message {
  public:
   // `transfer` must stay alive until every wavelet has been computed.
@@ -84,8 +85,9 @@ class Message {
   static MessageRef of(std::span<const std::uint32_t> words);
 
   // Gives a forwarding operation its next input wavelets.
-  void feed(Run run);
-  // Drops the inputs of a run that failed: in a ring they would keep each other alive.
+  void feed(WaveletRange range);
+  // Drops the inputs of an operation that never finished. In a ring, such messages would keep each other
+  // alive.
   void abandon();
 
   // The payloads of wavelets that have all been sent by now. Any thread may ask.
@@ -107,11 +109,11 @@ class Message {
     MessageRef message;
     int wavelets = 0;
   };
-  // Only a message that is computed on demand has these. One from memory alone has no runs.
+  // Only a message that is computed on demand has these. One from memory alone has no ranges.
   struct Inputs {
     const Transfer* transfer;
     std::mutex mutex;
-    std::vector<Run> runs;
+    std::vector<WaveletRange> ranges;
     std::size_t next = 0;
   };
 
@@ -121,12 +123,13 @@ class Message {
   Demand compute_or_demand(int wavelets);
 
   std::unique_ptr<Inputs> inputs_;
-  std::atomic<std::int64_t> weight_ = MessageRef::kFullWeight;  // Of all references together.
+  // The sum of the weights of all references.
+  std::atomic<std::int64_t> weight_ = MessageRef::kFullWeight;
   std::atomic<int> computed_ = 0;
 };
 
-inline bool Run::has(int wavelets) const { return has_word || message->has(first + wavelets); }
-inline Wire Run::read(int wavelets) const {
+inline bool WaveletRange::has(int wavelets) const { return has_word || message->has(first + wavelets); }
+inline Wire WaveletRange::read(int wavelets) const {
   return has_word ? Wire{&word, true} : message->read(first, wavelets);
 }
 
@@ -147,8 +150,8 @@ inline MessageRef::~MessageRef() {
   if (is_last) Message::destroy(message_);
 }
 
-// First-in, first-out lists of runs, whose nodes one tile's routers share.
-class RunLists {
+// First-in, first-out lists of wavelet ranges. The routers of one tile share the nodes.
+class RangeLists {
  public:
   using Node = std::int32_t;
   static constexpr Node kEnd = -1;
@@ -157,41 +160,43 @@ class RunLists {
     Node last = kEnd;
     bool empty() const { return first == kEnd; }
   };
-  // While all of its wavelets lack values it is only their number, so a run without numerics needs no nodes.
+  // The wavelets that have gone down a ramp. While none has a value only their number is kept, so a
+  // simulation without numerics needs no nodes.
   class Inbox {
    public:
-    bool has_runs() const { return !list_.empty(); }
+    bool has_ranges() const { return !list_.empty(); }
     Node first() const { return list_.first; }
-    int valueless() const { return has_runs() ? 0 : kEnd - list_.last; }
-    bool empty() const { return !has_runs() && valueless() == 0; }
+    int valueless() const { return has_ranges() ? 0 : kEnd - list_.last; }
+    bool empty() const { return !has_ranges() && valueless() == 0; }
     void set_valueless(int wavelets) { list_ = {kEnd, kEnd - wavelets}; }
 
    private:
-    friend class RunLists;
+    friend class RangeLists;
     List list_;
   };
 
-  // References last until the next append().
-  Run& operator[](Node node) { return nodes_[node].run; }
+  // A reference is valid until the next append().
+  WaveletRange& operator[](Node node) { return nodes_[node].range; }
 
-  const Run& operator[](Node node) const { return nodes_[node].run; }
+  const WaveletRange& operator[](Node node) const { return nodes_[node].range; }
   Node after(Node node) const { return nodes_[node].next; }
 
-  // Inlined so that the run is built in place: copying it from the stack would wait for every earlier store.
-  [[gnu::always_inline]] void append(List& list, Run&& run) {
+  // This is inlined so that the range is built in place. Copying it from the stack would wait for all earlier
+  // stores.
+  [[gnu::always_inline]] void append(List& list, WaveletRange&& range) {
     if (free_ == kEnd) grow();
     const Node node = std::exchange(free_, nodes_[free_].next);
     if (free_ != kEnd) prefetch(&nodes_[free_]);
-    new (&nodes_[node]) Entry{std::move(run)};  // A free node holds no reference.
+    new (&nodes_[node]) Entry{std::move(range)};  // A free node holds no reference.
     (list.empty() ? list.first : nodes_[list.last].next) = node;
     list.last = node;
   }
 
-  // Moves the first run that came in at `input`, which must exist, to the front of the list.
+  // Moves the first range that came in at `input` to the front of the list. There must be one.
   void bring_forward(List& list, Direction input) {
     Node before = kEnd;
     Node node = list.first;
-    while (nodes_[node].run.input != input) before = std::exchange(node, nodes_[node].next);
+    while (nodes_[node].range.input != input) before = std::exchange(node, nodes_[node].next);
     if (before == kEnd) return;
     nodes_[before].next = nodes_[node].next;
     if (list.last == node) list.last = before;
@@ -199,40 +204,41 @@ class RunLists {
   }
 
   // The list must not be empty.
-  void push_front(List& list, Run&& run) {
+  void push_front(List& list, WaveletRange&& range) {
     List front;
-    append(front, std::move(run));
+    append(front, std::move(range));
     nodes_[front.first].next = std::exchange(list.first, front.first);
   }
 
   void pop_front(List& list) {
     const Node node = std::exchange(list.first, nodes_[list.first].next);
-    nodes_[node].run.message = {};
+    nodes_[node].range.message = {};
     nodes_[node].next = std::exchange(free_, node);
   }
 
-  [[gnu::always_inline]] void append(Inbox& inbox, Run&& run) {
+  [[gnu::always_inline]] void append(Inbox& inbox, WaveletRange&& range) {
     const int before = inbox.valueless();
-    if (!run.has_values() && !inbox.has_runs() && run.count < std::numeric_limits<int>::max() - before) {
-      inbox.set_valueless(before + run.count);
+    if (!range.has_values() && !inbox.has_ranges() &&
+        range.count < std::numeric_limits<int>::max() - before) {
+      inbox.set_valueless(before + range.count);
       return;
     }
     if (before > 0) append(inbox.list_, {.count = before});
-    append(inbox.list_, std::move(run));
+    append(inbox.list_, std::move(range));
   }
 
-  // Removes up to `wavelets` from the first run, and returns them.
-  Run take(Inbox& inbox, int wavelets) {
-    Run& first = nodes_[inbox.first()].run;
-    Run taken = first.split_front(std::min(wavelets, first.count));
+  // Removes up to `wavelets` from the first range, and returns them.
+  WaveletRange take(Inbox& inbox, int wavelets) {
+    WaveletRange& first = nodes_[inbox.first()].range;
+    WaveletRange taken = first.split_front(std::min(wavelets, first.count));
     if (first.count == 0) pop_front(inbox.list_);
-    if (!inbox.has_runs()) inbox.set_valueless(0);
+    if (!inbox.has_ranges()) inbox.set_valueless(0);
     return taken;
   }
 
  private:
   struct Entry {
-    [[no_unique_address]] Run run;
+    [[no_unique_address]] WaveletRange range;
     Node next = kEnd;
   };
   void grow();

@@ -1,15 +1,15 @@
 // Steps the tiles until nothing moves.
 //
-// Time goes in epochs of a few cycles. Within one, a thread sweeps over tile rows once, taking each row
-// through all of the epoch's cycles while it is in cache: each cycle follows one row behind the one before
-// it. Two threads share a band of rows, and sweep it from its two ends until they meet. So they end together
-// however the work lies, and wait for each other only where they touch.
+// Time goes in epochs of a few cycles. In an epoch, a thread sweeps once over the rows of tiles. It takes
+// each row through all of the epoch's cycles while the row is in the cache, so each cycle follows one row
+// behind the cycle before it. Two threads share a band of rows, and sweep it from its two ends until they
+// meet. They therefore end together wherever the work lies, and wait for each other only where they touch.
 //
 // Tiles that stand still or repeat themselves are skipped, and when all do, time jumps to the first event.
 #pragma once
 
-#include "sim/fast/halt.hpp"
-#include "sim/fast/tile_grid.hpp"
+#include "sim/fast/threads/halt.hpp"
+#include "sim/fast/threads/tile_grid.hpp"
 
 namespace wsesim::fast {
 

@@ -1,9 +1,9 @@
-// Gives the runs in a router's inbox to the operation that receives their colour. One that owns its
-// destination may be computed ahead of its steps, from values that exist already. A lazy one may not.
+// Gives the ranges in a router's inbox to the operation that receives their colour. An operation that owns
+// its destination may be computed ahead of its steps, from values that exist already. A lazy one may not.
 #include <algorithm>
 
 #include "sim/diagnosis.hpp"
-#include "sim/fast/datapaths.hpp"
+#include "sim/fast/datapaths/datapaths.hpp"
 
 namespace wsesim::fast {
 
@@ -31,7 +31,7 @@ void Datapaths::end_receptions(Thread& thread, Channel& channel, const Plane& la
 }
 
 void Datapaths::take_inputs(Channel& channel, const LaneList& lanes, bool have_finished) {
-  RunLists& runs = routers_.runs();
+  RangeLists& ranges = routers_.ranges();
   const auto reception_of = [&](int lane) -> const Thread::Reception* {
     const RouterLane& router = channel.lanes[lane];
     const bool has_work = router.receiving_thread >= 0 && !router.inbox.empty();
@@ -42,25 +42,25 @@ void Datapaths::take_inputs(Channel& channel, const LaneList& lanes, bool have_f
     const Thread::Reception* reception = reception_of(lane);
     if (reception == nullptr) continue;
     prefetch(reception);
-    if (const RunLists::Inbox& inbox = channel.lanes[lane].inbox; inbox.has_runs())
-      prefetch(&runs[inbox.first()]);
+    if (const RangeLists::Inbox& inbox = channel.lanes[lane].inbox; inbox.has_ranges())
+      prefetch(&ranges[inbox.first()]);
   }
   for (const int lane : lanes) {
     const Thread::Reception* reception = reception_of(lane);
-    if (reception == nullptr || !channel.lanes[lane].inbox.has_runs()) continue;
+    if (reception == nullptr || !channel.lanes[lane].inbox.has_ranges()) continue;
     prefetch(reception->transfer);
-    prefetch(runs[channel.lanes[lane].inbox.first()].message.get());
+    prefetch(ranges[channel.lanes[lane].inbox.first()].message.get());
   }
   const auto prefetch_values = [&](int lane) {
     const Thread::Reception* reception = reception_of(lane);
     if (reception == nullptr || reception->transfer == nullptr) return;
     int wavelets = 0;
-    for (RunLists::Node node = channel.lanes[lane].inbox.first(); node != RunLists::kEnd;
-         node = runs.after(node)) {
-      const Run& run = runs[node];
-      const int count = std::min(run.count, reception->wanted - reception->given - wavelets);
-      if (count == 0 || !run.message) break;
-      run.message->prefetch_words(run.first, count);
+    for (RangeLists::Node node = channel.lanes[lane].inbox.first(); node != RangeLists::kEnd;
+         node = ranges.after(node)) {
+      const WaveletRange& range = ranges[node];
+      const int count = std::min(range.count, reception->wanted - reception->given - wavelets);
+      if (count == 0 || !range.message) break;
+      range.message->prefetch_words(range.first, count);
       wavelets += count;
     }
     reception->transfer->prefetch_memory(reception->given, wavelets);
@@ -84,16 +84,16 @@ void Datapaths::take_inputs(Channel& channel, int lane, int steps) {
   }
   const bool computes = transfer != nullptr && !router.forwards;
   const int limit = computes && transfer->is_lazy ? steps : reception.wanted;
-  while (reception.given < limit && router.inbox.has_runs()) {
-    const Run& next = routers_.runs()[router.inbox.first()];
+  while (reception.given < limit && router.inbox.has_ranges()) {
+    const WaveletRange& next = routers_.ranges()[router.inbox.first()];
     const int count = std::min(next.count, limit - reception.given);
     if (transfer != nullptr && !next.has_values())
       refuse_missing_values(group_.now, core(lane).at(), channel.color);
     if (computes && steps < limit && !next.has(count)) return;
 
-    Run run = routers_.runs().take(router.inbox, count);
-    if (computes) transfer->compute(reception.given, count, run.read(count));
-    if (router.forwards) thread.messages[lane]->feed(std::move(run));
+    WaveletRange range = routers_.ranges().take(router.inbox, count);
+    if (computes) transfer->compute(reception.given, count, range.read(count));
+    if (router.forwards) thread.messages[lane]->feed(std::move(range));
     reception.given += count;
   }
 }
