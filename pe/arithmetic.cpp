@@ -88,7 +88,13 @@ void any_stride(Cursor to, Cursor a, Cursor b, float factor, int count) {
 
 template <Opcode Op>
 [[gnu::always_inline]] inline void stretch(Cursor to, Cursor a, Cursor b, float factor, int count) {
-  if (to.type == Type::F32 && a.type == Type::F32 && b.type == Type::F32 && to.step == 4) {
+  // A move of f32 keeps every bit, and so serves for integers too.
+  const bool moves_bits = Op == Opcode::Move && to.type == a.type;
+  if (moves_bits && bytes_of(to.type) == 2) {
+    for (int i = 0; i < count; ++i) to.put(i, a.get<std::uint16_t>(i));
+    return;
+  }
+  if ((moves_bits || (to.type == Type::F32 && a.type == Type::F32 && b.type == Type::F32)) && to.step == 4) {
     if (a.step == 4 && b.step == 4) return unit_stride_f32<Op, 4, 4>(to, a, b, factor, count);
     if (a.step == 4 && b.step == 0) return unit_stride_f32<Op, 4, 0>(to, a, b, factor, count);
     if (a.step == 0 && b.step == 4) return unit_stride_f32<Op, 0, 4>(to, a, b, factor, count);

@@ -91,7 +91,10 @@ class alignas(64) Core : private Pe {
   void prefetch_task() const {
     if (!resumes_next_) return;
     sram_.prefetch_table();
-    for (int id = 0; id < task_count_; ++id) tasks_[id].task.prefetch_frame();
+    if (running_ != kNoTask) return tasks_[static_cast<int>(running_)].task.prefetch_frame();
+    for (int id = 0; id < task_count_; ++id) {
+      if (tasks_[id].task) tasks_[id].task.prefetch_frame();
+    }
   }
 
   Sram& sram() { return sram_; }

@@ -48,7 +48,8 @@ struct CoreExtras {
   std::uint16_t blocked_microthreads = 0;
   Color control_color{};  // Of the wavelet that called the running control task.
   int elements_left = 0;
-  std::function<void()> call;  // What the running task waits for.
+  std::function<void()> call;      // What the running task waits for.
+  std::vector<Accesses> accesses;  // Those of each thread's live transfer.
   std::vector<Fifo> fifos;
   std::vector<std::byte> log;
 };

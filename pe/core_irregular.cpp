@@ -83,7 +83,6 @@ bool Core::start_with_extras(Transfer& transfer) {
       return false;
     }
   }
-  if (live_threads_ != 0) share_memory(transfer);
   return true;
 }
 

@@ -102,7 +102,7 @@ bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors des
     bank_conflict_cycles_ += lost;
   if (live_threads_ != 0) {
     check_not_owned(operation);
-    if (extras_ && defer(operation, to, a, b, cycles)) return true;
+    if (extras_ && image().has_raw_memory() && defer(operation, to, a, b, cycles)) return true;
   }
   apply_in_memory(operation, cycles);
   return false;
@@ -168,6 +168,8 @@ const Transfer* Core::start_staged(Cycle now) {
     check_tasks(transfer->async->signals());
     transfer->thread = static_cast<std::uint8_t>(free_microthread(*transfer) + 1);
   }
+
+  if (extras_ && image().has_raw_memory()) share_memory(*transfer);
 
   transfer->start = now;
   if (PeTimeline* record = timeline()) record->begin_transfer(*transfer);

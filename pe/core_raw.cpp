@@ -44,7 +44,7 @@ Accesses Core::accesses_of(const Transfer& transfer) const {
 std::uint16_t Core::threads_in_conflict(const Accesses& accesses) const {
   std::uint16_t threads = 0;
   for_each_live([&](const Transfer& live) {
-    for (const Access& theirs : accesses_of(live)) {
+    for (const Access& theirs : extras_->accesses[live.thread]) {
       if (theirs.bytes.empty()) continue;
       for (const Access& ours : accesses) threads |= ours.conflicts_with(theirs) ? 1U << live.thread : 0;
     }
@@ -60,9 +60,10 @@ void Core::catch_up(std::uint16_t threads) {
 }
 
 RawView Core::raw_view() {
+  if (!image().has_raw_memory()) return {};
   RawView view{sram_.raw().data(), sram_.raw_addresses()};
   for_each_live([&](const Transfer& live) {
-    for (const Access& access : accesses_of(live)) {
+    for (const Access& access : extras_->accesses[live.thread]) {
       enclose(view.touched, access.bytes);
       if (access.writes) enclose(view.written, access.bytes);
     }
@@ -72,14 +73,18 @@ RawView Core::raw_view() {
 
 // Returns whether the task has to wait.
 bool Core::await_access(const Access& access) {
-  const std::uint16_t threads = threads_in_conflict({access});
+  const std::uint16_t threads = image().has_raw_memory() ? threads_in_conflict({access}) : 0;
   if (threads != 0) (void)await_call([this, threads] { catch_up(threads); }, 1);
   return threads != 0;
 }
 
-// Where two live transfers conflict, the order of their steps decides the values.
+// Notes what a starting transfer touches. Where two live transfers conflict, the order of their steps decides
+// the values.
 void Core::share_memory(Transfer& transfer) {
-  const std::uint16_t threads = threads_in_conflict(accesses_of(transfer));
+  const Accesses accesses = accesses_of(transfer);
+  const std::uint16_t threads = threads_in_conflict(accesses);
+  if (transfer.thread >= extras_->accesses.size()) extras_->accesses.resize(transfer.thread + 1);
+  extras_->accesses[transfer.thread] = accesses;
   if (threads == 0) return;
   catch_up(threads);
   transfer.in_lockstep = true;
