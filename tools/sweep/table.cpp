@@ -16,8 +16,8 @@ namespace {
 
 bool belongs_in_table(const std::string& key) {
   const bool is_about_host = key.starts_with("host.") && key != "host.estimated_bytes";
-  constexpr std::array kAboutTheFile{"config",  "format_version", "wsesim_version",
-                                     "summary", "figure_units",   "figure_meanings"};
+  constexpr std::array kAboutTheFile{"config",       "format_version",  "wsesim_version", "summary",
+                                     "figure_units", "figure_meanings", "chosen"};
   return !is_about_host && std::ranges::find(kAboutTheFile, key) == kAboutTheFile.end();
 }
 

@@ -159,11 +159,21 @@ def test_a_key_of_a_layer_may_apply_to_only_some_points(wsesim):
     ("kernel.mapping: [shards, owner], kernel.replicas: [1, 2]", "replicas: would be ignored"),
     ("kernel.mapping: [grid, shards], kernel.replicsa: [1, 2]", "Did you mean 'replicas'"),
     ("placement: [{strategy: random, seed: 1}, {strategy: cyclic, seed: 2}]", "seed: would be ignored"),
+    ("kernel: [{type: stencil, grid: [4, 4], update: {u: 'u +* 2'}}]", "kernel.update.u"),
 ])
 def test_a_key_that_applies_nowhere_or_a_bad_expression_refuses_the_sweep(wsesim, swept, words):
     Path("sweep.yaml").write_text(GRAPH_BASE % "" + "sweep: {%s}" % swept)
     assert words in wsesim("sweep", "sweep.yaml", "-o", "out", code=2).stderr
     assert not Path("out").exists()
+
+
+def test_each_distinct_warning_is_printed_once_with_its_count(wsesim):
+    Path("g.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 0.5\n2 1 3\n")
+    Path("sweep.yaml").write_text("base: {machine: {mesh: [2, 2]}, kernel: {type: gnn, graph: {file: g.mtx}}}\n"
+                                  "sweep: {kernel.features: [2, 4, 6]}")
+    for command in (["sweep", "sweep.yaml", "-o", "out"],) * 2 + (["collect", "out"],):
+        printed = wsesim(*command).stderr
+        assert printed.count("values are ignored") == 1 and "warning: at 3 points: " in printed
 
 
 @pytest.mark.parametrize("name, command", [

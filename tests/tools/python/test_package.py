@@ -1,16 +1,21 @@
 """The loaders, the plots and the report, on files that the command wrote."""
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import xarray
+from matplotlib.figure import Figure
 
-from wsesim_tools import load_run, load_sweep, plots, report, run_views, sweep_views
+from wsesim_tools import ResultError, load_run, load_sweep, plots, report, report_charts, run_views, sweep_views
 from wsesim_tools.cli import main
+from wsesim_tools.files import draft_of
 
 AWKWARD = "<img src=x onerror=alert(1)>$\\x$.yaml"
 
@@ -87,6 +92,72 @@ def test_a_users_name_stays_text_in_plots_and_in_the_report(results):
     body = page[page.rindex("<body>"):]
     assert "<img" not in body and html.escape(AWKWARD) in body
     assert "<" not in json.dumps(json.loads(re.search(r'application/json">(.*?)</script>', body)[1]))
+
+
+def test_a_flag_picks_points_but_is_no_axis(results, capsys):
+    table = load_sweep(results / "sweep")
+    for typed in ("True", "true"):
+        assert sweep_views.where(table, f"pareto={typed}").index.tolist() == table.index[table["pareto"]].tolist()
+    assert main(["scaling", str(results / "sweep"), "--y", "pareto", "-o", "a.png"]) == 2
+    assert "holds true or false" in capsys.readouterr().err
+
+
+def test_every_column_is_drawn_or_refused_with_a_reason(results):
+    table = load_sweep(results / "sweep")
+    for column in table:
+        for axes in ({"x": column}, {"y": column}):
+            with suppress(ResultError):
+                json.dumps(report_charts.curves("", sweep_views.scaling(table, **axes)), allow_nan=False)
+
+
+def test_units_are_those_that_the_run_declared(results):
+    units = load_sweep(results / "sweep").attrs["units"]
+    declared = json.loads(load_run(results / "run.h5").attrs["figure_units"])
+    assert units["wavelet_hops"] == declared["wavelet_hops"] != "1"
+    assert units["seconds"] == "s" and units["width"] == declared["width"]
+
+
+def test_a_plot_calls_moves_and_arithmetic_vector_operations(results):
+    plots.save(plots.time_by_cause(run_views.run_bars(load_run(results / "run.h5"))), "a.svg")
+    assert "vector operations" in Path("a.svg").read_text() and "arithmetic" not in Path("a.svg").read_text()
+
+
+def test_the_declared_dependencies_let_xarray_open_our_files(wsesim, results):
+    assert '"h5netcdf"' in (wsesim.root / "tools/python/pyproject.toml").read_text()
+    assert xarray.open_dataset(results / "run.h5", group="pe", engine="h5netcdf")["busy_cycles"].shape == (12, 16)
+    assert xarray.open_dataset(results / "sweep/results.h5", engine="h5netcdf")["cycles"].shape == (6,)
+
+
+@pytest.mark.parametrize("output", ["a.png", "a.pdf", "a.svg", "a.html"])
+def test_a_plot_replaces_only_a_plot_of_ours_and_keeps_its_mode(results, capsys, output):
+    kind = "report" if output == "a.html" else "sram"
+    command, path = [kind, str(results / "run.h5"), "-o", output], Path(output)
+    if kind == "report":
+        path.write_text("<!DOCTYPE html><p>My notes")
+    else:
+        Figure().savefig(path)
+    theirs = path.read_bytes()
+    assert main(command) == 2 and path.read_bytes() == theirs
+    path.unlink()
+    assert main(command) == 0
+    path.chmod(0o600)
+    assert main(command) == 0 and path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o444)
+    assert main(command) == 1 and "read-only" in capsys.readouterr().err
+    assert os.listdir() == [output]
+
+
+def test_two_writers_with_one_process_id_keep_their_drafts_apart():
+    with draft_of("a.svg") as first, draft_of("b.svg") as second:
+        first.write_text("a")
+        second.write_text("b")
+    assert (Path("a.svg").read_text(), Path("b.svg").read_text()) == ("a", "b")
+
+
+def test_results_load_where_locks_are_refused(results, on_cluster):
+    script = "import wsesim_tools as t; print(len(t.load_sweep('sweep')), t.load_run('run.h5').attrs['pes'])"
+    done = subprocess.run([sys.executable, "-c", script], cwd=results, env=on_cluster, capture_output=True, text=True)
+    assert done.stdout == "6 192\n", done.stderr
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from . import plots, report, run_views, sweep_views
-from .files import draft_of
+from .files import check_replaceable, draft_of
 from .load import ResultError, is_sweep, load_run, load_sweep
 
 KINDS = {
@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
         if kind in ("scaling", "report"):
             sub.add_argument("--x", help="a column of the sweep (default: pes, or else the first swept key)")
             sub.add_argument("--y", help="a column of the sweep (default: seconds)")
-        if kind in ("time", "scaling", "report"):
+        if kind in ("time", "scaling", "pareto", "report"):
             sub.add_argument("--where", action="append", default=[], metavar="COLUMN=VALUE",
                              help="keep only these points of a sweep; may be repeated")
     return parser
@@ -86,6 +86,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if Path(args.output).suffix.lower() not in _suffixes(args.kind):
             raise ResultError(f"-o {args.output}: the name must end in {' or '.join(_suffixes(args.kind))}")
+        check_replaceable(args.output)
         drawn = _of_sweep(args) if is_sweep(args.result) else _of_run(args)
         if isinstance(drawn, str):
             with draft_of(args.output) as draft:

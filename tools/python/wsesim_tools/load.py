@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import io
+import json
 import os
 from contextlib import contextmanager
 from pathlib import Path
@@ -73,8 +74,51 @@ def load_run(location: Location, group: str | None = None) -> xr.Dataset:
     return xr.Dataset(arrays, attrs=figures)
 
 
+def _has_ended_since(folder: Path, point_file: str, status: str) -> bool:
+    """Whether a point that had no result when it was collected has one by now."""
+    if status not in ("missing", "error"):
+        return False
+    try:
+        with _opened(folder / point_file) as file:
+            return bool(file.attrs["status"] != status)
+    except ResultError:
+        return False
+
+
+def _lags_behind_points(folder: Path, table: pd.DataFrame) -> bool:
+    try:
+        listed = json.loads((folder / "sweep.json").read_bytes())
+        stems = [f"points/{point['id']}" for point in listed["points"]]
+    except (OSError, ValueError, KeyError, TypeError):
+        return False  # The table was copied out of its sweep's folder.
+    ending = ".check.h5" if listed["check_only"] else ".h5"
+    return len(stems) != len(table) or any(
+        file not in (stem + ".h5", stem + ending) if status == "ok" else _has_ended_since(folder, stem + ending, status)
+        for stem, status, file in zip(stems, table["status"], table["file"]))
+
+
+def _is_modified(path: str, stamp: list[int]) -> bool:
+    """An input that is gone, as on another computer, does not count."""
+    return os.path.exists(path) and [os.stat(path).st_size, os.stat(path).st_mtime_ns] != stamp
+
+
+def _refuse_if_stale(folder: Path, table: pd.DataFrame, attributes: dict[str, Any]) -> None:
+    if _lags_behind_points(folder, table):
+        raise ResultError(f"the sweep has run since its table was made. `wsesim collect {folder}` makes a new one")
+    if attributes.get("as_run"):
+        return
+    stamps = json.loads(attributes.get("input_stamps", "{}"))
+    changed = table.attrs["changed_inputs"] or [path for path, stamp in stamps.items() if _is_modified(path, stamp)]
+    if changed:
+        raise ResultError(f"{changed[0]} was modified after the sweep read it, so the table may be out of date. "
+                          f"`wsesim collect {folder}` compares its contents")
+
+
 def load_sweep(location: Location) -> pd.DataFrame:
-    """The table of a collected sweep. `attrs` lists its `swept_keys` and `pareto_objectives`."""
+    """The table of a collected sweep. `attrs` has its `swept_keys`, `pareto_objectives` and `units`.
+
+    A table that is older than the points or the input files of its sweep is refused.
+    """
     path = Path(location)
     if path.is_dir() or path.name == "results.csv":
         path = (path if path.is_dir() else path.parent) / "results.h5"
@@ -84,8 +128,13 @@ def load_sweep(location: Location) -> pd.DataFrame:
         if "swept_keys" not in file.attrs:
             raise ResultError(f"{path} holds one run, not a sweep")
         table = pd.DataFrame({name: _values(file[name]) for name in file.attrs["columns"].splitlines()})
-        lists = {key: file.attrs[key].splitlines() for key in ("swept_keys", "pareto_objectives")}
+        units = {name: file[name].attrs.get("units", "1") for name in table.columns}
+        attributes = dict(file.attrs)
     for flag in {"verified", "pareto"}.intersection(table.columns):
         table[flag] = table[flag].astype("boolean")
-    table.attrs.update(lists)
+    table.attrs["units"] = units
+    for key in ("swept_keys", "pareto_objectives", "changed_inputs"):
+        table.attrs[key] = attributes.get(key, "").splitlines()
+    if path.name == "results.h5":  # Under another name it is a copy that the user has put aside.
+        _refuse_if_stale(path.parent, table, attributes)
     return table

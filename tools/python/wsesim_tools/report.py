@@ -1,10 +1,9 @@
 """One HTML page for a run or a sweep. It carries plotly.js and its data, so it needs no network."""
 from __future__ import annotations
 
-import base64
 import html
 import json
-import zlib
+from collections import Counter
 from contextlib import suppress
 from importlib import resources
 from string import Template
@@ -14,107 +13,155 @@ import pandas as pd
 import xarray as xr
 from plotly.offline import get_plotlyjs
 
-from . import run_views, sweep_views
+from . import claims, report_charts, run_views, sweep_views
 from .load import ResultError
+from .report_charts import Json
 
 MOST_TABLE_ROWS = 2000
-MOST_SVG_POINTS = 5000
+MOST_OPEN_PARAGRAPHS = 4
+SWEEP_FIGURES = ["cycles", "seconds", "useful.share_of_peak", "floor.cycles", "sram_peak_bytes",
+                 "energy_estimate.joules", "bound.resource", "verified", "pareto"]
 
-Json = dict[str, Any]
+Statements = dict[str, list[str]]  # Paragraphs, by their label.
 
 
 def _text(value: Any) -> str:
-    """For the page and for plotly, which reads tags in its labels too."""
-    if isinstance(value, float):
-        value = "" if value != value else f"{value:,.0f}" if value.is_integer() else f"{value:.4g}"
+    if pd.isna(value):
+        value = ""
+    elif isinstance(value, float):
+        value = f"{value:,.0f}" if value.is_integer() else f"{value:.4g}"
     elif isinstance(value, int) and not isinstance(value, bool):
         value = f"{value:,}"
     return html.escape(str(value), quote=False)
 
 
-def _table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
-    lines = ["".join(f"<th>{_text(name)}</th>" for name in header)]
-    lines += ["".join(f"<td>{_text(cell)}</td>" for cell in row) for row in rows]
-    return '<div class="scroll"><table>' + "".join(f"<tr>{line}</tr>" for line in lines) + "</table></div>"
+def _cells(values: Iterable[Any]) -> str:
+    return "".join(f"<td>{_text(value)}</td>" for value in values)
 
 
-def _map(name: str, values: xr.DataArray) -> Json:
-    """Packed, and unpacked only when chosen: as JSON numbers, a wafer's maps would be slow to open."""
-    packed = zlib.compress(values.values.astype("<f8").tobytes(), 3)
-    return {"name": name, "units": _text(values.attrs["units"]), "width": values.sizes["x"],
-            "packed": base64.b64encode(packed).decode()}
+def _table(heading: str, header: Sequence[str], rows: Iterable[str]) -> str:
+    names = "".join("<th>{}</th>".format(_text(name).replace(".", ".<wbr>").replace("_", "_<wbr>")) for name in header)
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f"<h2>{heading}</h2><table><tr>{names}</tr>{body}</table>"
 
 
-def _bars(bars: run_views.Bars) -> Json:
-    labels = [_text(label) for label in bars.cycles.index]
-    rows = list(range(len(labels)))
-    traces = [{"type": "bar", "orientation": "h", "name": cause.replace("_", " "), "y": rows,
-               "x": bars.cycles[cause].tolist(), "marker": {"color": color}, "hoverinfo": "x+name"}
-              for cause, color in run_views.CAUSES.items()]
-    layout = {"barmode": "stack", "height": 150 + 26 * len(labels), "xaxis": {"title": {"text": "cycles"}},
-              "legend": {"traceorder": "normal", "orientation": "h", "yanchor": "bottom", "y": 1},
-              "yaxis": {"autorange": "reversed", "automargin": True, "tickvals": rows, "ticktext": labels}}
-    return {"title": "Time by cause", "traces": traces, "layout": layout}
+def _paragraphs(texts: list[str]) -> str:
+    paragraphs = [f"<p>{_text(text)}</p>" for text in texts]
+    folded = paragraphs[MOST_OPEN_PARAGRAPHS:]
+    more = f"<details><summary>{len(folded):,} more</summary>{''.join(folded)}</details>" if folded else ""
+    return "".join(paragraphs[:MOST_OPEN_PARAGRAPHS]) + more
 
 
-def _activity(run: xr.Dataset) -> Json:
-    edges, busy = run_views.activity(run)
-    trace = {"x": edges, "y": busy + busy[-1:], "mode": "lines", "line": {"shape": "hv"}, "fill": "tozeroy"}
-    layout = {"height": 300, "xaxis": {"title": {"text": "cycle"}},
-              "yaxis": {"title": {"text": "busy PEs (%)"}, "range": [0, 100]}}
-    return {"title": "Activity over time", "traces": [trace], "layout": layout}
+def _statements(statements: Iterable[tuple[str, list[str]]]) -> str:
+    return "".join(f"<dt>{_text(label)}</dt><dd>{_paragraphs(texts)}</dd>" for label, texts in statements if texts)
 
 
-def _chart(title: str, chart: sweep_views.Chart, joins_first: bool = True) -> Json:
-    def trace(curve: sweep_views.Curve, **style: Any) -> Json:
-        return {"type": "scatter" if len(curve.x) <= MOST_SVG_POINTS else "scattergl",
-                "name": _text(curve.label or "wafer"), "y": curve.y, "text": [_text(p) for p in curve.points],
-                "x": curve.x if chart.has_numeric_x else [_text(x) for x in curve.x], **style}
-
-    joined = [chart.has_numeric_x and (joins_first or i > 0) for i in range(len(chart.curves))]
-    traces = [trace(c, mode="lines+markers" if joins else "markers") for c, joins in zip(chart.curves, joined)]
-    traces += [trace(curve, mode="lines", line={"dash": "dash"}) for curve in chart.gpu_curves]
-    layout = {f"{axis}axis": {"title": {"text": _text(label)}, "type": "log" if chart.is_wide(axis) else "-",
-                              "automargin": True, "exponentformat": "SI", "minexponent": 0}
-              for axis, label in (("x", chart.x_label), ("y", chart.y_label))}
-    return {"title": title, "traces": traces, "layout": layout}
-
-
-def _page(title: str, lead: str, maps: list[Json], charts: list[Json], rest: str) -> str:
+def _page(title: str, lead: Statements, maps: list[Json], charts: list[Json], rest: str) -> str:
     template = Template((resources.files(__package__) / "report.html").read_text(encoding="utf-8"))
     # With "<" escaped, no text in the data can close its script element.
     data = json.dumps({"maps": maps, "charts": charts}, allow_nan=False).replace("<", "\\u003c")
-    return template.substitute(title=_text(title), lead=_text(lead), rest=rest, data=data, plotly=get_plotlyjs())
+    return template.substitute(title=_text(title), lead=_statements(lead.items()), rest=rest, data=data,
+                               plotly=get_plotlyjs())
+
+
+def _details_of(run: xr.Dataset) -> str:
+    parts = []
+    if summary := run_views.summary_of(run):
+        parts.append(f'<h2>Summary</h2><dl id="summary">{_statements((key, [text]) for key, text in summary)}</dl>')
+    units = json.loads(run.attrs.get("figure_units", "{}"))
+    meanings = json.loads(run.attrs.get("figure_meanings", "{}"))
+    rows = [_cells([key, value, units.get(key), meanings.get(key)]) for key, value in run.attrs.items()
+            if key not in ("config", "figure_units", "figure_meanings", "ledger", "summary")]
+    parts.append(_table("Figures", ["figure", "value", *(["unit", "meaning"] if units else [])], rows))
+    return "".join(parts) + f"<h2>Config</h2><pre>{_text(run.attrs['config'])}</pre>"
 
 
 def run_report(run: xr.Dataset) -> str:
-    maps = run_views.pe_maps(run)
-    packed = [_map(name.replace("_", " "), maps[name]) for name in sorted(maps, key="busy_cycles".__ne__)]
-    packed += [_map(f"wavelets leaving {side}", values) for side, values in run_views.link_maps(run).items()]
-    lead = ["The result matches the host reference." if run.attrs.get("verified") else "Not verified."]
-    if run.attrs["left_out"]:
-        lead.append(f"Not timed: {run.attrs['left_out']}.")
-    figures = [(key, value) for key, value in run.attrs.items() if key != "config"]
-    rest = (f"<h2>Figures</h2>{_table(['figure', 'value'], figures)}"
-            f"<h2>Config</h2><pre>{_text(run.attrs['config'])}</pre>")
-    charts = [_bars(run_views.run_bars(run)), _activity(run)]
-    return _page(run_views.title_of(run), " ".join([*lead, run.attrs["warnings"]]), packed, charts, rest)
+    figures = run.attrs
+    verdict = dict(run_views.summary_of(run)).get("Verified") or claims.verified(figures)
+    lead = {"Simulated": claims.simulated(figures), "Verified": [claims.sentence(verdict)],
+            "Error to expect": [" ".join(claims.accuracy(figures))], "Useful work": [claims.useful_work(figures)],
+            "Floor": [claims.floor(figures)], "Not timed": figures["left_out"].splitlines(),
+            "Warnings": claims.warnings(figures), "Version": claims.version_caveats(figures)}
+    charts = [report_charts.bars("Time by cause", run_views.run_bars(run)), report_charts.activity(run)]
+    if figures["cycles"] != figures["simulated_cycles"]:
+        charts.insert(0, report_charts.bars("The whole job", run_views.job_bars([figures], ["mean PE"])))
+    return _page(run_views.title_of(run), lead, report_charts.maps(run), charts, _details_of(run))
+
+
+def _points(count: int) -> str:
+    return f"{count:,} point{'' if count == 1 else 's'}"
+
+
+def _counted(texts: Iterable[str]) -> list[str]:
+    return [f"{_points(count)}: {text}" for text, count in Counter(texts).most_common()]
+
+
+def _span(label: str, values: pd.Series, form: Any) -> list[str]:
+    if values.isna().all():
+        return []
+    least, most = form(values.min()), form(values.max())
+    return [f"{least} {label}" if least == most else f"From {least} to {most} {label}"]
+
+
+def _reasons(table: pd.DataFrame) -> list[str]:
+    failed = table[~table["status"].isin(["ok", "missing"])]
+    return _counted(f"{status}. " + message.partition("\n")[0]
+                    for status, message in zip(failed["status"], failed["message"]))
+
+
+def _lead_of_sweep(table: pd.DataFrame) -> Statements:
+    good = table[table["status"] == "ok"].to_dict("records")
+    ran = [row for row in good if claims.basis(row) != claims.ONLY_CHECKED]
+    statuses = table["status"].mask((table["status"] == "ok") & table["cycles"].isna(), claims.ONLY_CHECKED)
+    tally = ", ".join(f"{count:,} {status}" for status, count in statuses.value_counts().items())
+    changed = table.attrs["changed_inputs"]
+    lead = {"Points": [f"{sweep_views.selection(table)} {_points(len(table))}: {tally}.".strip()],
+            "Inputs": [f"The points were run on earlier contents of {', '.join(changed)}."] if changed else [],
+            "Simulated": _counted(f"The cycles are {claims.basis(row)}." for row in ran),
+            "Verified": _counted(map(claims.verified, ran)),
+            "Error to expect": _counted(sentence for row in ran for sentence in claims.accuracy(row))}
+    if len(good) > len(ran):
+        lead["Simulated"].append(f"{_points(len(good) - len(ran))}: Placed and loaded, but not simulated.")
+    if ran:
+        figures = pd.DataFrame(ran).reindex(columns=["useful.share_of_peak", "cycles", "floor.cycles"])
+        over_floor = figures["cycles"] / figures["floor.cycles"].where(figures["floor.cycles"] > 0)
+        lead["Useful work"] = (_span("of the mesh's peak.", figures["useful.share_of_peak"], claims.percent)
+                               or [claims.useful_work(ran[0])])
+        lead["Floor"] = (_span("times the fewest cycles that any schedule could take.", over_floor, "{:,.2f}".format)
+                         or [claims.floor(ran[0])])
+    lead["Not timed"] = _counted(row["left_out"] for row in ran if row["left_out"])
+    lead["Warnings"] = _counted(warning for row in good for warning in claims.warnings(row))
+    lead["Version"] = claims.version_caveats(ran[0]) if ran else []
+    lead["No result"] = _reasons(table)
+    return lead
+
+
+def _table_of_points(table: pd.DataFrame) -> str:
+    keys = table.attrs["swept_keys"]
+    shown = [column for column in SWEEP_FIGURES if column in table and table[column].notna().any()]
+    rows = []
+    for row in table.head(MOST_TABLE_ROWS).to_dict("records"):
+        cells = _cells(row[key] for key in keys)
+        if row["status"] == "ok":
+            if part := claims.verified_part(row):
+                row["verified"] = f"only {part}"
+            rows.append(cells + _cells([claims.basis(row), *(row[column] for column in shown)]))
+        else:  # The reason takes the place of the figures, so that it is in view.
+            reason = f'<td colspan="{max(len(shown), 1)}">{_text(row["message"])}</td>'
+            rows.append(cells + _cells([row["status"]]) + reason)
+    heading = "Points" if len(rows) == len(table) else f"The first {len(rows):,} points"
+    return _table(heading, [*keys, "status", *shown], rows)
 
 
 def sweep_report(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> str:
     """It has those charts that the sweep has the data for. One asked for by `x` or `y` must be possible."""
     charts = []
     with suppress(*(() if x or y else (ResultError,))):
-        charts.append(_chart("Scaling", sweep_views.scaling(table, x, y)))
+        charts.append(report_charts.curves("Scaling", sweep_views.scaling(table, x, y)))
     with suppress(ResultError):
-        charts.append(_chart("Pareto front", sweep_views.pareto(table), joins_first=False))
+        charts.append(report_charts.curves("Pareto front", sweep_views.pareto(table)))
     with suppress(ResultError):
-        charts.append(_bars(sweep_views.sweep_bars(table)))
-    keys = table.attrs["swept_keys"]
-    shown = ["status", "cycles", "seconds", "sram_peak_bytes", "energy_estimate.joules", "bound.resource", "pareto",
-             "message"]
-    rows = table[keys + [column for column in shown if column in table]].head(MOST_TABLE_ROWS)
-    heading = "Points" if len(rows) == len(table) else f"The first {len(rows):,} points"
-    tally = ", ".join(f"{count:,} {status}" for status, count in table["status"].value_counts().items())
-    rest = f"<h2>{heading}</h2>{_table(rows.columns, rows.itertuples(index=False))}"
-    return _page(f"A sweep over {', '.join(keys)}", f"{len(table):,} points: {tally}.", [], charts, rest)
+        charts.append(report_charts.bars("Time by cause", sweep_views.sweep_bars(table)))
+    title = f"A sweep over {', '.join(table.attrs['swept_keys'])}"
+    return _page(title, _lead_of_sweep(table), [], charts, _table_of_points(table))
