@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -109,16 +108,16 @@ bool SweepFolder::prepare(const PointList& list) const {
 }
 
 PointList SweepFolder::read_list() const {
-  if (!std::filesystem::exists(path(kListName)) ||
-      read_start(path(kListName), std::strlen(kListOpening)) != kListOpening) {
-    throw InputError("{} is not a folder that `wsesim sweep -o` made: it has no list of points in {}", path_,
-                     kListName);
+  if (!std::filesystem::exists(path(kListName))) {
+    throw InputError("{} has no {}, so it is not a folder that `wsesim sweep -o` made", path_, kListName);
   }
   try {
-    return nlohmann::json::parse(read_file(path(kListName))).get<PointList>();
+    const nlohmann::json list = nlohmann::json::parse(read_file(path(kListName)));
+    if (list.contains("points")) return list.get<PointList>();
   } catch (const nlohmann::json::exception& error) {
-    throw InputError("{} is damaged ({}). Running the sweep again mends it", path(kListName), error.what());
+    throw InputError("{} is damaged ({}). Remove it, and run the sweep again", path(kListName), error.what());
   }
+  throw InputError("{} is not a list of points that `wsesim sweep -o` made", path(kListName));
 }
 
 std::optional<PointList> SweepFolder::find_list() const {
