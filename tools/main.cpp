@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "sim/core/text.hpp"
 #include "sim/run/output/result_file.hpp"
@@ -79,6 +80,8 @@ int main(int argc, char** argv) {
   } catch (...) {
     const wsesim::Error error = wsesim::current_error();
     std::fprintf(stderr, "error: %s\n", wsesim::printable_lines(error.what()).c_str());
-    return static_cast<int>(error.code());
+    // HDF5 crashes while it tidies up at exit, if it has run out of memory.
+    std::fflush(nullptr);
+    std::_Exit(static_cast<int>(error.code()));
   }
 }

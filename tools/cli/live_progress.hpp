@@ -29,7 +29,8 @@ class LiveProgress {
   CurrentStep step_;
   ProgressBar bar_;
   std::mutex mutex_;
-  std::condition_variable done_;
+  std::condition_variable changed_;
+  bool is_started_ = false;
   bool is_done_ = false;
   double fraction_ = 0;
   std::string text_;

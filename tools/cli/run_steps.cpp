@@ -9,6 +9,7 @@
 #include "sim/run/output/summary.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/live_progress.hpp"
+#include "tools/cli/memory_limit.hpp"
 
 namespace wsesim {
 namespace {
@@ -42,6 +43,7 @@ void set_output_file(Setting& config, const std::string& path) {
 }
 
 void load_with_progress(Run& run) {
+  start_threads_early(run.config().threads);
   with_progress("building the program", [&] { run.load(); });
   print_warnings(run.report().warnings);
 }

@@ -4,6 +4,7 @@
 #include <H5DSpublic.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <map>
 
 #include "sim/core/error.hpp"
@@ -60,9 +61,11 @@ H5::DSetCreatPropList compressed(std::vector<hsize_t> chunk, std::size_t element
 
 // The library's exceptions are not standard ones.
 void guarded(std::string_view what, auto action) {
+  errno = 0;
   try {
     action();
   } catch (const H5::Exception& error) {
+    if (errno == ENOMEM) throw std::bad_alloc();
     throw EnvironmentError("cannot store {} in HDF5: {}", what, error.getDetailMsg());
   }
 }

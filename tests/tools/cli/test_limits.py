@@ -25,6 +25,12 @@ def test_running_out_of_memory_names_the_limit_and_the_keys_that_need_less(wsesi
     assert error.startswith("error: ") and f"{megabytes} MB (ulimit -v)" in error and "machine.mesh" in error
 
 
+def test_threads_that_do_not_fit_are_named(wsesim):
+    done = wsesim("run", "--set", "run.threads=64", code=1,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 * 10**8, 2 * 10**8)))
+    assert "200 MB (ulimit -v)" in done.stderr and "run.threads" in done.stderr
+
+
 def test_a_small_run_fits_in_100_mb_however_many_cores_there_are(wsesim):
     wsesim("run", "--set", "kernel={type: traffic, wavelets: 1}", "--set", "placement=null",
            "--set", "machine.mesh=[64, 2]", env=os.environ | {"OMP_NUM_THREADS": "64"},

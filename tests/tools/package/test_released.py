@@ -18,14 +18,15 @@ def project(shell, tmp_path_factory):
 
 
 def test_the_example_is_verified_and_its_placement_takes_under_a_third_of_the_cycles(shell, project):
-    contiguous, snake = (json.loads(shell(f"wsesim run ring.yaml --json --set placement.strategy={name} 2>log", project))
-                         for name in ("contiguous", "snake"))
+    run = "wsesim run ring.yaml --json --set placement.strategy="
+    contiguous, snake = (json.loads(shell(f"{run}{name} 2>log", project)) for name in ("contiguous", "snake"))
     assert contiguous["verified"] and snake["verified"]
     assert snake["cycles"] < contiguous["cycles"] / 3
 
 
 def test_the_names_in_the_tables_of_the_tutorial_work(shell, project):
-    Path("a.yaml").write_text(f"plugins: {project}/build/names.so\nmachine: {{mesh: [4, 1]}}\nkernel: {{type: doubled}}")
+    Path("a.yaml").write_text(f"plugins: {project}/build/names.so\n"
+                              f"machine: {{mesh: [4, 1]}}\nkernel: {{type: doubled}}")
     printed = shell("wsesim run a.yaml -o a.h5")
     assert "a line" in printed and "warning: a warning" in printed
     with h5py.File("a.h5") as file:

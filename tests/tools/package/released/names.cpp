@@ -88,7 +88,8 @@ class Everything : public GraphKernel {
  private:
   Task compute(Pe& pe) const {
     co_await pe.move(x_.slice(0, 4), x_.strided(0, 4, 2), Descriptors::Kept);
-    co_await pe.add(x_, x_, x_.nested(0, {{4, 1}, {2, 0}}));
+    const Operand twice = x_.nested(0, {{4, 1}, {2, 0}});
+    co_await pe.add(x_, x_, twice);
     co_await pe.subtract(x_, x_, 1.0F);
     co_await pe.multiply(x_, x_, x_);
     co_await pe.max(x_, x_, 0.0F);
