@@ -15,7 +15,7 @@ enum class EdgeLoop { Plain, Tuned };
 struct LoopListing {
   Work plain;
   Work tuned;
-  int descriptors;  // That the operation loads.
+  int descriptors;  // How many the operation loads.
 };
 constexpr int kTunedUnroll = 8;
 
@@ -28,8 +28,10 @@ constexpr int kTunedUnroll = 8;
 constexpr LoopListing kEntry{
     {.integers = 2, .loads = 3, .loops = 1, .descriptor_updates = 3}, {.loads = 3}, 3};
 // Copying the next of some packed sums to its row.
-//   plain:  load the row's offset and add it to the base; point one descriptor there and move the other on;
-//   loop tuned:  load two prepared addresses
+//   plain:  load the row's offset and add it to the base
+//           point one descriptor there, and move the other on
+//           count, test and branch
+//   tuned:  load two prepared addresses
 constexpr LoopListing kSpreadSum{
     {.integers = 1, .loads = 1, .loops = 1, .descriptor_updates = 2}, {.loads = 2}, 2};
 // Before any of these loops: load its two bounds and test that it is not empty.

@@ -1,5 +1,5 @@
-// How a PE stores a slice of the features of some vertices: tile after tile, and in each, vertex after
-// vertex.
+// How a PE stores a slice of the features of some vertices. The slice is cut into feature tiles, which follow
+// one another in memory. Within each, the vertices follow one another.
 #pragma once
 
 #include <span>
@@ -11,8 +11,8 @@
 namespace wsesim {
 
 struct FeatureTiles {
-  Items slice;      // The features.
-  int tile = 1;     // The width of every tile but the last.
+  Items slice;      // The features that the PE has.
+  int tile = 1;     // The width of every feature tile but the last.
   int granule = 1;  // Widths are padded to a multiple of this: 2 where f16 values share wavelets.
 
   // Part `index` of an even split of the features.
@@ -29,7 +29,7 @@ struct FeatureTiles {
   int total_width() const { return padded(slice.count()); }
   int padded(int width) const { return divide_up(width, granule) * granule; }
 
-  // One tile of an array of `vertices` vectors, the first of which is item `first`.
+  // One feature tile of an array of `vertices` vectors, the first of which is item `first`.
   ItemArray view(Buffer buffer, int index, int vertices, int first = 0) const {
     return {buffer, width(index), first, index * tile * vertices};
   }
@@ -39,7 +39,8 @@ struct FeatureTiles {
 Buffer allocate_x(PeBuilder& pe, const Aggregation& work, FeatureTiles tiles,
                   std::span<const std::uint32_t> vertices);
 
-// What the sums of `rows` are multiplied by in the end, if anything. The same must outlive the program.
+// What the sums of `rows` are multiplied by in the end, if anything. `work` and `rows` must outlive the
+// program.
 Buffer allocate_row_scales(PeBuilder& pe, const Aggregation& work, std::span<const std::uint32_t> rows);
 // Multiplies the first items of `sums` by one scale each, in one operation.
 Issue scale_rows(Pe& pe, const ItemArray& sums, Buffer scales);

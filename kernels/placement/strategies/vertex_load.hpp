@@ -8,8 +8,8 @@ namespace wsesim {
 // The cycles of the entries that follow the vertex to its PE, and of moving its own features.
 std::vector<double> vertex_loads(const PlacementProblem& problem);
 
-// The same as parts of one PE's fair share, with that of a hub cut to 1: it fills a PE, and cannot fill more.
-// They add up to the number of PEs, or to that of vertices if there are fewer.
+// The loads as parts of one PE's fair share. That of a hub is cut to 1, since it cannot fill more than one
+// PE. They add up to the number of PEs, or to that of vertices if there are fewer.
 std::vector<double> vertex_shares(const PlacementProblem& problem);
 
 // The symmetric pattern of the graph, without loops, repeats or weights.

@@ -6,10 +6,10 @@
 namespace wsesim {
 namespace {
 
-// Load the bounds of a stage's items, and test whether any lie in the window.
+// Load the bounds of a stage's items, and test whether any lie in the range.
 constexpr Work kNextStage{.integers = 2, .loads = 2, .branches = 1};
 
-Items window_of(int index, int size) { return {index * size, (index + 1) * size}; }
+Items range_of(int index, int size) { return {index * size, (index + 1) * size}; }
 
 std::string describe_tiers(const LineOrder& order) {
   std::vector<std::string> lengths;
@@ -38,7 +38,7 @@ GridAggregation::GridAggregation(const MappingInput& input, Program& program, Gr
 }
 
 GridChoices GridAggregation::choices() const {
-  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.tile, tiers_,
+  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.feature_tile, tiers_,
           plan_.tiling.rounds};
 }
 
@@ -54,7 +54,7 @@ GridAggregation::Seat GridAggregation::seat(Coord at) const {
 
 FeatureTiles GridAggregation::tiles(Coord at) const {
   return {FeatureTiles::part(work_.features, seat(at).replica, static_cast<int>(plan_.replicas.size())),
-          plan_.tiling.tile, work_.granule()};
+          plan_.tiling.feature_tile, work_.granule()};
 }
 
 std::span<const std::uint32_t> GridAggregation::x_vertices(Coord at) const {
@@ -84,18 +84,18 @@ GridAggregation::Scratch GridAggregation::allocate_scratch(PeBuilder& pe) const 
   const Type x_type = work_.dtype;
   const Type y_type = work_.accumulate;
   const std::int64_t tile = tiles(pe.at()).width(0);
-  const std::int64_t sources = plan_.tiling.source_window * tile;
+  const std::int64_t sources = plan_.tiling.source_range * tile;
   const std::int64_t sums = tables_[seat(pe.at()).block].sums * tile;
-  const std::int64_t row_window = plan_.tiling.row_window * tile;
+  const std::int64_t sum_range = plan_.tiling.sum_range * tile;
   Scratch scratch;
   if (work_.has_coefficients() && work_.combine() == Opcode::Max)
     scratch.product = pe.allocate("scratch", y_type, tile);
   pe.align_to_banks();
-  scratch.sources = pe.allocate("window", x_type, x_type == y_type ? std::max(sources, row_window) : sources);
+  scratch.sources = pe.allocate("ranges", x_type, x_type == y_type ? std::max(sources, sum_range) : sources);
   pe.align_to_banks(4);  // Keeps the two sources of a multiply-add out of one bank, for any even tile.
   scratch.sums = pe.allocate("partial sums", y_type, sums);
-  if (row_window > 0)
-    scratch.row_window = x_type == y_type ? scratch.sources : pe.allocate("window", y_type, row_window);
+  if (sum_range > 0)
+    scratch.sum_range = x_type == y_type ? scratch.sources : pe.allocate("ranges", y_type, sum_range);
   return scratch;
 }
 
@@ -121,11 +121,11 @@ Task GridAggregation::run(Pe& pe, Buffer x, Buffer y) const {
   const FeatureTiles features = tiles(pe.at());
   const int owned = static_cast<int>(x_vertices(pe.at()).size());
   // A row's first entry overwrites its sum. Rows with none stay at the 0 that they were loaded with, unless
-  // a tile of another width has used their place.
+  // a feature tile of another width has used their place.
   const bool stays_clear = work_.identity() == 0 && features.width(0) == features.width(features.count() - 1);
   for (int tile = 0; tile < features.count(); ++tile) {
     const ItemArray results = features.view(y, tile, owned);
-    co_await accumulate(pe, own, features.view(x, tile, owned), plan_.tiling.row_window == 0 && !stays_clear);
+    co_await accumulate(pe, own, features.view(x, tile, owned), plan_.tiling.sum_range == 0 && !stays_clear);
     co_await reduce(pe, own, results);
     if (own.arrays.row_scales.size > 0) co_await scale_rows(pe, results, own.arrays.row_scales);
     pe.work({.loops = 1});
@@ -139,15 +139,15 @@ Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x, bool must
   co_await pe.enter(accumulate_phase_);
   if (must_clear) co_await pe.move(sums[{0, tables_[own.block].sums}], work_.identity());
   for (int index = 0; 2 * index + 1 < arrays.edge_starts.size; ++index) {
-    const Items window = window_of(index, plan_.tiling.source_window);
-    const ItemArray sources{arrays.scratch.sources, x.width, window.first};
+    const Items range = range_of(index, plan_.tiling.source_range);
+    const ItemArray sources{arrays.scratch.sources, x.width, range.first};
     co_await pe.enter(gather_phase_);
     for (int tier = 0; tier < tiers; ++tier) {
       const int number = plan_.tiling.rounds > 1 ? index * tiers + tier : tier;
       const auto stage = lines_.column_stage(own.replica, own.local, number);
       if (number > 0) pe.work(kNextStage);
-      if (stage.part_of(window).empty()) continue;
-      co_await stage.collective.gather(pe, stage.position, stage.part_of(window), stage.own(x),
+      if (stage.part_of(range).empty()) continue;
+      co_await stage.collective.gather(pe, stage.position, stage.part_of(range), stage.own(x),
                                        stage.all(sources));
     }
     co_await pe.enter(accumulate_phase_);
@@ -166,17 +166,17 @@ Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
   const Arrays& arrays = own.arrays;
   const ItemArray sums{arrays.scratch.sums, y.width};
   const Items rows{0, plan_.blocks.destinations.items(own.local.y, own.local.x)};
-  const bool spreads = plan_.tiling.row_window > 0;
+  const bool spreads = plan_.tiling.sum_range > 0;
   co_await pe.enter(reduce_phase_);
   for (int index = 0; index < (spreads ? arrays.sum_starts.size - 1 : 1); ++index) {
-    const Items window = spreads ? window_of(index, plan_.tiling.row_window).within(rows) : rows;
-    const ItemArray partial = spreads ? ItemArray{arrays.scratch.row_window, y.width, window.first} : sums;
+    const Items range = spreads ? range_of(index, plan_.tiling.sum_range).within(rows) : rows;
+    const ItemArray partial = spreads ? ItemArray{arrays.scratch.sum_range, y.width, range.first} : sums;
     if (spreads) {
       const Items used_sums = load_range(pe, arrays.sum_starts, index);
-      co_await pe.move(partial[window], work_.identity());
+      co_await pe.move(partial[range], work_.identity());
       charge_edges(pe, edge_loop_, used_sums.count(), kSpreadSum);
       for (int sum = used_sums.first; sum < used_sums.end; ++sum) {
-        const int row = window.first + pe.load(arrays.row_of_sum, sum);
+        const int row = range.first + pe.load(arrays.row_of_sum, sum);
         co_await pe.move(partial[{row, row + 1}], sums[{sum, sum + 1}]);
       }
       pe.work({.loops = 1});
@@ -184,13 +184,13 @@ Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
     for (int tier = 0; tier < plan_.blocks.destinations.tiers(); ++tier) {
       const auto stage = lines_.row_stage(own.replica, own.local, tier);
       if (tier > 0) pe.work(kNextStage);
-      if (stage.part_of(window).empty()) continue;
-      co_await stage.collective.reduce(pe, stage.position, stage.part_of(window), work_.combine(),
+      if (stage.part_of(range).empty()) continue;
+      co_await stage.collective.reduce(pe, stage.position, stage.part_of(range), work_.combine(),
                                        stage.all(partial), stage.own(y));
     }
   }
   pe.release(arrays.scratch.sums);
-  if (spreads) pe.release(arrays.scratch.row_window);
+  if (spreads) pe.release(arrays.scratch.sum_range);
 }
 
 GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
@@ -222,10 +222,10 @@ GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
 }
 
 std::string GridAggregation::description() const {
-  std::string text =
-      fmt::format("grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
-                  plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
-                  divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.tile);
+  std::string text = fmt::format(
+      "grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
+      plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
+      divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.feature_tile);
   if (plan_.blocks.sources.tiers() + plan_.blocks.destinations.tiers() > 2)
     text += fmt::format("; segments of {} PEs on columns, and {} on rows",
                         describe_tiers(plan_.blocks.sources), describe_tiers(plan_.blocks.destinations));

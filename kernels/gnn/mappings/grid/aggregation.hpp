@@ -1,6 +1,6 @@
 // The PEs' side of the grid mapping. The mesh is divided into replicas of the matrix, each with a slice of
-// the features. For each tile of its slice, a PE gathers the sources of its column, works through its block
-// of entries, and takes part in reducing the sums of its row to their owners.
+// the features. For each feature tile of its slice, a PE gathers the sources of its column, works through its
+// block of entries, and takes part in reducing the sums of its row to their owners.
 #pragma once
 
 #include "kernels/gnn/mappings/grid/collectives.hpp"
@@ -45,9 +45,9 @@ class GridAggregation {
 
  private:
   struct Scratch {
-    Buffer sources;  // Of the type of x.
-    Buffer sums;     // This and the rest are of the type of y.
-    Buffer row_window;
+    Buffer sources;  // It has the type of x, and the others have that of y.
+    Buffer sums;
+    Buffer sum_range;
     Buffer product;
   };
   struct Arrays {

@@ -11,11 +11,12 @@ namespace {
 // The search ends at whichever of these comes first, times the effort.
 constexpr double kMostSweeps = 400;
 constexpr double kMostVisits = 4e8;
-constexpr double kVisitsOfTry = 12;  // Beside one for each neighbour.
+constexpr double kVisitsOfTry = 12;  // A try also counts one visit for each neighbour.
 // A vertex with more neighbours is slow to try and rarely moves, so it is left out of most sweeps.
 constexpr std::size_t kHubDegree = 128;
 
-// These fade to nothing. The threshold is in units of what it costs for one vertex more to cross the replica.
+// These fall to zero as the search goes on. The rise is measured in what it costs for one more vertex to
+// cross the replica.
 constexpr double kFirstRiseAllowed = 9;
 constexpr GridLoad::Easing kFirstEasing{.slack = 1, .pull = 3};
 

@@ -40,15 +40,15 @@ GridBlocks::GridBlocks(const MappingInput& input, Mesh replica, LineOrder source
   }
 }
 
-std::int64_t GridBlocks::slowest_column(int source_window) const {
-  const int windows = divide_up(sources.most_items(), source_window);
+std::int64_t GridBlocks::slowest_column(int source_range) const {
+  const int ranges = divide_up(sources.most_items(), source_range);
   std::int64_t slowest = 0;
   for (int x = 0; x < replica.width; ++x) {
-    std::vector<int> fullest(windows);
+    std::vector<int> fullest(ranges);
     for (int y = 0; y < replica.height; ++y) {
-      std::vector<int> counts(windows);
+      std::vector<int> counts(ranges);
       for (const GridBlock::Entry entry : blocks[replica.index({x, y})].entries)
-        ++counts[entry.column / source_window];
+        ++counts[entry.column / source_range];
       std::ranges::transform(fullest, counts, fullest.begin(), std::ranges::max);
     }
     slowest = std::max(slowest, std::accumulate(fullest.begin(), fullest.end(), std::int64_t{0}));
@@ -57,16 +57,16 @@ std::int64_t GridBlocks::slowest_column(int source_window) const {
 }
 
 GridTables::GridTables(const GridBlock& block, GridTiling tiling, int sources, int rows)
-    : edge_starts(2 * divide_up(sources, tiling.source_window) + 1),
-      sums(tiling.row_window > 0 ? block.rows_used : rows) {
+    : edge_starts(2 * divide_up(sources, tiling.source_range) + 1),
+      sums(tiling.sum_range > 0 ? block.rows_used : rows) {
   if (sums > EdgeList::kMaxIndex + 1)
     throw FitError("a PE has sums for more than 65,536 rows, the most that an entry can name");
-  if (tiling.source_window > EdgeList::kMaxIndex + 1)
+  if (tiling.source_range > EdgeList::kMaxIndex + 1)
     throw FitError("a round has more than 65,536 sources, the most that an entry can name");
-  if (tiling.row_window > 0) sum_starts.resize(divide_up(rows, tiling.row_window) + 1);
+  if (tiling.sum_range > 0) sum_starts.resize(divide_up(rows, tiling.sum_range) + 1);
   std::vector<std::uint32_t> stretch_of;
   for (std::size_t i = 0, first = 0; i < block.entries.size(); ++i) {
-    stretch_of.push_back(2 * (block.entries[i].column / tiling.source_window) + 1);
+    stretch_of.push_back(2 * (block.entries[i].column / tiling.source_range) + 1);
     if (block.entries[i].row != block.entries[first].row || stretch_of[i] < stretch_of[first]) first = i;
     if (i + 1 == block.entries.size() || block.entries[i + 1].row != block.entries[i].row)
       --stretch_of[first];
@@ -79,14 +79,13 @@ GridTables::GridTables(const GridBlock& block, GridTiling tiling, int sources, i
   edges.coefficients.resize(block.coefficients.size());
   for (std::size_t i = 0; i < block.entries.size(); ++i) {
     const auto [row, column] = block.entries[i];
-    if (tiling.row_window > 0 && (i == 0 || block.entries[i - 1].row != row)) {
-      row_of_sum.push_back(static_cast<std::uint16_t>(row % tiling.row_window));
-      ++sum_starts[row / tiling.row_window + 1];
+    if (tiling.sum_range > 0 && (i == 0 || block.entries[i - 1].row != row)) {
+      row_of_sum.push_back(static_cast<std::uint16_t>(row % tiling.sum_range));
+      ++sum_starts[row / tiling.sum_range + 1];
     }
     const std::size_t place = next[stretch_of[i]]++;
-    edges.indices[2 * place] =
-        static_cast<std::uint16_t>(tiling.row_window > 0 ? row_of_sum.size() - 1 : row);
-    edges.indices[2 * place + 1] = static_cast<std::uint16_t>(column % tiling.source_window);
+    edges.indices[2 * place] = static_cast<std::uint16_t>(tiling.sum_range > 0 ? row_of_sum.size() - 1 : row);
+    edges.indices[2 * place + 1] = static_cast<std::uint16_t>(column % tiling.source_range);
     if (!block.coefficients.empty()) edges.coefficients[place] = block.coefficients[i];
   }
   std::partial_sum(sum_starts.begin(), sum_starts.end(), sum_starts.begin());

@@ -9,8 +9,8 @@ namespace wsesim {
 
 struct GridBlock {
   struct Entry {
-    int row;     // The destination's rank.
-    int column;  // The source's rank.
+    int row;     // The destination, by its number in LineOrder::rank.
+    int column;  // The source, likewise.
   };
   std::vector<Entry> entries;       // By ascending row.
   std::vector<float> coefficients;  // Of each entry, if the aggregation has them.
@@ -20,8 +20,8 @@ struct GridBlock {
 struct GridBlocks {
   GridBlocks(const MappingInput& input, Mesh replica, LineOrder sources, LineOrder destinations);
 
-  // The entries of the slowest column, if it waits for its fullest PE in every window of sources.
-  std::int64_t slowest_column(int source_window) const;
+  // The entries of the slowest column, if it waits for its fullest PE in every source range.
+  std::int64_t slowest_column(int source_range) const;
 
   Mesh replica;
   LineOrder sources;
@@ -33,12 +33,12 @@ struct GridBlocks {
 struct GridTables {
   GridTables(const GridBlock& block, GridTiling tiling, int sources, int rows);
 
-  // By source window, with sources counted from the window's start. Each window has two stretches: the
+  // By source range, with sources counted from the range's start. Each range has two stretches: the
   // entries that are the first of their row, which overwrite its sum, and the others.
   EdgeList edges;
   std::vector<std::uint32_t> edge_starts;
-  std::vector<std::uint16_t> row_of_sum;  // Within its row window.
-  std::vector<std::uint32_t> sum_starts;  // For each row window.
+  std::vector<std::uint16_t> row_of_sum;  // Within its sum range.
+  std::vector<std::uint32_t> sum_starts;  // For each sum range.
   int sums = 0;
 };
 

@@ -22,7 +22,7 @@ class Census {
   TierPeaks destination_peaks(Mesh replica) const { return peaks(rows_, replica.height); }
 
  private:
-  // The vertices of a line that lie wholly within each segment. LineSegment s of depth d is number 2^d + s.
+  // The vertices of a line that lie wholly within each segment. Segment s of depth d is number 2^d + s.
   using Within = std::array<int, 2 << kMaxDepth>;
 
   static void count(Within& line, Extent span, int length);

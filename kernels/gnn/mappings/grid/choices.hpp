@@ -7,12 +7,12 @@
 
 namespace wsesim {
 
-// The keys of the grid mapping. What is absent is chosen.
+// The keys of the grid mapping. One that is absent is `auto`.
 struct GridChoices {
   std::optional<int> replicas;
   std::optional<int> replica_columns;
   std::optional<int> feature_tile;
-  int tiers = 1;  // At most. One whose segments are single PEs does not count.
+  int tiers = 1;  // The most on a line. A tier whose segments are single PEs does not count.
   std::optional<int> rounds;
 };
 
@@ -23,12 +23,12 @@ inline Mesh replica_of(Mesh mesh, Mesh replicas) {
 
 // How a PE fits its buffers into SRAM.
 struct GridTiling {
-  int tile = 1;           // Features handled in one pass.
-  int source_window = 1;  // Sources gathered at a time.
-  int rounds = 1;         // If above 1, each of those windows is a round. See grid_rounds.hpp.
-  // If above 0, a PE keeps sums only for the rows that it has entries in, and spreads them over a window of
-  // this many rows for the reduction.
-  int row_window = 0;
+  int feature_tile = 1;  // The features that one pass over the entries handles.
+  int source_range = 1;  // The sources that are gathered at a time.
+  int rounds = 1;        // If above 1, each source range is a round. See rounds.hpp.
+  // If above 0, a PE keeps sums only for the rows that it has entries in. For the reduction it spreads them
+  // over a buffer of this many rows, one range after another.
+  int sum_range = 0;
 };
 
 }  // namespace wsesim

@@ -12,8 +12,8 @@ namespace wsesim {
 template <class Collective>
 struct GridStage {
   // These three turn the PE's numbers for items into the collective's.
-  Items part_of(Items window) const {
-    return Items{window.first - offset, window.end - offset}.within({0, collective.items()});
+  Items part_of(Items range) const {
+    return Items{range.first - offset, range.end - offset}.within({0, collective.items()});
   }
   ItemArray all(ItemArray array) const {
     array.first -= offset;

@@ -7,13 +7,13 @@
 namespace wsesim {
 namespace {
 
-// The few vector set-ups of a tier, or of a window.
+// The few vector set-ups of a tier, or of a range.
 constexpr double kSetUpCycles = 80;
 
 // `pe_cycles` is the latency that each PE of a segment adds.
 LineEstimate best_tiers(const TierPeaks& peaks, int length, int tiers, double wavelets, double pe_cycles) {
   constexpr double kCopySteps = 0.25;
-  constexpr double kLeastGain = 1.02;  // For each tier, since they cost colours, queues and host time.
+  constexpr double kLeastGain = 1.02;  // For each tier, since they cost colours, queues and time to simulate.
   std::optional<std::pair<double, LineEstimate>> best;
   const int deepest = tiers == 1 ? 0 : deepest_on(length);
   for (int chosen = 1; chosen < 2 << deepest; chosen += 2) {
@@ -54,9 +54,9 @@ TierPeaks annealed_tier_peaks(double line_vertices) {
   return peaks;
 }
 
-// A line waits for its slowest PE in every window, which is about two deviations above the mean.
-double waited_in_windows(double operations, int windows) {
-  return 2 * std::sqrt(operations) * (std::sqrt(std::max(windows, 1)) - 1);
+// A line waits for its slowest PE in every range, which is about two deviations above the mean.
+double waited_in_ranges(double operations, int ranges) {
+  return 2 * std::sqrt(operations) * (std::sqrt(std::max(ranges, 1)) - 1);
 }
 
 }  // namespace
@@ -106,17 +106,17 @@ ReplicaPeaks GridEstimator::peaks(Mesh replicas, std::int64_t owned, std::int64_
 }
 
 std::vector<TilingEstimate> GridEstimator::tilings(const ReplicaPeaks& peaks) const {
-  // Each round costs the host an event for every pair of PEs in a column.
+  // Each round costs the simulator an event for every pair of PEs in a column.
   constexpr int kTallestWithRounds = 64;
   std::vector<TilingEstimate> tilings;
   for (int tiles = 1; tiles <= peaks.features; ++tiles) {
     const int tile = work_.padded(
         std::min(choices_.feature_tile.value_or(divide_up(peaks.features, tiles)), peaks.features));
-    if (tiles > 1 && tile == tilings.back().tiling.tile) continue;
+    if (tiles > 1 && tile == tilings.back().tiling.feature_tile) continue;
     for (const bool compact : {false, true}) {
       const GridTiling plain =
           tilings.emplace_back(fitted(peaks, tile, compact, choices_.rounds.value_or(1))).tiling;
-      if (!choices_.rounds && plain.source_window < peaks.sources.items &&
+      if (!choices_.rounds && plain.source_range < peaks.sources.items &&
           peaks.replica.height <= kTallestWithRounds)
         tilings.push_back(fitted(peaks, tile, compact, std::nullopt));
     }
@@ -124,11 +124,11 @@ std::vector<TilingEstimate> GridEstimator::tilings(const ReplicaPeaks& peaks) co
   return tilings;
 }
 
-// With the longest windows that fit. Unless `rounds` says otherwise, each window of sources is a round.
+// The tiling with the longest ranges that fit. If `rounds` is absent, it has the fewest rounds that fit.
 TilingEstimate GridEstimator::fitted(const ReplicaPeaks& peaks, int tile, bool compact,
                                      std::optional<int> rounds) const {
   constexpr int kPaddingBytes = 64;
-  constexpr int kLeastWindow = 8;
+  constexpr int kLeastRange = 8;
   const std::int64_t x_bytes = bytes_of(work_.dtype);
   const std::int64_t y_bytes = bytes_of(work_.accumulate);
   std::int64_t left = sram_bytes_ - kPaddingBytes - tile * y_bytes -
@@ -136,44 +136,44 @@ TilingEstimate GridEstimator::fitted(const ReplicaPeaks& peaks, int tile, bool c
                       peaks.entries * (work_.has_coefficients() ? 8 : 4) -
                       (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows.items * y_bytes * tile);
 
-  // One buffer serves both kinds of window if x and y have one type. Each window also has three 4-byte
+  // One buffer serves both kinds of range if x and y have one type. Each range also has three 4-byte
   // starts.
   const std::int64_t item_bytes =
       tile * (x_bytes + (compact && work_.dtype != work_.accumulate ? y_bytes : 0));
   const int longest = std::max({peaks.sources.items, compact ? peaks.rows.items : 0, 1});
-  const auto window_bytes = [&](int window) { return window * item_bytes + 12 * (longest / window + 2); };
+  const auto range_bytes = [&](int range) { return range * item_bytes + 12 * (longest / range + 2); };
   const auto tiers = static_cast<int>(peaks.sources.depths.size());
-  const auto window_of_rounds = [&](int count) {
-    return std::max(1, round_window(peaks.sources.items, tiers, count));
+  const auto range_of_rounds = [&](int count) {
+    return std::max(1, round_range(peaks.sources.items, tiers, count));
   };
   if (!rounds) {
     rounds = 2;
     while (*rounds < kMaxRounds &&
-           window_bytes(window_of_rounds(*rounds)) + *rounds * tiers * kStageBytes > left)
+           range_bytes(range_of_rounds(*rounds)) + *rounds * tiers * kStageBytes > left)
       ++*rounds;
   }
   if (*rounds > 1) left -= std::int64_t{*rounds} * tiers * kStageBytes;
 
-  int window = static_cast<int>(
+  int range = static_cast<int>(
       std::clamp<std::int64_t>(left / item_bytes, 1, std::min(longest, EdgeList::kMaxIndex)));
-  while (window > kLeastWindow && window_bytes(window) > left) window -= divide_up(window, 64);
-  window = std::max({window, std::min(longest, kLeastWindow), *rounds > 1 ? window_of_rounds(*rounds) : 1});
-  const auto evened = [window](int items) {
-    return items == 0 ? 1 : divide_up(items, divide_up(items, window));
+  while (range > kLeastRange && range_bytes(range) > left) range -= divide_up(range, 64);
+  range = std::max({range, std::min(longest, kLeastRange), *rounds > 1 ? range_of_rounds(*rounds) : 1});
+  const auto evened = [range](int items) {
+    return items == 0 ? 1 : divide_up(items, divide_up(items, range));
   };
 
   TilingEstimate estimate{
-      .tiling = {.tile = tile,
-                 .source_window = *rounds > 1 ? window_of_rounds(*rounds) : evened(peaks.sources.items),
+      .tiling = {.feature_tile = tile,
+                 .source_range = *rounds > 1 ? range_of_rounds(*rounds) : evened(peaks.sources.items),
                  .rounds = *rounds,
-                 .row_window = compact ? evened(peaks.rows.items) : 0},
-      .bytes_over = std::max<std::int64_t>(0, window_bytes(window) - left)};
+                 .sum_range = compact ? evened(peaks.rows.items) : 0},
+      .bytes_over = std::max<std::int64_t>(0, range_bytes(range) - left)};
   add_cycles(peaks, estimate);
   return estimate;
 }
 
 void GridEstimator::add_cycles(const ReplicaPeaks& peaks, TilingEstimate& estimate) const {
-  // Where many vertices stay near, a PE's entries crowd into some of the windows.
+  // Where many vertices stay near, a PE's entries crowd into some of the ranges.
   constexpr double kCrowding = 1.5;
   constexpr double kWaitedInRound = 3;
 
@@ -181,31 +181,32 @@ void GridEstimator::add_cycles(const ReplicaPeaks& peaks, TilingEstimate& estima
   const PeDescription& pe = machine_.pe;
   const double element_cycles =
       work_.has_coefficients() ? 1.0 / pe.simd.f32_multiply : 8.0 / pe.read_bytes_per_cycle;
-  const double entry_cycles = edge_overhead_cycles(loop_, machine_.costs) + tiling.tile * element_cycles;
-  const double copy_cycles = 1.0 * tiling.tile / pe.simd.f32;
+  const double entry_cycles =
+      edge_overhead_cycles(loop_, machine_.costs) + tiling.feature_tile * element_cycles;
+  const double copy_cycles = 1.0 * tiling.feature_tile / pe.simd.f32;
   const auto entries = static_cast<double>(peaks.entries);
-  const int windows = divide_up(peaks.sources.items, tiling.source_window);
+  const int ranges = divide_up(peaks.sources.items, tiling.source_range);
 
-  double pass = entries * entry_cycles + std::max(windows, tiling.rounds) * kSetUpCycles +
-                peaks.sources.steps * tiling.tile * bytes_of(work_.dtype) / 4 +
+  double pass = entries * entry_cycles + std::max(ranges, tiling.rounds) * kSetUpCycles +
+                peaks.sources.steps * tiling.feature_tile * bytes_of(work_.dtype) / 4 +
                 tiling.rounds * peaks.sources.latency +
-                peaks.rows.steps * tiling.tile * bytes_of(work_.accumulate) / 4 + peaks.rows.latency;
-  if (tiling.row_window > 0 || work_.aggregator == Aggregator::Max) pass += peaks.rows.items * copy_cycles;
-  if (work_.aggregator == Aggregator::Mean) pass += static_cast<double>(peaks.owned) * tiling.tile;
-  if (tiling.row_window > 0) {
+                peaks.rows.steps * tiling.feature_tile * bytes_of(work_.accumulate) / 4 + peaks.rows.latency;
+  if (tiling.sum_range > 0 || work_.aggregator == Aggregator::Max) pass += peaks.rows.items * copy_cycles;
+  if (work_.aggregator == Aggregator::Mean) pass += static_cast<double>(peaks.owned) * tiling.feature_tile;
+  if (tiling.sum_range > 0) {
     const auto sums = static_cast<double>(peaks.rows_used);
-    const int row_windows = divide_up(peaks.rows.items, tiling.row_window);
-    pass += row_windows * kSetUpCycles +
-            (sums + waited_in_windows(sums, row_windows)) *
+    const int sum_ranges = divide_up(peaks.rows.items, tiling.sum_range);
+    pass += sum_ranges * kSetUpCycles +
+            (sums + waited_in_ranges(sums, sum_ranges)) *
                 (edge_overhead_cycles(loop_, machine_.costs, kSpreadSum) + copy_cycles);
   }
   if (tiling.rounds > 1) {
     estimate.waited_entries = kWaitedInRound * tiling.rounds;
-  } else if (windows > 1) {
+  } else if (ranges > 1) {
     const double near = std::max(0.0, 1 - 1.0 * peaks.sources.far_items / peaks.sources.items);
-    estimate.waited_entries = waited_in_windows(entries, windows) + kCrowding * near * entries;
+    estimate.waited_entries = waited_in_ranges(entries, ranges) + kCrowding * near * entries;
   }
-  const int passes = divide_up(peaks.features, tiling.tile);
+  const int passes = divide_up(peaks.features, tiling.feature_tile);
   estimate.cycles = passes * pass;
   estimate.entry_cycles = passes * entry_cycles;
 }

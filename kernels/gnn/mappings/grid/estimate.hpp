@@ -12,10 +12,10 @@ namespace wsesim {
 // The tiers of the columns, or of the rows.
 struct LineEstimate {
   TierDepths depths;
-  int items = 0;       // The most that a PE handles.
-  int far_items = 0;   // Those of the first tier.
-  double steps = 0;    // Of its datapath, for one wavelet of each.
-  double latency = 0;  // Of going through the tiers once, in cycles.
+  int items = 0;       // The most vertices that pass one PE.
+  int far_items = 0;   // The part of them that is in the first tier.
+  double steps = 0;    // The cycles of that PE's datapath, if each vertex were one wavelet.
+  double latency = 0;  // The cycles that going through the tiers once adds to that.
 };
 
 // The most that any PE or line of a replica has.
@@ -33,7 +33,7 @@ struct TilingEstimate {
   GridTiling tiling;
   double cycles = 0;            // If no PE waited for another's entries.
   double entry_cycles = 0;      // Of one entry, over all tiles.
-  double waited_entries = 0;    // What windows of sources add to the fullest PE's.
+  double waited_entries = 0;    // What source ranges add to the fullest PE's.
   std::int64_t bytes_over = 0;  // Beyond the SRAM.
 
   // The least is the best.

@@ -26,32 +26,32 @@ LineOrder::LineOrder(Direction forward, TierDepths tier_depths, const Placement&
   number_items(0);
 }
 
-void LineOrder::deal(int round_count, int window, const std::vector<std::uint8_t>& round_of) {
+void LineOrder::deal(int round_count, int range, const std::vector<std::uint8_t>& round_of) {
   rounds = round_count;
   for (std::size_t vertex = 0; vertex < stage_of.size(); ++vertex) {
     if (stage_of[vertex] != kStaysHome) stage_of[vertex] += round_of[vertex] * tiers();
   }
-  number_items(window);
+  number_items(range);
 }
 
-void LineOrder::number_items(int window) {
+void LineOrder::number_items(int range) {
   for (std::vector<std::uint32_t>& own : members)
     std::ranges::stable_sort(own, {}, [this](std::uint32_t vertex) { return stage_of[vertex]; });
   for (int line = 0; line < std::ssize(segments); ++line) {
     segments[line].clear();
     for (int stage = 0; stage < stages(); ++stage) {
       for (int index = 0; index < 1 << depths[stage % tiers()]; ++index)
-        segments[line].push_back(number_segment(line, stage, index, window));
+        segments[line].push_back(number_segment(line, stage, index, range));
     }
   }
 }
 
-LineSegment LineOrder::number_segment(int line, int stage, int index, int window) {
+LineSegment LineOrder::number_segment(int line, int stage, int index, int range) {
   const int tier = stage % tiers();
   LineSegment segment{.tier = tier,
                       .first = segment_start(index, length, depths[tier]),
                       .is_mirrored = forward_ == East && tier % 2 == 1,
-                      .offset = stage / tiers() * window};
+                      .offset = stage / tiers() * range};
   if (tier > 0) {
     const LineSegment& outer = segments[line][segment_index(stage - 1, segment.first)];
     segment.offset = outer.offset + outer.items();

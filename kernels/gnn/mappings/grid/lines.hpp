@@ -38,8 +38,8 @@ using TierDepths = std::vector<int>;
 struct LineSegment {
   int tier = 0;
   int first = 0;  // Its lowest position on the line.
-  // A reduction sets out from its last owner's end, and finishes there too. So every other tier of a row
-  // takes its owners from the highest position down, and sets out from the PEs that are free first.
+  // A reduction starts and finishes at the end of its last owner. In every other tier of a row the owners are
+  // therefore taken from the highest position down, so that it starts from the PEs that are free first.
   bool is_mirrored = false;
   std::vector<int> starts{0};  // Where each of its owners' items begin, and the end.
   // A PE numbers the items of its segments one stage after another. Those of this one begin here.
@@ -47,7 +47,7 @@ struct LineSegment {
 
   int length() const { return static_cast<int>(starts.size()) - 1; }
   int items() const { return starts.back(); }
-  // Among its owners.
+  // The number of a position among its owners.
   int turn_of(int position) const { return is_mirrored ? first + length() - 1 - position : position - first; }
 };
 
@@ -55,17 +55,17 @@ class LineOrder {
  public:
   static constexpr std::uint8_t kStaysHome = 0xff;
 
-  // All in one round. `forward` is South for the sources, and East for the destinations.
+  // Puts all vertices in one round. `forward` is South for the sources, and East for the destinations.
   LineOrder(Direction forward, TierDepths depths, const Placement& placement, Mesh replica,
             const std::vector<GridReach>& reach);
-  // Deals the vertices into rounds. The items of round r are numbered from r * `window` on.
-  void deal(int rounds, int window, const std::vector<std::uint8_t>& round_of);
+  // Deals the vertices into rounds. The items of round r are numbered from r * `range` on.
+  void deal(int rounds, int range, const std::vector<std::uint8_t>& round_of);
 
   int tiers() const { return static_cast<int>(depths.size()); }
   int stages() const { return rounds * tiers(); }
-  // Among the segments of a line.
+  // Which of the segments of a line holds `position` in that stage.
   int segment_index(int stage, int position) const;
-  // The end of the numbers of a PE's items.
+  // One more than the highest number that a PE gives to an item.
   int items(int line, int position) const;
   int most_items() const;
 
@@ -78,12 +78,13 @@ class LineOrder {
   std::vector<std::vector<std::uint32_t>> members;  // Of each PE, by stage.
 
  private:
-  void number_items(int window);
-  LineSegment number_segment(int line, int stage, int index, int window);
+  void number_items(int range);
+  LineSegment number_segment(int line, int stage, int index, int range);
 
   Direction forward_;
   Mesh replica_;
-  std::vector<int> segments_before_{0};  // Each tier, in a round; and those of a whole round.
+  std::vector<int> segments_before_{
+      0};  // For each tier, the segments before it in a round. Then their total.
 };
 
 }  // namespace wsesim

@@ -33,7 +33,7 @@ class GridLoad {
   double cycles() const;
   void move(std::uint32_t vertex, Axis axis, int position);
 
-  // What a search finds easier to follow than cycles() itself.
+  // Two changes to cycles() that make it easier for a search to follow.
   struct Easing {
     // Deviations below this part of the mean count for little, so that a move need not keep a perfect
     // balance.
@@ -42,7 +42,7 @@ class GridLoad {
     // farthest. Unlike the true cost, that falls with each neighbour that comes nearer.
     double pull = 0;
   };
-  // Takes the slopes that rise() uses. They go stale slowly as vertices move.
+  // Works out the slopes that rise() uses. They drift slowly as vertices move, so call it once a sweep.
   void take_slopes(Easing easing);
   // About what a move would add to the eased cycles.
   double rise(std::uint32_t vertex, Axis axis, int position);
@@ -60,19 +60,21 @@ class GridLoad {
   }
 
  private:
-  static constexpr int kMostTiers = kMaxTiers + 1;  // With one of single PEs.
+  static constexpr int kMostTiers = kMaxTiers + 1;  // The extra tier is that of single PEs.
   using Sharing = std::array<int, kMostTiers>;
 
-  // Counts of one kind, each unit of which costs `price` cycles on the fullest.
+  // Counts of one kind, such as the entries of each block. The fullest costs `price` cycles for each of its
+  // own.
   struct Spread {
     double cycles(double slack = 0) const;
     void take_slopes(double slack);
-    // Of going from `count` to one more. Outliers set the maximum, so far above the mean it grows as a cube.
+    // The cost of going from `count` to one more. Outliers set the maximum, so far above the mean this grows
+    // as a cube.
     double step(int count) const {
       const double excess = count + 0.5 - mean;
       return slope + curve * excess * (excess > 0 ? 1 + tail * excess * excess : 1);
     }
-    // Of adding 1, or -1, to a count.
+    // The cost of adding 1, or -1, to a count.
     double rise(int index, int change) const {
       return change > 0 ? step(counts[index]) : -step(counts[index] - 1);
     }

@@ -40,11 +40,11 @@ Mesh best_shape(const std::vector<Mesh>& shapes, const GridEstimator& estimator,
   return shapes[std::ranges::min_element(scores) - scores.begin()];
 }
 
-// The waiting in windows of sources is counted, in place of the guess, for each tiling that could win.
+// The waiting in source ranges is counted, in place of the guess, for each tiling that could win.
 GridTiling best_tiling(std::vector<TilingEstimate> tilings, const GridBlocks& blocks,
                        const ReplicaPeaks& peaks) {
   const auto is_counted = [&](const TilingEstimate& each) {
-    return each.tiling.rounds == 1 && each.tiling.source_window < peaks.sources.items;
+    return each.tiling.rounds == 1 && each.tiling.source_range < peaks.sources.items;
   };
   for (TilingEstimate& each : tilings) {
     if (is_counted(each)) each.waited_entries = 0;
@@ -55,7 +55,7 @@ GridTiling best_tiling(std::vector<TilingEstimate> tilings, const GridBlocks& bl
     if (best->score() < each.score()) break;
     if (is_counted(each))
       each.waited_entries =
-          static_cast<double>(blocks.slowest_column(each.tiling.source_window) - peaks.entries);
+          static_cast<double>(blocks.slowest_column(each.tiling.source_range) - peaks.entries);
     if (each.score() < best->score()) best = &each;
   }
   return best->tiling;
@@ -98,7 +98,7 @@ GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoice
   peaks.rows_used = std::ranges::max_element(blocks.blocks, {}, &GridBlock::rows_used)->rows_used;
   const GridTiling tiling = best_tiling(estimator.tilings(peaks), blocks, peaks);
   if (tiling.rounds > 1) {
-    blocks.sources.deal(tiling.rounds, tiling.source_window,
+    blocks.sources.deal(tiling.rounds, tiling.source_range,
                         even_rounds(input, peaks.replica, blocks.sources, tiling.rounds));
     blocks = GridBlocks(input, peaks.replica, std::move(blocks.sources), std::move(blocks.destinations));
   }

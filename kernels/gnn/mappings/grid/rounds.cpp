@@ -1,6 +1,7 @@
-// A round lasts as long as its fullest PE. The source with the most entries on one PE goes first, each to the
-// round that it lengthens least, or else to the one in which its PEs have the most to spare. So a hub that
-// makes one round long draws other PEs' entries into it.
+// A round lasts as long as its fullest PE needs. The sources are dealt one by one, starting with the one that
+// has the most entries on a single PE. Each goes to the round that it lengthens least, and in a tie to the
+// one in which its PEs have the most time to spare. So if a hub makes one round long, the other PEs' entries
+// are drawn into that round, where they cost nothing.
 #include "kernels/gnn/mappings/grid/rounds.hpp"
 
 #include <map>
@@ -55,7 +56,7 @@ class ColumnDealer {
   }
 
  private:
-  // By one entry, at the cost of the round that has the most to spare, if any has.
+  // Plans one entry more for `round`, and one fewer for the round with the most to spare, if there is one.
   void lengthen(int round) {
     int roomiest = round;
     const auto spare = [this](int each) { return planned_[each] - fullest_[each]; };

@@ -1,6 +1,6 @@
-// A PE that cannot hold all its sources gathers them a window at a time, and in each window a column waits
+// A PE that cannot hold all its sources gathers them a range at a time, and in each range a column waits
 // for its slowest PE. In the order of their owners, the sources near a PE, and with them its entries, crowd
-// into one window. So they can be dealt into rounds instead, each of which gives every PE an even part of its
+// into one range. So they can be dealt into rounds instead, each of which gives every PE an even part of its
 // entries.
 #pragma once
 
@@ -14,7 +14,7 @@ constexpr int kMaxRounds = 32;
 constexpr int kStageBytes = 8;
 
 // What a round can hold, for a PE that has `items` sources in all.
-inline int round_window(int items, int tiers, int rounds) { return divide_up(items, rounds) + tiers - 1; }
+inline int round_range(int items, int tiers, int rounds) { return divide_up(items, rounds) + tiers - 1; }
 
 // The round of each source. `order` is that of the sources, still in one round.
 std::vector<std::uint8_t> even_rounds(const MappingInput& input, Mesh replica, const LineOrder& order,

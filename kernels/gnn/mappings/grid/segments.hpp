@@ -11,7 +11,7 @@
 namespace wsesim {
 
 constexpr int kMaxDepth = 6;
-// The most depths that one line uses, beside one whose segments are single PEs.
+// The most depths that one line uses. One whose segments are single PEs does not count.
 constexpr int kMaxTiers = 5;
 
 // The greatest depth at which every segment of a line has a PE.

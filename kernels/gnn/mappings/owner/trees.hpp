@@ -10,8 +10,8 @@ namespace wsesim {
 struct RelayHeader {
   static constexpr std::uint32_t kOnePass = 1U << 16;
 
-  std::uint16_t stop = 0;   // In the table of the PE where it next stops.
-  int passes = 0;           // PEs before that one, each of which takes one off.
+  std::uint16_t stop = 0;   // Its number in the table of the PE where it next stops.
+  int passes = 0;           // The PEs before that one. Each of them subtracts 1.
   bool is_partial = false;  // A helper's part of a hub's y, in place of an x.
   Direction direction = East;
 

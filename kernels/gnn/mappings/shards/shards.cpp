@@ -1,5 +1,5 @@
 // The shards mapping. Each mesh row holds a shard of the sources, and each column a slice of the features.
-// For every window of destinations a PE clears its sums and works through its entries, and a chain adds the
+// For every range of destinations a PE clears its sums and works through its entries, and a chain adds the
 // sums southward into the bottom PE.
 #include <numeric>
 
@@ -15,7 +15,7 @@ namespace {
 struct Shard {
   std::vector<std::uint32_t> vertices;
   EdgeList edges;
-  std::vector<std::uint32_t> window_starts{0};
+  std::vector<std::uint32_t> range_starts{0};
 };
 
 struct ShardArrays {
@@ -23,17 +23,17 @@ struct ShardArrays {
   Buffer sums;
   Buffer y;
   EdgeTable table;
-  Array<std::uint32_t> window_starts;
+  Array<std::uint32_t> range_starts;
   EdgeOperation operation;
 };
 
 class ShardsLayout final : public Layout {
  public:
-  ShardsLayout(const Aggregation& work, EdgeLoop loop, Placement placed, int window, Program& program,
+  ShardsLayout(const Aggregation& work, EdgeLoop loop, Placement placed, int range_size, Program& program,
                Report& report)
       : Layout(std::move(placed)),
         work_(work),
-        window_(window),
+        range_size_(range_size),
         mesh_(program.mesh()),
         columns_(std::min(mesh_.width, work.features)),
         phases_{program.phase("accumulate"), program.phase("reduce")},
@@ -59,10 +59,10 @@ class ShardsLayout final : public Layout {
   }
 
  private:
-  int windows() const { return divide_up(vertices(), window_); }
+  int ranges() const { return divide_up(vertices(), range_size_); }
   int vertices() const { return static_cast<int>(work_.graph.vertices); }
-  Items window(int index) const {
-    return Items{index * window_, (index + 1) * window_}.within({0, vertices()});
+  Items sum_range(int index) const {
+    return Items{index * range_size_, (index + 1) * range_size_}.within({0, vertices()});
   }
   Chain chain(int x) const { return {Line::column(mesh_, x), {Color{0}, Color{1}}}; }
   FeatureTiles tiles(int x) const {
@@ -86,20 +86,20 @@ class ShardsLayout final : public Layout {
       members.push_back(vertex);
     }
     const bool has_coefficients = work_.has_coefficients() || work_.aggregator == Aggregator::Mean;
-    for (int index = 0; index < windows(); ++index) {
-      for (int row = window(index).first; row < window(index).end; ++row) {
+    for (int index = 0; index < ranges(); ++index) {
+      for (int row = sum_range(index).first; row < sum_range(index).end; ++row) {
         for (std::uint64_t entry = graph.row_start[row]; entry < graph.row_start[row + 1]; ++entry) {
           const std::uint32_t source = index_of(graph.sources[entry]);
           EdgeList& edges = shards_[placement.pe[source]].edges;
           edges.indices.insert(edges.indices.end(),
-                               {static_cast<std::uint16_t>(row % window_), slot[source]});
+                               {static_cast<std::uint16_t>(row % range_size_), slot[source]});
           if (has_coefficients)
             edges.coefficients.push_back(
                 static_cast<float>(work_.coefficient(row, entry) * work_.row_scale(row)));
         }
         if (graph.in_degree(row) == 0 && work_.aggregator == Aggregator::Max) empty_rows_.push_back(row);
       }
-      for (Shard& shard : shards_) shard.window_starts.push_back(shard.edges.size());
+      for (Shard& shard : shards_) shard.range_starts.push_back(shard.edges.size());
     }
   }
 
@@ -109,14 +109,14 @@ class ShardsLayout final : public Layout {
     ShardArrays& arrays = arrays_[mesh_.index(at)];
     const std::int64_t width = tiles(at.x).total_width();
     arrays.table = EdgeTable::allocate(pe, shard.edges);
-    arrays.window_starts = allocate_copy(pe, "entries", shard.window_starts);
+    arrays.range_starts = allocate_copy(pe, "entries", shard.range_starts);
     arrays.operation = {loop, work_.combine() == Opcode::Max ? Opcode::Max : Opcode::MultiplyAdd};
     if (work_.combine() == Opcode::Max)
       arrays.operation.scratch = pe.allocate("scratch", work_.accumulate, width);
     pe.align_to_banks();
     arrays.x = allocate_x(pe, work_, tiles(at.x), shard.vertices);
     pe.align_to_banks(4);  // Keeps the two sources of a multiply-add out of one bank, for any even width.
-    arrays.sums = pe.allocate("partial sums", work_.accumulate, window(0).count() * width);
+    arrays.sums = pe.allocate("partial sums", work_.accumulate, sum_range(0).count() * width);
     if (at.y + 1 == mesh_.height) {
       empty_row_table_ = allocate_copy(pe, "entries", empty_rows_);
       const std::int64_t free_bytes = program.machine().pe.sram_bytes - program.image(at).sram_bytes;
@@ -132,16 +132,16 @@ class ShardsLayout final : public Layout {
     const ShardArrays& arrays = arrays_[mesh_.index(pe.at())];
     const int width = tiles(pe.at().x).total_width();
     const ItemArray y{arrays.y, width};
-    for (int index = 0; index < windows(); ++index) {
-      const ItemArray sums{arrays.sums, width, window(index).first};
-      const Items entries{static_cast<int>(pe.load(arrays.window_starts, index)),
-                          static_cast<int>(pe.load(arrays.window_starts, index + 1))};
+    for (int index = 0; index < ranges(); ++index) {
+      const ItemArray sums{arrays.sums, width, sum_range(index).first};
+      const Items entries{static_cast<int>(pe.load(arrays.range_starts, index)),
+                          static_cast<int>(pe.load(arrays.range_starts, index + 1))};
       co_await pe.enter(phases_[0]);
-      co_await pe.move(sums[window(index)], work_.identity());
+      co_await pe.move(sums[sum_range(index)], work_.identity());
       co_await run_edges(pe, arrays.operation, arrays.table, entries, {arrays.sums, width},
                          {arrays.x, width});
       co_await pe.enter(phases_[1]);
-      co_await pass_south(pe, sums, window(index), y);
+      co_await pass_south(pe, sums, sum_range(index), y);
       pe.work({.loops = 1});
     }
     if (!pe.on_edge(South)) co_return;
@@ -162,8 +162,8 @@ class ShardsLayout final : public Layout {
   void describe(EdgeLoop loop, const Machine& machine, Report& report) const {
     const int width = tiles(columns_ - 1).total_width();
     report.lines.push_back(
-        {"Mapping", fmt::format("shards: {} windows of {} destinations, up to {} features a PE", windows(),
-                                window_, width)});
+        {"Mapping", fmt::format("shards: {} ranges of {} destinations, up to {} features a PE", ranges(),
+                                range_size_, width)});
     if (loop == EdgeLoop::Plain) report.schedule = "cora_window";
     if (y_leaves_wafer_) {
       report.left_out.emplace_back("reading each window of y out to the host");
@@ -190,7 +190,7 @@ class ShardsLayout final : public Layout {
   }
 
   const Aggregation& work_;
-  int window_;
+  int range_size_;
   Mesh mesh_;
   int columns_;  // Those that have features.
   std::array<PhaseId, 2> phases_;
@@ -204,7 +204,7 @@ class ShardsLayout final : public Layout {
 class Shards final : public Mapping {
  public:
   void declare(Parameters& p) override {
-    p.integer("window", window_, {1, EdgeList::kMaxIndex + 1}, "vertices",
+    p.integer("window", range_size_, {1, EdgeList::kMaxIndex + 1}, "vertices",
               "Destinations that are summed at a time.");
   }
 
@@ -214,11 +214,11 @@ class Shards final : public Mapping {
     const PlacementCost cost = placement_cost(Source, Source, work, loop, program.machine(), work.features);
     const Mesh rows{1, program.mesh().height};
     return std::make_unique<ShardsLayout>(work, loop, place(work.graph, rows, placing, cost, work.seed),
-                                          window_, program, report);
+                                          range_size_, program, report);
   }
 
  private:
-  int window_ = 256;
+  int range_size_ = 256;
 };
 
 }  // namespace
