@@ -14,6 +14,38 @@ double edge_overhead_cycles(EdgeLoop loop, const Costs& costs, const LoopListing
   return set_up + cycles_of(listing.tuned, costs) + costs.loop_cycles / kTunedUnroll;
 }
 
+// Whether two vectors start in one bank depends on which they are, so this is the mean over a cycle of the
+// banks.
+double vector_cycles(Opcode opcode, Type to, Type from, int width, const Machine& machine) {
+  const Operand sum = Buffer{0, to, width};
+  const Operand source = Buffer{1, from, width};
+  const Operation operation = opcode == Opcode::Move       ? Operation(opcode, sum, source, {})
+                              : opcode == Opcode::Multiply ? Operation(opcode, sum, source, 1.0F)
+                                                           : Operation(opcode, sum, sum, source);
+  constexpr int kVectors = 8;
+  double cycles = 0;
+  for (int vector = 0; vector < kVectors; ++vector)
+    cycles += static_cast<double>(element_cycles(operation, 4 + vector * width * bytes_of(from), machine));
+  return cycles / kVectors;
+}
+
+double entry_cycles(const Aggregation& work, EdgeLoop loop, const Machine& machine, int width,
+                    bool overwrites) {
+  const auto elements = [&](Opcode opcode) {
+    return vector_cycles(opcode, work.accumulate, work.dtype, width, machine);
+  };
+  const Costs& costs = machine.costs;
+  const double overhead = edge_overhead_cycles(loop, costs);
+  if (overwrites)
+    return overhead - costs.descriptor_load_cycles +
+           elements(work.has_coefficients() ? Opcode::Multiply : Opcode::Move);
+  const bool scales_first = work.has_coefficients() && work.combine() == Opcode::Max;
+  return overhead + elements(work.accumulation()) +
+         (scales_first
+              ? costs.vector_start_cycles + 2 * costs.descriptor_load_cycles + elements(Opcode::Multiply)
+              : 0);
+}
+
 EdgeTable EdgeTable::allocate(PeBuilder& pe, const EdgeList& list) {
   const Array<std::uint16_t> indices = allocate_copy(pe, "entries", list.indices);
   return {indices, allocate_copy(pe, "coefficients", list.coefficients)};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/collectives/line.hpp"
+#include "kernels/gnn/model/aggregation.hpp"
 #include "sim/program.hpp"
 
 namespace wsesim {
@@ -40,6 +41,12 @@ constexpr Work kEnterEdgeLoop{.integers = 1, .loads = 2, .branches = 1};
 void charge_edges(Pe& pe, EdgeLoop loop, int entries, const LoopListing& listing = kEntry);
 // The cycles of one entry without its elements, for choosing among layouts.
 double edge_overhead_cycles(EdgeLoop loop, const Costs& costs, const LoopListing& listing = kEntry);
+
+// The cycles of one operation on vectors of `width` elements in SRAM, without its set-up.
+double vector_cycles(Opcode opcode, Type to, Type from, int width, const Machine& machine);
+// All the cycles of one entry of `work`. The first entry of a sum may overwrite it, which costs less.
+double entry_cycles(const Aggregation& work, EdgeLoop loop, const Machine& machine, int width,
+                    bool overwrites);
 
 // Entries as the host prepares them.
 struct EdgeList {

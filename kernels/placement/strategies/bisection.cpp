@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <csignal>
 #include <limits>
 #include <numeric>
 #include <queue>
@@ -22,6 +23,16 @@ using Sides = std::vector<std::uint8_t>;
 constexpr std::uint32_t kLeastForMetis = 24;  // Smaller graphs are left to the refinement alone.
 constexpr int kMostPasses = 6;
 constexpr std::size_t kPatience = 200;  // Moves without a better cut that end a pass.
+
+// While it runs, METIS catches SIGTERM and returns it as METIS_ERROR. With valid options nothing else gives
+// that status, so the signal is raised again. METIS jumped out of its handler, which left the signal blocked.
+void pass_on_sigterm() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  std::raise(SIGTERM);
+}
 
 Sides metis_cut(const BisectionProblem& problem, int seed) {
   const Graph& graph = problem.graph;
@@ -50,6 +61,8 @@ Sides metis_cut(const BisectionProblem& problem, int seed) {
   const int status = METIS_PartGraphRecursive(&vertices, &constraints, starts.data(), neighbors.data(),
                                               weights.data(), nullptr, nullptr, &parts, shares.data(),
                                               nullptr, options.data(), &cut, part_of.data());
+  if (status == METIS_ERROR) pass_on_sigterm();
+  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) throw EnvironmentError("METIS failed with status {}", status);
   return {part_of.begin(), part_of.end()};
 }

@@ -23,24 +23,15 @@ Items load_range(Pe& pe, const Array<std::uint32_t>& starts, int index) {
 
 }  // namespace
 
-GridAggregation::GridAggregation(const MappingInput& input, Program& program, GridChoices choices,
-                                 std::int64_t sram_bytes)
-    : work_(input.work),
-      edge_loop_(input.edge_loop),
-      plan_(plan_grid(input, program.machine(), choices, sram_bytes)),
+GridAggregation::GridAggregation(const Aggregation& work, EdgeLoop loop, GridPlan plan, Program& program)
+    : work_(work),
+      edge_loop_(loop),
+      plan_(std::move(plan)),
       lines_(plan_, program.machine()),
       gather_phase_(program.phase("gather")),
       accumulate_phase_(program.phase("accumulate")),
       reduce_phase_(program.phase("reduce")),
-      tiers_(choices.tiers),
-      arrays_(used().size()) {
-  prepare_tables();
-}
-
-GridChoices GridAggregation::choices() const {
-  return {static_cast<int>(plan_.replicas.size()), plan_.replicas.width, plan_.tiling.feature_tile, tiers_,
-          plan_.tiling.rounds};
-}
+      arrays_(used().size()) {}
 
 Mesh GridAggregation::used() const {
   return {replica().width * plan_.replicas.width, replica().height * plan_.replicas.height};
@@ -58,24 +49,15 @@ FeatureTiles GridAggregation::tiles(Coord at) const {
 }
 
 std::span<const std::uint32_t> GridAggregation::x_vertices(Coord at) const {
-  return plan_.blocks.sources.members[seat(at).block];
+  return plan_.sources.members[seat(at).block];
 }
 
 std::span<const std::uint32_t> GridAggregation::y_vertices(Coord at) const {
-  return plan_.blocks.destinations.members[seat(at).block];
+  return plan_.destinations.members[seat(at).block];
 }
 
 std::int64_t GridAggregation::entries_at(Coord at) const {
-  return used().contains(at) ? tables_[seat(at).block].edges.size() : 0;
-}
-
-void GridAggregation::prepare_tables() {
-  GridBlocks& blocks = plan_.blocks;
-  for (std::size_t block = 0; block < replica().size(); ++block) {
-    const auto [x, y] = replica().coord(block);
-    tables_.emplace_back(std::exchange(blocks.blocks[block], {}), plan_.tiling, blocks.sources.items(x, y),
-                         blocks.destinations.items(y, x));
-  }
+  return used().contains(at) ? plan_.tables[seat(at).block].edges.size() : 0;
 }
 
 void GridAggregation::route(Program& program) const { lines_.route(program); }
@@ -85,7 +67,7 @@ GridAggregation::Scratch GridAggregation::allocate_scratch(PeBuilder& pe) const 
   const Type y_type = work_.accumulate;
   const std::int64_t tile = tiles(pe.at()).width(0);
   const std::int64_t sources = plan_.tiling.source_range * tile;
-  const std::int64_t sums = tables_[seat(pe.at()).block].sums * tile;
+  const std::int64_t sums = plan_.tables[seat(pe.at()).block].sums * tile;
   const std::int64_t sum_range = plan_.tiling.sum_range * tile;
   Scratch scratch;
   if (work_.has_coefficients() && work_.combine() == Opcode::Max)
@@ -104,9 +86,9 @@ void GridAggregation::allocate(PeBuilder& pe) {
   const std::span<const std::uint32_t> members = y_vertices(pe.at());
   const auto aggregates = [&](std::uint32_t vertex) { return work_.graph.in_degree(vertex) > 0; };
   const std::size_t block = seat(pe.at()).block;
-  const GridTables& tables = tables_[block];
+  const GridTables& tables = plan_.tables[block];
   if (plan_.tiling.rounds > 1)
-    pe.allocate<std::uint16_t>("entries", plan_.blocks.sources.stages() * kStageBytes / 2);
+    pe.allocate<std::uint16_t>("entries", plan_.sources.stages() * kStageBytes / 2);
   arrays_[used().index(pe.at())] = {
       scratch,
       EdgeTable::allocate(pe, tables.edges),
@@ -135,9 +117,9 @@ Task GridAggregation::run(Pe& pe, Buffer x, Buffer y) const {
 Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const {
   const Arrays& arrays = own.arrays;
   const ItemArray sums{arrays.scratch.sums, x.width};
-  const int tiers = plan_.blocks.sources.tiers();
+  const int tiers = plan_.sources.tiers();
   co_await pe.enter(accumulate_phase_);
-  if (must_clear) co_await pe.move(sums[{0, tables_[own.block].sums}], work_.identity());
+  if (must_clear) co_await pe.move(sums[{0, plan_.tables[own.block].sums}], work_.identity());
   for (int index = 0; 2 * index + 1 < arrays.edge_starts.size; ++index) {
     const Items range = range_of(index, plan_.tiling.source_range);
     const ItemArray sources{arrays.scratch.sources, x.width, range.first};
@@ -165,7 +147,7 @@ Task GridAggregation::accumulate(Pe& pe, const Seat& own, ItemArray x, bool must
 Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
   const Arrays& arrays = own.arrays;
   const ItemArray sums{arrays.scratch.sums, y.width};
-  const Items rows{0, plan_.blocks.destinations.items(own.local.y, own.local.x)};
+  const Items rows{0, plan_.destinations.items(own.local.y, own.local.x)};
   const bool spreads = plan_.tiling.sum_range > 0;
   co_await pe.enter(reduce_phase_);
   for (int index = 0; index < (spreads ? arrays.sum_starts.size - 1 : 1); ++index) {
@@ -181,7 +163,7 @@ Task GridAggregation::reduce(Pe& pe, const Seat& own, ItemArray y) const {
       }
       pe.work({.loops = 1});
     }
-    for (int tier = 0; tier < plan_.blocks.destinations.tiers(); ++tier) {
+    for (int tier = 0; tier < plan_.destinations.tiers(); ++tier) {
       const auto stage = lines_.row_stage(own.replica, own.local, tier);
       if (tier > 0) pe.work(kNextStage);
       if (stage.part_of(range).empty()) continue;
@@ -204,12 +186,12 @@ GridAggregation::Costs GridAggregation::costs(const Machine& machine) const {
     const FeatureTiles features = tiles(at);
     std::int64_t gathered = 0;
     std::int64_t reduced = 0;
-    for (int number = 0; number < plan_.blocks.sources.stages(); ++number) {
+    for (int number = 0; number < plan_.sources.stages(); ++number) {
       const auto stage = lines_.column_stage(own.replica, own.local, number);
       gathered += stage.of_others() * features.total_width() * bytes_of(work_.dtype) / 4;
       if (stage.position == 0) costs.wavelet_hops += stage.collective.control_hops() * features.count();
     }
-    for (int tier = 0; tier < plan_.blocks.destinations.tiers(); ++tier)
+    for (int tier = 0; tier < plan_.destinations.tiers(); ++tier)
       reduced += lines_.row_stage(own.replica, own.local, tier).of_others() * features.total_width() *
                  bytes_of(work_.accumulate) / 4;
     const auto edges =
@@ -226,9 +208,9 @@ std::string GridAggregation::description() const {
       "grid: {} x {} replicas of {} x {} PEs, each with up to {} features in tiles of {}",
       plan_.replicas.width, plan_.replicas.height, replica().width, replica().height,
       divide_up(work_.features, static_cast<int>(plan_.replicas.size())), plan_.tiling.feature_tile);
-  if (plan_.blocks.sources.tiers() + plan_.blocks.destinations.tiers() > 2)
-    text += fmt::format("; segments of {} PEs on columns, and {} on rows",
-                        describe_tiers(plan_.blocks.sources), describe_tiers(plan_.blocks.destinations));
+  if (plan_.sources.tiers() + plan_.destinations.tiers() > 2)
+    text += fmt::format("; segments of {} PEs on columns, and {} on rows", describe_tiers(plan_.sources),
+                        describe_tiers(plan_.destinations));
   if (plan_.tiling.rounds > 1) text += fmt::format("; sources in {} rounds", plan_.tiling.rounds);
   return text;
 }

@@ -10,14 +10,11 @@ namespace wsesim {
 
 class GridAggregation {
  public:
-  // Plans to use at most `sram_bytes` of a PE, x and y included. `input` must outlive this, and this the
-  // program.
-  GridAggregation(const MappingInput& input, Program& program, GridChoices choices, std::int64_t sram_bytes);
+  // `work` must outlive this, and this the program.
+  GridAggregation(const Aggregation& work, EdgeLoop loop, GridPlan plan, Program& program);
   GridAggregation(const GridAggregation&) = delete;
   GridAggregation& operator=(const GridAggregation&) = delete;
 
-  // What each `auto` became.
-  GridChoices choices() const;
   // What is left over when the mesh is divided into replicas stays idle.
   Mesh used() const;
 
@@ -66,9 +63,8 @@ class GridAggregation {
     const Arrays& arrays;
   };
 
-  Mesh replica() const { return plan_.blocks.replica; }
+  Mesh replica() const { return plan_.replica; }
   Seat seat(Coord at) const;
-  void prepare_tables();
   Scratch allocate_scratch(PeBuilder& pe) const;
   Task accumulate(Pe& pe, const Seat& own, ItemArray x, bool must_clear) const;
   Task reduce(Pe& pe, const Seat& own, ItemArray y) const;
@@ -80,8 +76,6 @@ class GridAggregation {
   PhaseId gather_phase_;
   PhaseId accumulate_phase_;
   PhaseId reduce_phase_;
-  std::vector<GridTables> tables_;  // By block.
-  int tiers_;
   std::vector<Arrays> arrays_;  // By PE of used().
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/gnn/mappings/grid/scaling.hpp"
 #include "sim/core/random.hpp"
 
 namespace wsesim {
@@ -59,40 +60,29 @@ int count_sweeps(const GridLoad& load, std::uint32_t vertices, double effort) {
   return static_cast<int>(std::ceil(effort * std::min(kMostSweeps, kMostVisits / visits)));
 }
 
-// Deals the vertices of each PE of the replica to the PEs of the whole mesh that fold onto it.
-VertexPes unfold(const GridLoad& load, std::uint32_t vertices, Mesh replica, Mesh whole) {
-  std::vector<std::vector<std::uint32_t>> choices(replica.size());
-  for (std::uint32_t pe = 0; pe < whole.size(); ++pe)
-    choices[replica.index(fold(whole.coord(pe), whole, replica))].push_back(pe);
-  std::vector<std::size_t> dealt(replica.size());
-  VertexPes pes;
-  for (std::uint32_t vertex = 0; vertex < vertices; ++vertex) {
-    const std::size_t home =
-        replica.index({load.position(vertex, GridLoad::X), load.position(vertex, GridLoad::Y)});
-    pes.push_back(choices[home][dealt[home]++ % choices[home].size()]);
-  }
-  return pes;
-}
-
 }  // namespace
 
 VertexPes anneal_replica(const PlacementProblem& problem, const ReplicaCost& replica, double effort) {
+  const std::uint32_t vertices = problem.graph.vertices;
+  Placement scaled = scaled_onto(replica.mesh, problem.graph, {problem.units, problem.start});
   std::vector<Coord> at;
-  for (const std::uint32_t pe : problem.start)
-    at.push_back(fold(problem.units.coord(pe), problem.units, replica.mesh));
+  for (std::uint32_t vertex = 0; vertex < vertices; ++vertex) at.push_back(scaled.at(vertex));
   GridLoad load(problem.graph, replica, at);
   const double cycles_at_start = load.cycles();
 
   Random random(problem.seed, 1);
   const double crossing_cycles = replica.vector_cycles * 2 / (replica.mesh.width + replica.mesh.height);
-  const int sweeps = count_sweeps(load, problem.graph.vertices, effort);
+  const int sweeps = count_sweeps(load, vertices, effort);
   for (int done = 1; done <= sweeps; ++done) {
     const double left = 1 - 1.0 * done / sweeps;
     load.take_slopes({.slack = kFirstEasing.slack * left, .pull = kFirstEasing.pull * left});
-    sweep(load, problem.graph.vertices, kFirstRiseAllowed * crossing_cycles * left * left, random);
+    sweep(load, vertices, kFirstRiseAllowed * crossing_cycles * left * left, random);
   }
   if (load.cycles() >= cycles_at_start) return problem.start;
-  return unfold(load, problem.graph.vertices, replica.mesh, problem.units);
+  for (std::uint32_t vertex = 0; vertex < vertices; ++vertex)
+    scaled.pe[vertex] =
+        replica.mesh.index({load.position(vertex, GridLoad::X), load.position(vertex, GridLoad::Y)});
+  return spread_over(problem.units, scaled);
 }
 
 }  // namespace wsesim

@@ -7,32 +7,8 @@
 
 namespace wsesim {
 
-struct GridBlock {
-  struct Entry {
-    int row;     // The destination, by its number in LineOrder::rank.
-    int column;  // The source, likewise.
-  };
-  std::vector<Entry> entries;       // By ascending row.
-  std::vector<float> coefficients;  // Of each entry, if the aggregation has them.
-  int rows_used = 0;
-};
-
-struct GridBlocks {
-  GridBlocks(const MappingInput& input, Mesh replica, LineOrder sources, LineOrder destinations);
-
-  // The entries of the slowest column, if it waits for its fullest PE in every source range.
-  std::int64_t slowest_column(int source_range) const;
-
-  Mesh replica;
-  LineOrder sources;
-  LineOrder destinations;
-  std::vector<GridBlock> blocks;
-};
-
 // A block as its PE holds it.
 struct GridTables {
-  GridTables(const GridBlock& block, GridTiling tiling, int sources, int rows);
-
   // By source range, with sources counted from the range's start. Each range has two stretches: the
   // entries that are the first of their row, which overwrite its sum, and the others.
   EdgeList edges;
@@ -41,5 +17,18 @@ struct GridTables {
   std::vector<std::uint32_t> sum_starts;  // For each sum range.
   int sums = 0;
 };
+
+// How the grid mapping lays out an aggregation. All replicas are alike, but for their features.
+struct GridPlan {
+  Mesh replicas;  // How many lie across and down.
+  Mesh replica;   // The PEs of one.
+  GridTiling tiling;
+  LineOrder sources;
+  LineOrder destinations;
+  std::vector<GridTables> tables;  // By PE of a replica.
+};
+
+// The tables for the rest of `plan`. `scaled` has the placement on one replica.
+std::vector<GridTables> cut_blocks(const MappingInput& scaled, const GridPlan& plan);
 
 }  // namespace wsesim

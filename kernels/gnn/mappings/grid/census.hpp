@@ -1,4 +1,5 @@
-// Counts on the whole mesh, from which those of any replica follow without another pass over the entries.
+// Counts of a placement's blocks and lines. Those of any smaller replica follow from them nearly, without
+// another pass over the entries.
 #pragma once
 
 #include "kernels/gnn/mappings/grid/lines.hpp"
@@ -17,13 +18,14 @@ class Census {
   const std::vector<GridReach>& reach() const { return reach_; }
   std::int64_t most_owned(Mesh replica) const { return most(owned_, replica); }
   std::int64_t most_entries(Mesh replica) const { return most(entries_, replica); }
-  // These are exact if the replica's sides divide the mesh's, and those are powers of two.
+  // The most rows that one PE has entries in, on the placement's own mesh.
+  std::int64_t most_rows_used() const { return most_rows_used_; }
   TierPeaks source_peaks(Mesh replica) const { return peaks(columns_, replica.width); }
   TierPeaks destination_peaks(Mesh replica) const { return peaks(rows_, replica.height); }
 
  private:
   // The vertices of a line that lie wholly within each segment. Segment s of depth d is number 2^d + s.
-  using Within = std::array<int, 2 << kMaxDepth>;
+  using Within = std::array<double, 2 << kMaxDepth>;
 
   static void count(Within& line, Extent span, int length);
   static TierPeaks peaks(const std::vector<Within>& lines, int folded_lines);
@@ -33,6 +35,7 @@ class Census {
   std::vector<GridReach> reach_;
   std::vector<std::int64_t> entries_;
   std::vector<std::int64_t> owned_;
+  std::int64_t most_rows_used_ = 0;
   std::vector<Within> columns_;
   std::vector<Within> rows_;
 };

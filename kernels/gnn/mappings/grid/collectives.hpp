@@ -4,7 +4,7 @@
 
 #include "kernels/collectives/all_gather.hpp"
 #include "kernels/collectives/reduce_scatter.hpp"
-#include "kernels/gnn/mappings/grid/plan.hpp"
+#include "kernels/gnn/mappings/grid/blocks.hpp"
 
 namespace wsesim {
 
@@ -31,10 +31,14 @@ struct GridStage {
   int own_offset = 0;  // The PE's own items in earlier stages.
 };
 
+// The rows take four colours and two queues each way. Each tier of the columns takes two more of each, and
+// its colours must have switches. This is the most tiers that the machine has those for, or 1 if it lacks
+// them.
+int most_column_tiers(const Machine& machine);
+
 class GridCollectives {
  public:
-  // The rows take the first four colours, and each tier of the columns the next two. `plan` must
-  // outlive this.
+  // `plan` must outlive this.
   GridCollectives(const GridPlan& plan, const Machine& machine);
 
   void route(Program& program) const;
@@ -43,7 +47,7 @@ class GridCollectives {
   GridStage<ReduceScatter> row_stage(int replica, Coord local, int stage) const;
 
  private:
-  const GridBlocks& blocks_;
+  const GridPlan& plan_;
   // By replica and line, and then as in LineOrder::segments.
   std::vector<std::vector<AllGather>> columns_;
   std::vector<std::vector<ReduceScatter>> rows_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/gnn/mappings/grid/collectives.hpp"
 #include "kernels/gnn/mappings/grid/rounds.hpp"
 
 namespace wsesim {
@@ -62,8 +63,8 @@ double waited_in_ranges(double operations, int ranges) {
 }  // namespace
 
 GridEstimator::GridEstimator(const Aggregation& work, EdgeLoop loop, const Machine& machine,
-                             GridChoices choices, std::int64_t sram_bytes)
-    : work_(work), loop_(loop), machine_(machine), choices_(choices), sram_bytes_(sram_bytes) {}
+                             GridChoices choices)
+    : work_(work), loop_(loop), machine_(machine), choices_(choices) {}
 
 ReplicaPeaks GridEstimator::peaks(const Census& census, Mesh replicas) const {
   const Mesh replica = replica_of(machine_.mesh, replicas);
@@ -86,12 +87,7 @@ ReplicaPeaks GridEstimator::peaks(Mesh replicas, std::int64_t owned, std::int64_
   // The two chains of a row run one after the other.
   const double chain_cycles =
       2.0 * (machine_.fabric.hop_cycles + 2 * machine_.fabric.ramp_cycles + machine_.pe.forward_cycles);
-  // Each tier of a column takes two colours and two queues each way, beside the rows' four and two.
-  const auto queues = static_cast<int>(
-      std::min(machine_.pe.input_queue_wavelets.size(), machine_.pe.output_queue_wavelets.size()));
-  constexpr int kColorsWithSwitches = 10;  // Consecutive ones, on a WSE-3.
-  const int colors = std::min(machine_.fabric.colors, kColorsWithSwitches);
-  const int column_tiers = std::clamp(std::min(queues - 2, colors - 4) / 2, 1, choices_.tiers);
+  const int column_tiers = std::min(most_column_tiers(machine_), choices_.tiers);
 
   ReplicaPeaks peaks{replica_of(machine_.mesh, replicas),
                      divide_up(work_.features, static_cast<int>(replicas.size())), owned, entries};
@@ -131,7 +127,7 @@ TilingEstimate GridEstimator::fitted(const ReplicaPeaks& peaks, int tile, bool c
   constexpr int kLeastRange = 8;
   const std::int64_t x_bytes = bytes_of(work_.dtype);
   const std::int64_t y_bytes = bytes_of(work_.accumulate);
-  std::int64_t left = sram_bytes_ - kPaddingBytes - tile * y_bytes -
+  std::int64_t left = machine_.pe.sram_bytes - machine_.pe.reserved_bytes - kPaddingBytes - tile * y_bytes -
                       peaks.owned * (work_.padded(peaks.features) * (x_bytes + y_bytes) + 4) -
                       peaks.entries * (work_.has_coefficients() ? 8 : 4) -
                       (compact ? peaks.rows_used * (tile * y_bytes + 2) : peaks.rows.items * y_bytes * tile);
@@ -168,6 +164,10 @@ TilingEstimate GridEstimator::fitted(const ReplicaPeaks& peaks, int tile, bool c
                  .rounds = *rounds,
                  .sum_range = compact ? evened(peaks.rows.items) : 0},
       .bytes_over = std::max<std::int64_t>(0, range_bytes(range) - left)};
+  // An entry has 16 bits each for its sum and its source.
+  const std::int64_t most_named =
+      std::max<std::int64_t>(compact ? peaks.rows_used : peaks.rows.items, estimate.tiling.source_range);
+  estimate.bytes_over += std::max<std::int64_t>(0, most_named - EdgeList::kMaxIndex - 1);
   add_cycles(peaks, estimate);
   return estimate;
 }

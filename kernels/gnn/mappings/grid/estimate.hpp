@@ -1,4 +1,4 @@
-// Rough cycles, and the SRAM, of the ways to tile one replica of the grid mapping. They only pick a layout:
+// Rough cycles, and the SRAM, of the ways to tile one replica of the grid mapping. They only rank plans:
 // reported cycles always come from running it.
 #pragma once
 
@@ -45,8 +45,7 @@ struct TilingEstimate {
 class GridEstimator {
  public:
   // The choices' replicas are not looked at.
-  GridEstimator(const Aggregation& work, EdgeLoop loop, const Machine& machine, GridChoices choices,
-                std::int64_t sram_bytes);
+  GridEstimator(const Aggregation& work, EdgeLoop loop, const Machine& machine, GridChoices choices);
 
   // With the best tiers. `replicas` is how many lie across and down.
   ReplicaPeaks peaks(const Census& census, Mesh replicas) const;
@@ -66,7 +65,6 @@ class GridEstimator {
   EdgeLoop loop_;
   const Machine& machine_;
   GridChoices choices_;
-  std::int64_t sram_bytes_;
 };
 
 }  // namespace wsesim

@@ -1,12 +1,11 @@
 // The grid mapping: one GridAggregation, with x and y, as a whole program.
 #include "kernels/gnn/mappings/grid/aggregation.hpp"
 #include "kernels/gnn/mappings/grid/anneal.hpp"
+#include "kernels/gnn/mappings/grid/plan.hpp"
 #include "kernels/gnn/mappings/grid/rounds.hpp"
 
 namespace wsesim {
 namespace {
-
-std::int64_t free_bytes(const Machine& machine) { return machine.pe.sram_bytes - machine.pe.reserved_bytes; }
 
 PlacementCost grid_cost(const Aggregation& work, EdgeLoop loop, const Machine& machine,
                         const ReplicaCost& replica) {
@@ -20,11 +19,9 @@ PlacementCost grid_cost(const Aggregation& work, EdgeLoop loop, const Machine& m
 
 class GridLayout final : public Layout {
  public:
-  GridLayout(const Aggregation& work, EdgeLoop loop, Placement placed, GridChoices choices, Program& program,
+  GridLayout(const Aggregation& work, EdgeLoop loop, Placement placed, GridPlan plan, Program& program,
              Report& report)
-      : Layout(std::move(placed)),
-        work_(work),
-        grid_({work, placement, loop}, program, choices, free_bytes(program.machine())) {
+      : Layout(std::move(placed)), work_(work), grid_(work, loop, std::move(plan), program) {
     grid_.route(program);
     for (std::size_t index = 0; index < grid_.used().size(); ++index)
       load_pe(program.at(grid_.used().coord(index)));
@@ -35,7 +32,6 @@ class GridLayout final : public Layout {
     report.figures.push_back({"expected_wavelet_hops", costs.wavelet_hops});
   }
 
-  GridChoices chosen() const { return grid_.choices(); }
   std::int64_t entries_at(Coord pe) const override { return grid_.entries_at(pe); }
 
   void read_y(const Result& result, std::span<float> y) const override {
@@ -77,28 +73,26 @@ class Grid final : public Mapping {
   std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop, const PlacementConfig& placing,
                                 Program& program, Report& report) const override {
     const Machine& machine = program.machine();
-    GridChoices choices = choices_;
     const auto place_for = [&](const ReplicaCost& replica) {
       return place(work.graph, machine.mesh, placing, grid_cost(work, loop, machine, replica), work.seed);
     };
-    const ReplicaCost expected = expected_replica(work, loop, machine, choices);
+    const ReplicaCost expected = expected_replica(work, loop, machine, choices_);
     Placement placement = place_for(expected);
+    GridPlan plan = plan_grid({work, placement, loop}, machine, choices_);
     // A search aims for one replica. If another then suits better, it runs again for that one, which is also
     // what a config that names these replicas would give.
-    if (placing.refines()) {
-      const Mesh best = best_replicas({work, placement, loop}, machine, choices, free_bytes(machine));
-      choices.replicas = static_cast<int>(best.size());
-      choices.replica_columns = best.width;
-      if (replica_of(machine.mesh, best) != expected.mesh)
-        placement = place_for(expected_replica(work, loop, machine, choices));
+    if (placing.refines() && plan.replica != expected.mesh) {
+      GridChoices named = choices_;
+      named.replicas = static_cast<int>(plan.replicas.size());
+      named.replica_columns = plan.replicas.width;
+      placement = place_for(expected_replica(work, loop, machine, named));
+      plan = plan_grid({work, placement, loop}, machine, named);
     }
-    auto layout = std::make_unique<GridLayout>(work, loop, std::move(placement), choices, program, report);
-    const GridChoices chosen = layout->chosen();
-    if (!choices_.replicas) report.choose("kernel.replicas", *chosen.replicas);
-    if (!choices_.replica_columns) report.choose("kernel.replica_columns", *chosen.replica_columns);
-    if (!choices_.feature_tile) report.choose("kernel.feature_tile", *chosen.feature_tile);
-    if (!choices_.rounds) report.choose("kernel.rounds", *chosen.rounds);
-    return layout;
+    if (!choices_.replicas) report.choose("kernel.replicas", static_cast<int>(plan.replicas.size()));
+    if (!choices_.replica_columns) report.choose("kernel.replica_columns", plan.replicas.width);
+    if (!choices_.feature_tile) report.choose("kernel.feature_tile", plan.tiling.feature_tile);
+    if (!choices_.rounds) report.choose("kernel.rounds", plan.tiling.rounds);
+    return std::make_unique<GridLayout>(work, loop, std::move(placement), std::move(plan), program, report);
   }
 
  private:

@@ -4,23 +4,22 @@
 
 namespace wsesim {
 
-LineOrder::LineOrder(Direction forward, TierDepths tier_depths, const Placement& placement, Mesh replica,
+LineOrder::LineOrder(Direction forward, TierDepths tier_depths, const Placement& scaled,
                      const std::vector<GridReach>& reach)
     : depths(std::move(tier_depths)),
-      length(forward == East ? replica.width : replica.height),
-      segments(replica.size() / length),
+      length(forward == East ? scaled.units.width : scaled.units.height),
+      segments(scaled.units.size() / length),
       stage_of(reach.size(), kStaysHome),
       rank(reach.size()),
-      members(replica.size()),
+      members(scaled.units.size()),
       forward_(forward),
-      replica_(replica) {
+      replica_(scaled.units) {
   for (const int depth : depths) segments_before_.push_back(segments_before_.back() + (1 << depth));
-  const int whole = forward == East ? placement.units.width : placement.units.height;
   for (std::uint32_t vertex = 0; vertex < reach.size(); ++vertex) {
-    members[replica.index(fold(placement.at(vertex), placement.units, replica))].push_back(vertex);
+    members[scaled.pe[vertex]].push_back(vertex);
     const Extent span = forward == East ? reach[vertex].as_destination : reach[vertex].as_source;
     if (span.empty()) continue;
-    const int depth = shared_depth(span.low * length / whole, span.high * length / whole, length);
+    const int depth = shared_depth(span.low, span.high, length);
     stage_of[vertex] = std::ranges::upper_bound(depths, depth) - depths.begin() - 1;
   }
   number_items(0);

@@ -13,7 +13,7 @@
 
 namespace wsesim {
 
-// Positions along an axis of the whole mesh.
+// Positions along a row or column.
 struct Extent {
   std::uint16_t low = 0xffff;
   std::uint16_t high = 0;
@@ -27,8 +27,8 @@ struct Extent {
 
 // Where a vertex's owner and entries lie. One with no entries has an empty span, and does not travel.
 struct GridReach {
-  Extent as_source;       // Mesh rows.
-  Extent as_destination;  // Mesh columns.
+  Extent as_source;       // Rows of PEs.
+  Extent as_destination;  // Columns of PEs.
 };
 
 // The depth of each tier, ascending from 0. See segments.hpp.
@@ -56,7 +56,7 @@ class LineOrder {
   static constexpr std::uint8_t kStaysHome = 0xff;
 
   // Puts all vertices in one round. `forward` is South for the sources, and East for the destinations.
-  LineOrder(Direction forward, TierDepths depths, const Placement& placement, Mesh replica,
+  LineOrder(Direction forward, TierDepths depths, const Placement& scaled,
             const std::vector<GridReach>& reach);
   // Deals the vertices into rounds. The items of round r are numbered from r * `range` on.
   void deal(int rounds, int range, const std::vector<std::uint8_t>& round_of);

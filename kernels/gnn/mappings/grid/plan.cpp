@@ -1,11 +1,27 @@
+// The choice has two steps. Rough estimates, from counts of the whole mesh, rank every shape of replica and
+// every tiling. The most promising are then cut into blocks in earnest, and timing.hpp picks among those,
+// since only the real blocks show how long PEs wait for each other.
 #include "kernels/gnn/mappings/grid/plan.hpp"
+
+#include <set>
 
 #include "kernels/gnn/mappings/grid/estimate.hpp"
 #include "kernels/gnn/mappings/grid/rounds.hpp"
+#include "kernels/gnn/mappings/grid/scaling.hpp"
+#include "kernels/gnn/mappings/grid/timing.hpp"
+#include "kernels/graph/csr.hpp"
 #include "sim/core/error.hpp"
 
 namespace wsesim {
 namespace {
+
+// Each try goes over the whole graph, so a large one gets fewer.
+constexpr std::uint64_t kMostVisits = 8'000'000;
+constexpr std::uint64_t kFewestTries = 2;
+constexpr std::uint64_t kMostTries = 12;
+constexpr std::size_t kTriesOfShape = 3;
+// By about this much the rough estimate may misjudge one plan against another.
+constexpr double kRoughError = 1.06;
 
 // Every number up to 8, and then about four to each doubling.
 bool is_worth_trying(int count) {
@@ -32,77 +48,146 @@ std::vector<Mesh> replica_shapes(Mesh mesh, int features, GridChoices choices) {
   return shapes;
 }
 
-Mesh best_shape(const std::vector<Mesh>& shapes, const GridEstimator& estimator, const auto& peaks_of) {
-  std::vector<std::pair<std::int64_t, double>> scores;
+using Score = std::pair<std::int64_t, double>;  // As TilingEstimate::score().
+
+// The shapes with their best rough scores, the best first.
+std::vector<std::pair<Score, Mesh>> ranked(const std::vector<Mesh>& shapes, const GridEstimator& estimator,
+                                           const auto& peaks_of) {
+  std::vector<std::pair<Score, Mesh>> ranking;
   for (const Mesh shape : shapes)
-    scores.push_back(
-        std::ranges::min(estimator.tilings(peaks_of(shape)), {}, &TilingEstimate::score).score());
-  return shapes[std::ranges::min_element(scores) - scores.begin()];
+    ranking.emplace_back(
+        std::ranges::min(estimator.tilings(peaks_of(shape)), {}, &TilingEstimate::score).score(), shape);
+  std::ranges::stable_sort(ranking, {}, &std::pair<Score, Mesh>::first);
+  return ranking;
 }
 
-// The waiting in source ranges is counted, in place of the guess, for each tiling that could win.
-GridTiling best_tiling(std::vector<TilingEstimate> tilings, const GridBlocks& blocks,
-                       const ReplicaPeaks& peaks) {
-  const auto is_counted = [&](const TilingEstimate& each) {
-    return each.tiling.rounds == 1 && each.tiling.source_range < peaks.sources.items;
+// One shape of replica, with the placement scaled onto it and counted exactly.
+struct Shape {
+  Shape(const MappingInput& input, const Machine& machine, const GridEstimator& estimator, Mesh replicas)
+      : replicas(replicas),
+        scaled(scaled_onto(replica_of(machine.mesh, replicas), input.work.graph, input.placement)) {
+    const Census census({input.work, scaled});
+    peaks = estimator.peaks(census, replicas);
+    sources.emplace(South, peaks.sources.depths, scaled, census.reach());
+    destinations.emplace(East, peaks.rows.depths, scaled, census.reach());
+    peaks.sources.items = sources->most_items();
+    peaks.rows.items = destinations->most_items();
+    peaks.rows_used = census.most_rows_used();
+  }
+
+  Mesh replicas;
+  Placement scaled;
+  ReplicaPeaks peaks;
+  std::optional<LineOrder> sources;
+  std::optional<LineOrder> destinations;
+};
+
+class Planner {
+ public:
+  Planner(const MappingInput& input, const Machine& machine, GridChoices choices)
+      : input_(input),
+        machine_(machine),
+        choices_(choices),
+        estimator_(input.work, input.edge_loop, machine, choices) {
+    const Graph& graph = input.work.graph;
+    tries_left_ = std::clamp<std::uint64_t>(
+        kMostVisits / (graph.entries() + graph.vertices + machine.mesh.size()), kFewestTries, kMostTries);
+  }
+
+  GridPlan plan() {
+    const auto shapes =
+        ranked(replica_shapes(machine_.mesh, input_.work.features, choices_), estimator_,
+               [&, census = Census(input_)](Mesh each) { return estimator_.peaks(census, each); });
+    for (const auto& [rough, replicas] : shapes) {
+      if (best_ && (tries_left_ == 0 || !could_win(rough))) break;
+      try_shape({input_, machine_, estimator_, replicas});
+    }
+    return std::move(best_->plan);
+  }
+
+ private:
+  struct Candidate {
+    GridPlan plan;
+    Score score;
+    double rough_cycles;
   };
-  for (TilingEstimate& each : tilings) {
-    if (is_counted(each)) each.waited_entries = 0;
+
+  // The rough estimates often share an error, so one is compared with that of the best so far as well.
+  bool could_win(Score rough) const {
+    if (rough.first != 0 || best_->score.first != 0) return rough.first < best_->score.first;
+    return rough.second < kRoughError * std::max(best_->score.second, best_->rough_cycles);
   }
-  std::ranges::stable_sort(tilings, {}, &TilingEstimate::score);
-  const TilingEstimate* best = tilings.data();
-  for (TilingEstimate& each : tilings) {
-    if (best->score() < each.score()) break;
-    if (is_counted(each))
-      each.waited_entries =
-          static_cast<double>(blocks.slowest_column(each.tiling.source_range) - peaks.entries);
-    if (each.score() < best->score()) best = &each;
+
+  void try_shape(const Shape& shape) {
+    std::vector<TilingEstimate> tilings = estimator_.tilings(shape.peaks);
+    std::ranges::stable_sort(tilings, {}, &TilingEstimate::score);
+    std::set<std::pair<int, int>> tried;
+    for (const TilingEstimate& each : tilings) {
+      if (tried.size() == kTriesOfShape || tries_left_ == 0) return;
+      if (best_ && !could_win({each.bytes_over, each.cycles})) continue;
+      if (!tried.emplace(each.tiling.feature_tile, each.tiling.rounds).second) continue;
+      --tries_left_;
+      Candidate candidate = with_keys(shape, each.tiling.feature_tile, each.tiling.rounds);
+      if (!best_ || candidate.score < best_->score) best_ = std::move(candidate);
+    }
   }
-  return best->tiling;
-}
+
+  // No key says whether sums are packed, so that is decided from the keys alone. A stored config, which names
+  // them all, then gives the same plan.
+  Candidate with_keys(const Shape& shape, int feature_tile, int rounds) {
+    const GridEstimator estimator(input_.work, input_.edge_loop, machine_,
+                                  {.feature_tile = feature_tile, .rounds = rounds});
+    std::vector<TilingEstimate> tilings = estimator.tilings(shape.peaks);
+    std::ranges::stable_sort(tilings, {}, &TilingEstimate::score);
+    std::optional<Candidate> best;
+    for (const TilingEstimate& each : tilings) {
+      if (best && (each.bytes_over > 0 || each.score().second > kRoughError * tilings[0].score().second))
+        break;
+      GridPlan plan = cut(shape, each.tiling);
+      const Score score{each.bytes_over, estimated_cycles(plan, input_.work, input_.edge_loop, machine_)};
+      if (!best || score < best->score) best = {std::move(plan), score, each.cycles};
+    }
+    return std::move(*best);
+  }
+
+  GridPlan cut(const Shape& shape, GridTiling tiling) {
+    GridPlan plan{shape.replicas, shape.scaled.units, tiling, *shape.sources, *shape.destinations};
+    if (tiling.rounds > 1) {
+      if (!readers_) readers_ = transposed(input_.work.graph);
+      plan.sources.deal(tiling.rounds, tiling.source_range,
+                        even_rounds(*readers_, shape.scaled, plan.sources, tiling.rounds));
+    }
+    plan.tables = cut_blocks({input_.work, shape.scaled}, plan);
+    return plan;
+  }
+
+  const MappingInput& input_;
+  const Machine& machine_;
+  GridChoices choices_;
+  GridEstimator estimator_;
+  std::uint64_t tries_left_;
+  std::optional<Graph> readers_;  // The transposed graph, once rounds have needed it.
+  std::optional<Candidate> best_;
+};
 
 }  // namespace
 
 ReplicaCost expected_replica(const Aggregation& work, EdgeLoop loop, const Machine& machine,
                              GridChoices choices) {
   // The tiling is left out, so that a config with its `auto` resolved aims for the same.
-  const GridEstimator estimator(work, loop, machine, {.tiers = choices.tiers},
-                                machine.pe.sram_bytes - machine.pe.reserved_bytes);
-  const Mesh shape = best_shape(replica_shapes(machine.mesh, work.features, choices), estimator,
-                                [&](Mesh each) { return estimator.annealed_peaks(each); });
+  const GridEstimator estimator(work, loop, machine, {.tiers = choices.tiers});
+  const Mesh shape = ranked(replica_shapes(machine.mesh, work.features, choices), estimator,
+                            [&](Mesh each) { return estimator.annealed_peaks(each); })
+                         .front()
+                         .second;
   const ReplicaPeaks peaks = estimator.annealed_peaks(shape);
   using enum PlacementCost::End;
   const PlacementCost sliced = placement_cost(Source, Destination, work, loop, machine, peaks.features);
   return {peaks.replica, sliced.entry_cycles, sliced.vector_cycles, peaks.rows.depths, peaks.sources.depths};
 }
 
-Mesh best_replicas(const MappingInput& input, const Machine& machine, GridChoices choices,
-                   std::int64_t sram_bytes) {
-  const GridEstimator estimator(input.work, input.edge_loop, machine, choices, sram_bytes);
-  return best_shape(replica_shapes(machine.mesh, input.work.features, choices), estimator,
-                    [&, census = Census(input)](Mesh each) { return estimator.peaks(census, each); });
-}
-
-GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices,
-                   std::int64_t sram_bytes) {
-  const GridEstimator estimator(input.work, input.edge_loop, machine, choices, sram_bytes);
-  const Census census(input);
-  const Mesh shape = best_shape(replica_shapes(machine.mesh, input.work.features, choices), estimator,
-                                [&](Mesh each) { return estimator.peaks(census, each); });
-  ReplicaPeaks peaks = estimator.peaks(census, shape);
-  GridBlocks blocks(input, peaks.replica,
-                    {South, peaks.sources.depths, input.placement, peaks.replica, census.reach()},
-                    {East, peaks.rows.depths, input.placement, peaks.replica, census.reach()});
-  peaks.sources.items = blocks.sources.most_items();
-  peaks.rows.items = blocks.destinations.most_items();
-  peaks.rows_used = std::ranges::max_element(blocks.blocks, {}, &GridBlock::rows_used)->rows_used;
-  const GridTiling tiling = best_tiling(estimator.tilings(peaks), blocks, peaks);
-  if (tiling.rounds > 1) {
-    blocks.sources.deal(tiling.rounds, tiling.source_range,
-                        even_rounds(input, peaks.replica, blocks.sources, tiling.rounds));
-    blocks = GridBlocks(input, peaks.replica, std::move(blocks.sources), std::move(blocks.destinations));
-  }
-  return {shape, tiling, std::move(blocks)};
+GridPlan plan_grid(const MappingInput& input, const Machine& machine, GridChoices choices) {
+  return Planner(input, machine, choices).plan();
 }
 
 }  // namespace wsesim

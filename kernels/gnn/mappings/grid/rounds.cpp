@@ -4,10 +4,7 @@
 // are drawn into that round, where they cost nothing.
 #include "kernels/gnn/mappings/grid/rounds.hpp"
 
-#include <map>
-
 #include "kernels/gnn/mappings/grid/segments.hpp"
-#include "kernels/graph/csr.hpp"
 
 namespace wsesim {
 namespace {
@@ -17,7 +14,7 @@ using ByRound = std::array<int, kMaxRounds>;
 struct Source {
   std::uint32_t vertex = 0;
   int segment = 0;
-  std::map<int, int> entries;  // By position in the column.
+  std::vector<std::pair<int, int>> entries;  // Each position in the column that has some, and how many.
   int most_entries = 0;
 };
 
@@ -76,12 +73,10 @@ class ColumnDealer {
 
 }  // namespace
 
-std::vector<std::uint8_t> even_rounds(const MappingInput& input, Mesh replica, const LineOrder& order,
+std::vector<std::uint8_t> even_rounds(const Graph& readers, const Placement& scaled, const LineOrder& order,
                                       int rounds) {
-  const Graph readers = transposed(input.work.graph);
-  const auto position_of = [&](VertexId vertex) {
-    return fold(input.placement.at(index_of(vertex)), input.placement.units, replica).y;
-  };
+  const Mesh replica = scaled.units;
+  std::vector<int> entries_at(replica.height);  // Of one source.
   std::vector<std::uint8_t> round_of(readers.vertices);
   for (int column = 0; column < replica.width; ++column) {
     std::vector<Source> sources;
@@ -90,8 +85,14 @@ std::vector<std::uint8_t> even_rounds(const MappingInput& input, Mesh replica, c
         if (order.stage_of[vertex] == LineOrder::kStaysHome) continue;
         Source& source =
             sources.emplace_back(Source{vertex, order.segment_index(order.stage_of[vertex], position)});
-        for (const VertexId reader : readers.sources_of(vertex))
-          source.most_entries = std::max(source.most_entries, ++source.entries[position_of(reader)]);
+        for (const VertexId reader : readers.sources_of(vertex)) {
+          const int y = scaled.at(index_of(reader)).y;
+          if (entries_at[y]++ == 0) source.entries.emplace_back(y, 0);
+        }
+        for (auto& [y, count] : source.entries) {
+          count = std::exchange(entries_at[y], 0);
+          source.most_entries = std::max(source.most_entries, count);
+        }
       }
     }
     std::ranges::stable_sort(sources, std::greater{}, [](const Source& source) {

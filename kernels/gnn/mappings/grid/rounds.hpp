@@ -16,8 +16,9 @@ constexpr int kStageBytes = 8;
 // What a round can hold, for a PE that has `items` sources in all.
 inline int round_range(int items, int tiers, int rounds) { return divide_up(items, rounds) + tiers - 1; }
 
-// The round of each source. `order` is that of the sources, still in one round.
-std::vector<std::uint8_t> even_rounds(const MappingInput& input, Mesh replica, const LineOrder& order,
+// The round of each source. `readers` is the transposed graph, and `order` that of the sources, still in one
+// round.
+std::vector<std::uint8_t> even_rounds(const Graph& readers, const Placement& scaled, const LineOrder& order,
                                       int rounds);
 
 }  // namespace wsesim

@@ -30,9 +30,4 @@ inline int shared_depth(int a, int b, int length) {
   return kMaxDepth - static_cast<int>(std::bit_width(differing));
 }
 
-// Scales a position on the whole mesh to one on a replica.
-inline Coord fold(Coord at, Mesh whole, Mesh replica) {
-  return {at.x * replica.width / whole.width, at.y * replica.height / whole.height};
-}
-
 }  // namespace wsesim
