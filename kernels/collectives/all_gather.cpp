@@ -1,5 +1,7 @@
 #include "kernels/collectives/all_gather.hpp"
 
+#include "sim/resources.hpp"
+
 namespace wsesim {
 namespace {
 
@@ -37,6 +39,7 @@ void AllGather::route(Program& program) const {
     if (position >= first_owner_ && first_owner_ + 1 < line_.length)
       pe.route(forward_, forward_routing(position));
     if (position <= last_owner_ && last_owner_ > 0) pe.route(backward_, backward_routing(position));
+    for (const Color color : {forward_, backward_}) require_microthreads(program, pe.at(), 0, bit_of(color));
   }
 }
 

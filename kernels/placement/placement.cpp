@@ -64,6 +64,10 @@ void PlacementConfig::declare(Parameters& p, const AddedPlacements& added) {
 
 bool PlacementConfig::refines() const { return strategy_named(strategy, *this)->refines(); }
 
+bool PlacementConfig::keeps_neighbors_near() const {
+  return strategy_named(strategy, *this)->keeps_neighbors_near();
+}
+
 Placement place(const Graph& graph, Mesh units, const PlacementConfig& config, const PlacementCost& cost,
                 std::uint64_t run_seed) {
   const CurrentStep step("placing the vertices");

@@ -55,6 +55,9 @@ class PlacementStrategy {
   virtual bool is_seeded() const { return false; }
   // Whether it improves PlacementProblem::start, and so takes the key `start`.
   virtual bool refines() const { return false; }
+  // Whether it puts neighbours near each other. A kernel may then ask again, on the units that it really
+  // uses.
+  virtual bool keeps_neighbors_near() const { return false; }
   virtual VertexPes place(const PlacementProblem& problem) = 0;
 };
 

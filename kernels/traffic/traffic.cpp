@@ -2,6 +2,7 @@
 
 #include "kernels/collectives/chain.hpp"
 #include "sim/core/text.hpp"
+#include "sim/resources.hpp"
 
 namespace wsesim {
 namespace {
@@ -50,6 +51,8 @@ class Traffic final : public Kernel {
         [mesh](Coord at, std::span<float> words) { words[0] = word_of(mesh, at); });
     for (std::size_t index = 0; index < mesh.size(); ++index) {
       PeBuilder pe = program.at(mesh.coord(index));
+      const PeImage& image = program.image(pe.at());
+      require_microthreads(program, pe.at(), image.inputs.colors(), image.outputs.colors());
       words_ = pe.allocate<float>("words", 1 + std::ssize(directions()), own_word);
       pe.start("exchange", [this](Pe& self) { return exchange(self); });
     }

@@ -40,6 +40,8 @@ class Mapping {
   virtual std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop,
                                         const PlacementConfig& placing, Program& program,
                                         Report& report) const = 0;
+  // What fills a PE under this mapping however large the mesh is, and which keys help with that.
+  virtual std::string advice_on_sram() const { return ""; }
 };
 
 struct MappingType {

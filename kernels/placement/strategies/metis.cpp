@@ -35,11 +35,11 @@ int distance(Coord a, Coord b) { return std::abs(a.x - b.x) + std::abs(a.y - b.y
 std::array<Region, 2> halves_of(const Region& region) {
   std::array halves{Region{region.corner, region.size}, Region{region.corner, region.size}};
   if (region.size.width >= region.size.height) {
-    halves[0].size.width /= 2;
+    halves[0].size.width = divide_up(region.size.width, 2);
     halves[1].size.width -= halves[0].size.width;
     halves[1].corner.x += halves[0].size.width;
   } else {
-    halves[0].size.height /= 2;
+    halves[0].size.height = divide_up(region.size.height, 2);
     halves[1].size.height -= halves[0].size.height;
     halves[1].corner.y += halves[0].size.height;
   }
@@ -160,6 +160,7 @@ void relieve(const PlacementProblem& problem, VertexPes& pes) {
 class Metis final : public PlacementStrategy {
  public:
   bool is_seeded() const override { return true; }
+  bool keeps_neighbors_near() const override { return true; }
 
   VertexPes place(const PlacementProblem& problem) override {
     VertexPes pes = MeshBisector(problem).run();

@@ -52,6 +52,8 @@ std::uint32_t along_snake(Mesh mesh, std::size_t step) {
 
 class Rcm final : public PlacementStrategy {
  public:
+  bool keeps_neighbors_near() const override { return true; }
+
   VertexPes place(const PlacementProblem& problem) override {
     const Graph graph = undirected(problem.graph);
     ComponentOrderer orderer(graph);

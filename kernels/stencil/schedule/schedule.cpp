@@ -1,6 +1,7 @@
 #include "kernels/stencil/schedule/schedule.hpp"
 
 #include "kernels/stencil/schedule/beats.hpp"
+#include "sim/resources.hpp"
 
 namespace wsesim::stencil {
 namespace {
@@ -102,6 +103,25 @@ void Schedule::bind_queues(PeBuilder& pe) const {
   }
 }
 
+namespace {
+
+void require_threads_for(const Script& script, const Program& program, Coord at) {
+  ColorSet receives = 0;
+  ColorSet sends = 0;
+  for (const Instruction& instruction : script) {
+    if (instruction.kind == Instruction::Kind::JoinAll) receives = sends = 0;
+    if (instruction.kind != Instruction::Kind::Async) continue;
+    if (instruction.to.on_fabric()) {
+      sends |= bit_of(instruction.to.color);
+    } else {
+      receives |= bit_of(instruction.a.on_fabric() ? instruction.a.color : instruction.b.color);
+    }
+    require_microthreads(program, at, receives, sends);
+  }
+}
+
+}  // namespace
+
 Program Schedule::program(int steps) const {
   Program program(machine_);
   program.phase("compute");  // In the order of Phase.
@@ -120,6 +140,9 @@ Program Schedule::program(int steps) const {
       pe.allocate(arrays[array].name, plan_.memory->type(), arrays[array].size, contents[array]);
     }
     pe.start("steps", [this, steps](Pe& self) { return run(self, steps); });
+  }
+  for (const std::vector<Role>& roles : roles_) {
+    for (const Role& role : roles) require_threads_for(role.script, program, role.example);
   }
   return program;
 }

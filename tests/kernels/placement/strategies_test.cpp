@@ -1,8 +1,13 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <numeric>
 
 #include "kernels/graph/csr.hpp"
 #include "kernels/graph/generate.hpp"
+#include "kernels/placement/strategies/bisection.hpp"
 #include "kernels/placement/strategies/load_model.hpp"
 #include "kernels/placement/strategies/strategies.hpp"
 #include "sim/core/error.hpp"
@@ -127,6 +132,29 @@ TEST_CASE("metis neither pairs hubs on a PE nor heaps isolated vertices on one")
     const PlacementFigures figures = figures_of(graph, placed(graph, units, "metis"), kAtDestination);
     CHECK(figures.most_entries == hub);
     CHECK(figures.vertex_imbalance < 8);
+  }
+}
+
+TEST_CASE("SIGTERM ends a process that is inside METIS") {
+  BisectionProblem problem{lattice(100, 100)};
+  problem.weights.assign(problem.graph.vertices, 1);
+  problem.pulls.assign(problem.graph.vertices, 0);
+  // About half of a child's time is spent inside METIS, so several are tried.
+  for (int delay_us = 3000; delay_us < 30'000; delay_us += 3000) {
+    const pid_t child = fork();
+    if (child == 0) {
+      std::signal(SIGTERM, SIG_DFL);
+      try {
+        for (;;) bisect(problem, 1);
+      } catch (...) {
+        _exit(1);
+      }
+    }
+    usleep(delay_us);
+    kill(child, SIGTERM);
+    int status = 0;
+    waitpid(child, &status, 0);
+    CHECK(WTERMSIG(status) == SIGTERM);
   }
 }
 

@@ -26,6 +26,8 @@ struct GridPlan {
   LineOrder sources;
   LineOrder destinations;
   std::vector<GridTables> tables;  // By PE of a replica.
+  // The bytes by which it exceeds the SRAM, and then its estimated cycles. The least is the best.
+  std::pair<std::int64_t, double> score;
 };
 
 // The tables for the rest of `plan`. `scaled` has the placement on one replica.

@@ -3,6 +3,7 @@
 #include "kernels/gnn/mappings/grid/anneal.hpp"
 #include "kernels/gnn/mappings/grid/plan.hpp"
 #include "kernels/gnn/mappings/grid/rounds.hpp"
+#include "kernels/gnn/mappings/grid/scaling.hpp"
 
 namespace wsesim {
 namespace {
@@ -15,6 +16,38 @@ PlacementCost grid_cost(const Aggregation& work, EdgeLoop loop, const Machine& m
     return anneal_replica(problem, replica, effort);
   };
   return cost;
+}
+
+// The replica follows from the placement, but a good placement depends on the replica. So a strategy for
+// which that matters is asked again, for the replica that its first placement suggests. A config that names
+// those replicas gives the same result.
+std::pair<Placement, GridPlan> place_and_plan(const Aggregation& work, EdgeLoop loop,
+                                              const PlacementConfig& placing, const Machine& machine,
+                                              GridChoices choices) {
+  const auto place_on = [&](Mesh units, const ReplicaCost& replica) {
+    return place(work.graph, units, placing, grid_cost(work, loop, machine, replica), work.seed);
+  };
+  const ReplicaCost expected = expected_replica(work, loop, machine, choices);
+  Placement placement = place_on(machine.mesh, expected);
+  GridPlan plan = plan_grid({work, placement, loop}, machine, choices);
+  choices.replicas = static_cast<int>(plan.replicas.size());
+  choices.replica_columns = plan.replicas.width;
+
+  if (placing.refines() && plan.replica != expected.mesh) {
+    placement = place_on(machine.mesh, expected_replica(work, loop, machine, choices));
+    plan = plan_grid({work, placement, loop}, machine, choices);
+  }
+  // Only on sides that are powers of two do the halves of the mesh lie on those of the replica.
+  const bool halves_agree =
+      std::has_single_bit(machine.mesh.size()) && std::has_single_bit(plan.replicas.size());
+  if (placing.keeps_neighbors_near() && plan.replica != machine.mesh && !halves_agree) {
+    Placement fitted = place_on(plan.replica, expected);
+    fitted.pe = spread_over(machine.mesh, fitted);
+    fitted.units = machine.mesh;
+    GridPlan other = plan_grid({work, fitted, loop}, machine, choices);
+    if (other.score < plan.score) return {std::move(fitted), std::move(other)};
+  }
+  return {std::move(placement), std::move(plan)};
 }
 
 class GridLayout final : public Layout {
@@ -72,22 +105,7 @@ class Grid final : public Mapping {
 
   std::unique_ptr<Layout> build(const Aggregation& work, EdgeLoop loop, const PlacementConfig& placing,
                                 Program& program, Report& report) const override {
-    const Machine& machine = program.machine();
-    const auto place_for = [&](const ReplicaCost& replica) {
-      return place(work.graph, machine.mesh, placing, grid_cost(work, loop, machine, replica), work.seed);
-    };
-    const ReplicaCost expected = expected_replica(work, loop, machine, choices_);
-    Placement placement = place_for(expected);
-    GridPlan plan = plan_grid({work, placement, loop}, machine, choices_);
-    // A search aims for one replica. If another then suits better, it runs again for that one, which is also
-    // what a config that names these replicas would give.
-    if (placing.refines() && plan.replica != expected.mesh) {
-      GridChoices named = choices_;
-      named.replicas = static_cast<int>(plan.replicas.size());
-      named.replica_columns = plan.replicas.width;
-      placement = place_for(expected_replica(work, loop, machine, named));
-      plan = plan_grid({work, placement, loop}, machine, named);
-    }
+    auto [placement, plan] = place_and_plan(work, loop, placing, program.machine(), choices_);
     if (!choices_.replicas) report.choose("kernel.replicas", static_cast<int>(plan.replicas.size()));
     if (!choices_.replica_columns) report.choose("kernel.replica_columns", plan.replicas.width);
     if (!choices_.feature_tile) report.choose("kernel.feature_tile", plan.tiling.feature_tile);

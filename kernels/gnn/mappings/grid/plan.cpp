@@ -108,14 +108,13 @@ class Planner {
  private:
   struct Candidate {
     GridPlan plan;
-    Score score;
     double rough_cycles;
   };
 
   // The rough estimates often share an error, so one is compared with that of the best so far as well.
   bool could_win(Score rough) const {
-    if (rough.first != 0 || best_->score.first != 0) return rough.first < best_->score.first;
-    return rough.second < kRoughError * std::max(best_->score.second, best_->rough_cycles);
+    if (rough.first != 0 || best_->plan.score.first != 0) return rough.first < best_->plan.score.first;
+    return rough.second < kRoughError * std::max(best_->plan.score.second, best_->rough_cycles);
   }
 
   void try_shape(const Shape& shape) {
@@ -128,7 +127,7 @@ class Planner {
       if (!tried.emplace(each.tiling.feature_tile, each.tiling.rounds).second) continue;
       --tries_left_;
       Candidate candidate = with_keys(shape, each.tiling.feature_tile, each.tiling.rounds);
-      if (!best_ || candidate.score < best_->score) best_ = std::move(candidate);
+      if (!best_ || candidate.plan.score < best_->plan.score) best_ = std::move(candidate);
     }
   }
 
@@ -144,8 +143,8 @@ class Planner {
       if (best && (each.bytes_over > 0 || each.score().second > kRoughError * tilings[0].score().second))
         break;
       GridPlan plan = cut(shape, each.tiling);
-      const Score score{each.bytes_over, estimated_cycles(plan, input_.work, input_.edge_loop, machine_)};
-      if (!best || score < best->score) best = {std::move(plan), score, each.cycles};
+      plan.score = {each.bytes_over, estimated_cycles(plan, input_.work, input_.edge_loop, machine_)};
+      if (!best || plan.score < best->plan.score) best = {std::move(plan), each.cycles};
     }
     return std::move(*best);
   }

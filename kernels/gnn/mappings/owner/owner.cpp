@@ -88,6 +88,10 @@ class Owner final : public Mapping {
     return std::make_unique<OwnerLayout>(
         work, loop, place(work.graph, program.mesh(), placing, cost, work.seed), split_, program, report);
   }
+  std::string advice_on_sram() const override {
+    return "Under owner, a PE holds whole vectors and all the entries of its vertices. kernel.hubs splits "
+           "the entries of a vertex with many neighbours, and kernel.mapping: grid splits the features too";
+  }
 
  private:
   HubSplit split_;

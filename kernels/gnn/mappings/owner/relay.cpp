@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "sim/resources.hpp"
+
 namespace wsesim {
 namespace {
 
@@ -48,6 +50,7 @@ OwnerRelay::OwnerRelay(const MappingInput& input, const OwnerTables& tables, Fea
   allocate(pe, tiles);
   pe.start("clear", [this](Pe& self) { return begin(self); }, {.priority = Priority::High});
   connect(pe, program.machine());
+  require_microthreads(program, at, program.image(at).inputs.colors(), program.image(at).outputs.colors());
   inputs_[kOwnInput] = pe.start("inject", [this](Pe& self) { return inject(self); });
 }
 

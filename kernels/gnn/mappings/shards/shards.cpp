@@ -119,11 +119,7 @@ class ShardsLayout final : public Layout {
     arrays.sums = pe.allocate("partial sums", work_.accumulate, sum_range(0).count() * width);
     if (at.y + 1 == mesh_.height) {
       empty_row_table_ = allocate_copy(pe, "entries", empty_rows_);
-      const std::int64_t free_bytes = program.machine().pe.sram_bytes - program.image(at).sram_bytes;
-      const bool fits = vertices() * width * bytes_of(work_.accumulate) <= free_bytes;
-      arrays.y = fits ? pe.allocate("y", work_.accumulate, vertices() * width)
-                      : pe.allocate_on_host("y", work_.accumulate, vertices() * width);
-      y_leaves_wafer_ = y_leaves_wafer_ || !fits;
+      arrays.y = pe.allocate("y", work_.accumulate, vertices() * width);
     }
     pe.start("aggregate", [this](Pe& self) { return aggregate(self); });
   }
@@ -159,18 +155,20 @@ class ShardsLayout final : public Layout {
     return pe.apply(work_.combine(), to, sums[rows], sums.received(chain(x).incoming(position)));
   }
 
+  // The measured runs have one range of at most 256 destinations, and a multiply-add of 2 f32 features a PE.
+  bool is_as_measured() const {
+    constexpr Mesh kLargest{4, 16};
+    return ranges() == 1 && vertices() <= 256 && mesh_.width <= kLargest.width &&
+           mesh_.height <= kLargest.height && work_.features == 2 * columns_ && work_.granule() == 1 &&
+           work_.combine() == Opcode::Add;
+  }
+
   void describe(EdgeLoop loop, const Machine& machine, Report& report) const {
     const int width = tiles(columns_ - 1).total_width();
     report.lines.push_back(
         {"Mapping", fmt::format("shards: {} ranges of {} destinations, up to {} features a PE", ranges(),
                                 range_size_, width)});
-    if (loop == EdgeLoop::Plain) report.schedule = "cora_window";
-    if (y_leaves_wafer_) {
-      report.left_out.emplace_back("reading each window of y out to the host");
-      report.warnings.emplace_back(
-          "y does not fit in the bottom row of PEs, so each window is handed to the host as it is finished. "
-          "That transfer is not in the cycles");
-    }
+    if (loop == EdgeLoop::Plain && is_as_measured()) report.schedule = "cora_window";
     int fullest = 0;
     for (int y = 0; y < mesh_.height; ++y)
       fullest = entries_at({0, y}) > entries_at({0, fullest}) ? y : fullest;
@@ -198,7 +196,6 @@ class ShardsLayout final : public Layout {
   std::vector<std::uint32_t> empty_rows_;  // Their maximum must be turned from minus infinity into 0.
   Array<std::uint32_t> empty_row_table_;
   std::vector<ShardArrays> arrays_;
-  bool y_leaves_wafer_ = false;
 };
 
 class Shards final : public Mapping {
@@ -215,6 +212,10 @@ class Shards final : public Mapping {
     const Mesh rows{1, program.mesh().height};
     return std::make_unique<ShardsLayout>(work, loop, place(work.graph, rows, placing, cost, work.seed),
                                           range_size_, program, report);
+  }
+  std::string advice_on_sram() const override {
+    return "Under shards, each PE of the bottom row holds its slice of all of y. kernel.mapping: grid "
+           "spreads y over the mesh";
   }
 
  private:
