@@ -1,5 +1,6 @@
 #include "kernels/gnn/fit_advice.hpp"
 
+#include "kernels/graph/limits.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
 
@@ -35,20 +36,13 @@ Mesh doubled(Mesh mesh, Mesh wafer) {
   return {std::min(2 * mesh.width, wafer.width), std::min(2 * mesh.height, wafer.height)};
 }
 
-void require_room_for(GraphSize size, const Aggregation& work, bool has_layers, const Machine& machine) {
-  const std::int64_t needed =
-      has_layers ? size.vertices * work.features * bytes_of(work.dtype) : least_bytes(size, work);
-  if (size.vertices + size.entries < kLeastRefusedUnbuilt || needed <= free_bytes(machine, machine.mesh))
-    return;
-  const std::string advice = needed > free_bytes(machine, machine.wafer)
-                                 ? "Not even the whole wafer holds that"
-                                 : fmt::format("machine.mesh needs at least {} PEs, and more for the buffers",
-                                               with_commas(divide_up(needed, free_bytes(machine, {1, 1}))));
-  throw FitError(
-      "{} vertices of {} features need at least {} bytes of SRAM, but the {} x {} PEs have {} free. {}. "
-      "run.data: host streams a graph in windows",
-      with_commas(size.vertices), with_commas(work.features), with_commas(needed), machine.mesh.width,
-      machine.mesh.height, with_commas(free_bytes(machine, machine.mesh)), advice);
+// It is empty if the keys give none, or one that loading will refuse for a better reason.
+GraphSize size_in(const GraphConfig& graph, int features) {
+  const std::int64_t vertices = graph.generated ? graph.generate.vertices : graph.vertices.value_or(0);
+  const std::int64_t entries = graph.generated ? graph.generate.entries : 0;
+  if (vertices * features > kMaxFeatureValues || entries > vertices * vertices) return {};
+  // Preprocessing may remove the loops, but nothing else.
+  return {vertices, std::max<std::int64_t>(0, entries - vertices)};
 }
 
 class Adviser {
@@ -108,17 +102,27 @@ class Adviser {
 
 }  // namespace
 
-void require_room(const GraphConfig& graph, const Aggregation& work, bool has_layers,
-                  const Machine& machine) {
-  // Preprocessing may remove a generated graph's loops, but nothing else.
-  const GraphSize generated{graph.generate.vertices,
-                            std::max<std::int64_t>(0, graph.generate.entries - graph.generate.vertices)};
-  require_room_for(graph.generated ? generated : GraphSize{graph.vertices.value_or(0)}, work, has_layers,
-                   machine);
-}
-
-void require_room(const Aggregation& work, bool has_layers, const Machine& machine) {
-  require_room_for(size_of(work.graph), work, has_layers, machine);
+void require_room(const GnnWorkloadKeys& keys, const Graph* loaded, const RunSettings& settings,
+                  int most_windows) {
+  const Aggregation& work = keys.aggregation;
+  const Machine& machine = settings.machine;
+  const bool is_resident = settings.data == DataHome::Resident;
+  if (keys.is_sampled && (!is_resident || keys.sampling.form == SampleForm::Padded)) return;
+  const GraphSize size = loaded != nullptr ? size_of(*loaded) : size_in(keys.graph, work.features);
+  const std::int64_t x_bytes = size.vertices * work.features * bytes_of(work.dtype);
+  const std::int64_t needed = (keys.layers.empty() ? least_bytes(size, work) : x_bytes) / most_windows;
+  const std::int64_t free = free_bytes(machine, machine.mesh);
+  if (size.vertices + size.entries < kLeastRefusedUnbuilt || needed <= free) return;
+  const std::string advice = needed > free_bytes(machine, machine.wafer)
+                                 ? "Not even the whole wafer holds that"
+                                 : fmt::format("machine.mesh needs at least {} PEs, and more for the buffers",
+                                               with_commas(divide_up(needed, free_bytes(machine, {1, 1}))));
+  throw FitError(
+      "{} vertices of {} features need at least {} bytes of SRAM{}, but the {} x {} PEs have {} free. {}{}",
+      with_commas(size.vertices), with_commas(work.features), with_commas(needed),
+      is_resident ? "" : fmt::format(" in each of {} kernel.host_windows", with_commas(most_windows)),
+      machine.mesh.width, machine.mesh.height, with_commas(free), advice,
+      is_resident ? ". run.data: host streams a graph in windows" : "");
 }
 
 std::string what_would_fit(const MappingKeys& mapping, const Aggregation& work, EdgeLoop loop,

@@ -1,5 +1,6 @@
 #include "kernels/gnn/gnn.hpp"
 
+#include "kernels/gnn/fit_advice.hpp"
 #include "kernels/gnn/windows.hpp"
 #include "kernels/host_link/host_link.hpp"
 #include "sim/core/error.hpp"
@@ -66,9 +67,19 @@ class GnnKernel final : public Kernel {
       throw InputError(
           "kernel.extrapolate: would be ignored: it applies only to layers, or if run.data is host");
     }
+    const int most_windows = is_resident_ ? 1 : keys_.host_windows.value_or(kMostWindows);
+    require_room(work_keys_, nullptr, settings, most_windows);
     read_workload(settings, report);
+    require_room(work_keys_, &work_->aggregation.graph, settings, most_windows);
     windows_ = (work_->model ? model_windows : aggregation_windows)(*work_, keys_, settings);
     Program program = windows_->build_first(report);
+    if (keys_.edge_loop == EdgeLoop::Tuned) {
+      report.lines.push_back(
+          {"Edge loop",
+           "tuned: its price is assumed. It charges no descriptor update, and was never measured"});
+    }
+    report.add("edge_loop_assumed", keys_.edge_loop == EdgeLoop::Tuned, "",
+               "Whether the price of an entry is assumed, and was never measured.");
     if (!is_resident_ || work_->model)
       report.add("host_windows", windows_->count(), "windows",
                  "The parts in which the outputs are computed.");

@@ -26,6 +26,11 @@ PlacementCost placement_cost(PlacementCost::End column, PlacementCost::End row, 
           features * bytes_of(work.dtype) / 4.0};
 }
 
+void report_hops(std::int64_t hops, Report& report) {
+  report.add("expected_wavelet_hops", hops, "wavelet-hops",
+             "The links that wavelets will cross, counted from the layout before simulating.");
+}
+
 void raise_bound(Bound& bound, std::int64_t cycles, Coord at) {
   if (cycles > bound.cycles) bound = {bound.resource, fmt::format("PE {}", at), cycles};
 }

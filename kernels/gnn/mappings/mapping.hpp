@@ -22,6 +22,8 @@ class Layout {
 
   // The entries that a PE works on.
   virtual std::int64_t entries_at(Coord pe) const = 0;
+  // The parts of the mesh that no route joins. The fast engine has only some of them under way at a time.
+  virtual int islands() const { return 1; }
   // Copies the outputs into `y`, which is [vertex, feature] and starts as zeros.
   virtual void read_y(const Result& result, std::span<float> y) const = 0;
 
@@ -86,6 +88,9 @@ struct MappingInput {
 // one of its ends and the `row` of one.
 PlacementCost placement_cost(PlacementCost::End column, PlacementCost::End row, const Aggregation& work,
                              EdgeLoop loop, const Machine& machine, int features);
+
+// The count of wavelet-hops that follows from the layout, which a run must match.
+void report_hops(std::int64_t hops, Report& report);
 
 // Keeps the largest of the PEs' needs of one resource.
 void raise_bound(Bound& bound, std::int64_t cycles, Coord at);

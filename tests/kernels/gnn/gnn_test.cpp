@@ -109,10 +109,14 @@ TEST_CASE("contiguous ids that heap entries on one shard are refused with a mesh
   CHECK(run_gnn("mesh: [8, 32]", kernel, placement).result().cycles > 0);
 }
 
-TEST_CASE("the tuned edge loop saves cycles") {
+TEST_CASE("the tuned edge loop saves cycles, and is labelled as assumed") {
   const std::string kernel = kSmallGraph + ", features: 8, mapping: shards, window: 64";
-  CHECK(run_gnn("mesh: [4, 4]", kernel + ", edge_loop: tuned").result().cycles <
-        run_gnn("mesh: [4, 4]", kernel).result().cycles * 3 / 4);
+  const Run plain = run_gnn("mesh: [4, 4]", kernel);
+  const Run tuned = run_gnn("mesh: [4, 4]", kernel + ", edge_loop: tuned");
+  CHECK(tuned.cycles() < plain.cycles() * 3 / 4);
+  CHECK(std::ranges::count(plain.report().lines, "Edge loop", &SummaryLine::label) == 0);
+  CHECK(std::ranges::find(tuned.report().lines, "Edge loop", &SummaryLine::label)->text.find("assumed") !=
+        std::string::npos);
 }
 
 }  // namespace wsesim::testing

@@ -54,7 +54,7 @@ TEST_CASE("an even placement stays even on a replica that does not divide the me
   const Placement scaled =
       scaled_onto({6, 9}, graph, place(graph, {19, 19}, {.strategy = "balanced"}, in_blocks, 1));
   CHECK(std::ranges::max(entries_by_unit(graph, scaled, in_blocks)) < 40'000 / 54 * 103 / 100);
-  CHECK(scaled_onto({6, 9}, graph, {{19, 19}, spread_over({19, 19}, scaled)}).pe == scaled.pe);
+  CHECK(scaled_onto({6, 9}, graph, {{19, 19}, spread_over({19, 19}, scaled, scaled.pe)}).pe == scaled.pe);
 }
 
 TEST_CASE("the stored config reproduces a run whose placement was made again for its replica") {

@@ -1,5 +1,5 @@
 // A layer's aggregation. In each band, an entry lies in the row of its source and the column of its
-// destination's owner. For a window of the column's destinations, a PE clears their sums and works through
+// destination's owner. For a range of the column's destinations, a PE clears their sums and works through
 // its entries, and the column adds the sums up for the owners. A tree lies within one row, so its sums need
 // no adding up.
 #include "kernels/gnn/mappings/bands/stage.hpp"
@@ -8,11 +8,11 @@
 namespace wsesim::layers {
 namespace {
 
-// The same for the PEs at one row and seat in every band.
+// A PE's entries. The PEs at one row and seat have the same table in every band.
 struct Table {
   EdgeList edges;
-  std::vector<std::uint32_t> window_starts{0};
-  Items owned;  // Among the destinations that the PE makes sums for.
+  std::vector<std::uint32_t> range_starts{0};
+  Items owned;  // Which of the destinations that it makes sums for are its own.
   int destinations = 0;
 };
 
@@ -20,7 +20,7 @@ class LayerAggregation final : public Stage {
  public:
   LayerAggregation(const Setup& setup, const Step& step)
       : Stage(setup, step),
-        window_(setup.plan.window(step)),
+        range_size_(setup.plan.sum_range(step)),
         is_local_(setup.rows.batch().is_forest),
         seats_{in().width, setup.used.height},
         tables_(seats_.size()) {
@@ -39,7 +39,7 @@ class LayerAggregation final : public Stage {
     const std::int64_t entries = entries_at(pe.at());
     edges_.indices.id = pe.allocate<std::uint16_t>("entries", 2 * entries, indices_).id;
     edges_.coefficients.id = pe.allocate<float>("coefficients", entries, coefficients_).id;
-    window_starts_ = pe.allocate<std::uint32_t>("entries", std::ssize(table.window_starts), starts_);
+    range_starts_ = pe.allocate<std::uint32_t>("entries", std::ssize(table.range_starts), starts_);
     if (is_local_) return;
     routings_.emplace_back();
     if (!takes_part(pe.at())) return;
@@ -55,21 +55,21 @@ class LayerAggregation final : public Stage {
     const ItemArray sums{setup_.scratch, in().slice};
     const ItemArray results = setup_.items(step_.output);
     Pending arrival;
-    for (int index = 0; index * window_ < destinations; ++index) {
-      const Items window = Items{index * window_, (index + 1) * window_}.within({0, destinations});
-      const Items entries{static_cast<int>(pe.load(window_starts_, index)),
-                          static_cast<int>(pe.load(window_starts_, index + 1))};
-      co_await pe.move(sums[{0, window.count()}], 0.0F);
+    for (int index = 0; index * range_size_ < destinations; ++index) {
+      const Items range = Items{index * range_size_, (index + 1) * range_size_}.within({0, destinations});
+      const Items entries{static_cast<int>(pe.load(range_starts_, index)),
+                          static_cast<int>(pe.load(range_starts_, index + 1))};
+      co_await pe.move(sums[{0, range.count()}], 0.0F);
       co_await run_edges(pe, {setup_.plan.edge_loop, Opcode::MultiplyAdd}, edges_, entries, sums,
                          setup_.items(step_.input));
       if (is_local_) {
-        co_await pe.move(results[window], sums[{0, window.count()}]);
+        co_await pe.move(results[range], sums[{0, range.count()}]);
       } else {
         if (index == 0) {
           co_await setup_.along_columns.open(pe, routings_[setup_.used.index(pe.at())],
                                              results[{0, taken_at(pe.at()).count()}], arrival);
         }
-        co_await setup_.along_columns.add(pe, sums[{0, window.count()}]);
+        co_await setup_.along_columns.add(pe, sums[{0, range.count()}]);
       }
       pe.work({.loops = 1});
     }
@@ -79,7 +79,8 @@ class LayerAggregation final : public Stage {
       pe.release(dead);
   }
 
-  // All trees have one shape, so only their coefficients change. Those stand for the mask of the padding.
+  // All trees have one shape, so only their coefficients change. Sending those stands for sending the mask of
+  // the padding.
   std::optional<HostCopy> tables() const override {
     const Mesh mesh = setup_.machine.mesh;
     HostCopy copy{mesh, std::vector<Words>(mesh.size())};
@@ -90,7 +91,7 @@ class LayerAggregation final : public Stage {
         part = {part.end(), table.edges.size()};
         if (!is_local_) {
           part.count += link_words(setup_.machine, Type::U16, std::ssize(table.edges.indices)) +
-                        std::ssize(table.window_starts);
+                        std::ssize(table.range_starts);
         }
         for (int x = seat; x < in().columns(); x += seats_.width) copy.parts[mesh.index({x, y})] = part;
       }
@@ -110,8 +111,8 @@ class LayerAggregation final : public Stage {
 
  private:
   const Table& table_at(Coord at) const { return tables_[seats_.index({in().seat_at(at.x), at.y})]; }
-  // All bands do the same work, and the last gets its inputs last. The first has the PEs that keep time for
-  // trees.
+  // Only two bands need to run. All do the same work, and the last gets its inputs last. The first has the
+  // PEs that keep time for trees.
   bool takes_part(Coord at) const {
     const int band = in().band_at(at.x);
     const bool is_skipped = skips_bands_ && band > 0 && band + 1 < in().count();
@@ -139,8 +140,8 @@ class LayerAggregation final : public Stage {
     }
     for (int row = 0; row < seats_.height; ++row) {
       table(row).destinations = is_local_ ? table(row).owned.end : next;
-      table(row).window_starts.resize(divide_up(table(row).destinations, window_) + 1,
-                                      table(row).edges.size());
+      table(row).range_starts.resize(divide_up(table(row).destinations, range_size_) + 1,
+                                     table(row).edges.size());
     }
   }
 
@@ -148,10 +149,10 @@ class LayerAggregation final : public Stage {
     const Rows& rows = setup_.rows;
     const auto add = [&](int row, int source, double coefficient) {
       Table& table = tables_[seats_.index({seat, row})];
-      table.window_starts.resize(destination / window_ + 1, table.edges.size());
+      table.range_starts.resize(destination / range_size_ + 1, table.edges.size());
       table.edges.indices.insert(
           table.edges.indices.end(),
-          {static_cast<std::uint16_t>(destination % window_), static_cast<std::uint16_t>(source)});
+          {static_cast<std::uint16_t>(destination % range_size_), static_cast<std::uint16_t>(source)});
       table.edges.coefficients.push_back(static_cast<float>(coefficient));
     };
     for (const Term term : setup_.plan.model->terms(step_.layer, rows.batch(), node))
@@ -167,7 +168,7 @@ class LayerAggregation final : public Stage {
     });
   }
 
-  int window_;
+  int range_size_;
   bool is_local_;
   bool skips_bands_ = false;
   Mesh seats_;
@@ -175,10 +176,10 @@ class LayerAggregation final : public Stage {
   Contents indices_ = copy_of<std::uint16_t>([](const Table& table) -> auto& { return table.edges.indices; });
   Contents coefficients_ =
       copy_of<float>([](const Table& table) -> auto& { return table.edges.coefficients; });
-  Contents starts_ = copy_of<std::uint32_t>([](const Table& table) -> auto& { return table.window_starts; });
+  Contents starts_ = copy_of<std::uint32_t>([](const Table& table) -> auto& { return table.range_starts; });
   // The tables' lengths differ from PE to PE. These handles say only that there are coefficients.
   EdgeTable edges_{{{.type = Type::U16, .size = 2}}, {{.type = Type::F32, .size = 1}}};
-  Array<std::uint32_t> window_starts_;
+  Array<std::uint32_t> range_starts_;
   std::vector<Reroute> routings_;  // By PE.
 };
 

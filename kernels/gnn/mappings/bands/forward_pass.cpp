@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "sim/resources.hpp"
+
 namespace wsesim::layers {
 namespace {
 
@@ -42,7 +44,11 @@ Program ForwardPass::build() {
   }
   const Contents x =
       float_contents(setup_.plan.dtype(), [this](Coord at, std::span<float> values) { fill_x(at, values); });
-  for (std::size_t index = 0; index < used.size(); ++index) load(program.at(used.coord(index)), x);
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    load(program.at(used.coord(index)), x);
+    for (const LineSum* line : {&setup_.along_rows, &setup_.along_columns})
+      require_microthreads(program, used.coord(index), bit_of(line->back_color()), 0);
+  }
   return program;
 }
 

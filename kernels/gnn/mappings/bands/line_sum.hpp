@@ -27,11 +27,12 @@ class LineSum {
 
   void route(Program& program, Coord first) const;
   bool is_far_end(Coord at) const { return position(at) + 1 == length_; }
+  Color back_color() const { return back_color_; }  // A microthread receives on it.
   // The routing for one use.
   Reroute prepare(PeBuilder& pe, Share share) const;
 
-  // A use: every PE opens it, adds or passes on each part of the stream in order, and joins `arrival`. The
-  // share lands in `to`, which is empty if the PE has none.
+  // In each use of the line, every PE opens it, adds or passes on each part of the stream in order, and joins
+  // `arrival`. The share lands in `to`, which is empty if the PE has none.
   Task open(Pe& pe, const Reroute& routing, Operand to, Pending& arrival) const;
   Issue add(Pe& pe, const Operand& partial) const;
   Issue pass_on(Pe& pe, int values) const;

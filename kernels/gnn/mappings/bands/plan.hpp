@@ -58,8 +58,8 @@ struct Step {
   int layer = 0;
   int input = 0;  // A tensor.
   int output = 0;
-  std::vector<Pass> passes;  // Of a transform or reshuffle. Their outputs follow one another.
-  bool adds_self = false;    // Of an aggregation: its input has a second pass, with each node's own term.
+  std::vector<Pass> passes;  // A transform or reshuffle has these. Their outputs follow one another.
+  bool adds_self = false;    // Whether an aggregation's input has a second pass, with each node's own term.
 
   const char* name() const;
 };
@@ -70,7 +70,7 @@ struct Plan {
   std::vector<Order> orders;
   std::vector<Tensor> tensors;  // The first is x.
   std::vector<Step> steps;
-  int other_vertices = 0;  // The most whose x lies in a row beside those of the batch.
+  int other_vertices = 0;  // The most vertices outside the batch whose x lies in one row.
   int scratch = 0;         // Elements for partial sums.
   bool fits = false;
 
@@ -83,7 +83,7 @@ struct Plan {
   // the bank of the partial sums.
   int weight_stride(const Step& step) const;
   // The destinations whose sums an aggregation holds at a time.
-  int window(const Step& step) const {
+  int sum_range(const Step& step) const {
     return std::min(scratch / input(step).bands.slice, EdgeList::kMaxIndex);
   }
 };

@@ -5,8 +5,8 @@
 namespace wsesim::layers {
 namespace {
 
-// The bands are those of a layer's input, unless it takes what the layer before it left, and of its
-// transform.
+// The choices for one layer. It has bands for its input and for the output of its transform. The former do
+// not count if it takes its input in the bands in which the layer before left it.
 struct LayerChoice {
   Order order = Order::Auto;
   std::array<Bands, 2> bands;
@@ -57,7 +57,7 @@ class Planner {
   }
 
  private:
-  static constexpr int kLeastWindow = 32;
+  static constexpr int kLeastSumRange = 32;
 
   // For each width of band, the narrowest slice that covers the features. Two f16 sums share a wavelet.
   std::vector<Bands> ways_to_cut(int features) const {
@@ -105,7 +105,7 @@ class Planner {
     for (const Step& step : plan.steps) {
       const Bands& bands = plan.output(step).bands;
       if (step.kind == Step::Kind::Aggregate)
-        plan.scratch = std::max(plan.scratch, kLeastWindow * bands.slice);
+        plan.scratch = std::max(plan.scratch, kLeastSumRange * bands.slice);
       if (!step.passes.empty()) plan.scratch = std::max(plan.scratch, bands.padded_features());
     }
     return plan;
@@ -174,7 +174,7 @@ class Planner {
     return total;
   }
 
-  // Never less than the program takes.
+  // The SRAM of the fullest PE. It is never less than what the program takes.
   std::int64_t bytes(const Plan& plan) {
     const std::int64_t padding = 2 * machine_.pe.banks;
     const std::int64_t value = bytes_of(plan.dtype());
@@ -188,8 +188,8 @@ class Planner {
       if (step.kind == Step::Kind::Transform)
         total += padding + value * model_.layers[step.layer].matrices() * slice * plan.weight_stride(step);
       if (step.kind == Step::Kind::Aggregate)
-        total +=
-            padding + 8 * most_entries(plan, step) + 4 * (destinations(plan, step) / plan.window(step) + 2);
+        total += padding + 8 * most_entries(plan, step) +
+                 4 * (destinations(plan, step) / plan.sum_range(step) + 2);
     }
     return total;
   }
@@ -203,7 +203,7 @@ class Planner {
     return most;
   }
 
-  // The most that a PE makes sums for.
+  // The most destinations that one PE makes sums for.
   std::int64_t destinations(const Plan& plan, const Step& step) const {
     if (windows_.front().batch().is_forest) return plan.output(step).items;
     const int hops = model_.output_hops(step.layer);

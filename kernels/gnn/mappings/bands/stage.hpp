@@ -30,7 +30,7 @@ class Stage {
   Stage(const Setup& setup, const Step& step) : setup_(setup), step_(step) {}
   virtual ~Stage() = default;
 
-  // For each PE in use, in the order of their numbers.
+  // It is called for each PE in use, in the order of their numbers.
   virtual void load(PeBuilder& pe) = 0;
   virtual Task run(Pe& pe) const = 0;
 
@@ -58,7 +58,7 @@ std::unique_ptr<Stage> make_aggregation(const Setup& setup, const Step& step);
 std::unique_ptr<Stage> make_transform(const Setup& setup, const Step& step);  // Or a reshuffle.
 std::unique_ptr<Stage> make_activation(const Setup& setup, const Step& step);
 
-// For an array of f32 or f16. `fill` gets zeros.
+// The contents of an array of f32 or f16. The values that `fill` is given start as zeros.
 Contents float_contents(Type type, std::function<void(Coord, std::span<float>)> fill);
 
 // A copy in which the PEs of a band all take the same `values(features of the band, row)`.

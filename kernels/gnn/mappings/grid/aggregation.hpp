@@ -15,6 +15,7 @@ class GridAggregation {
   GridAggregation(const GridAggregation&) = delete;
   GridAggregation& operator=(const GridAggregation&) = delete;
 
+  Mesh replicas() const { return plan_.replicas; }
   // What is left over when the mesh is divided into replicas stays idle.
   Mesh used() const;
 

@@ -82,7 +82,7 @@ VertexPes anneal_replica(const PlacementProblem& problem, const ReplicaCost& rep
   for (std::uint32_t vertex = 0; vertex < vertices; ++vertex)
     scaled.pe[vertex] =
         replica.mesh.index({load.position(vertex, GridLoad::X), load.position(vertex, GridLoad::Y)});
-  return spread_over(problem.units, scaled);
+  return spread_over(problem.units, scaled, problem.start);
 }
 
 }  // namespace wsesim

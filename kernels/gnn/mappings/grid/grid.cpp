@@ -42,7 +42,7 @@ std::pair<Placement, GridPlan> place_and_plan(const Aggregation& work, EdgeLoop 
       std::has_single_bit(machine.mesh.size()) && std::has_single_bit(plan.replicas.size());
   if (placing.keeps_neighbors_near() && plan.replica != machine.mesh && !halves_agree) {
     Placement fitted = place_on(plan.replica, expected);
-    fitted.pe = spread_over(machine.mesh, fitted);
+    fitted.pe = spread_over(machine.mesh, fitted, placement.pe);
     fitted.units = machine.mesh;
     GridPlan other = plan_grid({work, fitted, loop}, machine, choices);
     if (other.score < plan.score) return {std::move(fitted), std::move(other)};
@@ -62,9 +62,10 @@ class GridLayout final : public Layout {
     const GridAggregation::Costs costs = grid_.costs(program.machine());
     report.lines.push_back({"Mapping", grid_.description()});
     report.bounds.insert(report.bounds.end(), {costs.compute, costs.ramp});
-    report.figures.push_back({"expected_wavelet_hops", costs.wavelet_hops});
+    report_hops(costs.wavelet_hops, report);
   }
 
+  int islands() const override { return static_cast<int>(grid_.replicas().size()); }
   std::int64_t entries_at(Coord pe) const override { return grid_.entries_at(pe); }
 
   void read_y(const Result& result, std::span<float> y) const override {

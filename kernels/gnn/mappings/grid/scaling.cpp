@@ -68,17 +68,22 @@ Placement scaled_onto(Mesh replica, const Graph& graph, const Placement& placeme
 }
 
 // A replica is the whole mesh or at most half of it each way, so each of its PEs covers some PE wholly.
-VertexPes spread_over(Mesh mesh, const Placement& scaled) {
+VertexPes spread_over(Mesh mesh, const Placement& scaled, const VertexPes& earlier) {
   std::vector<std::vector<std::uint32_t>> covered(scaled.units.size());
   for (std::uint32_t pe = 0; pe < mesh.size(); ++pe) {
     const Overlap x(mesh.coord(pe).x, mesh.width, scaled.units.width);
     const Overlap y(mesh.coord(pe).y, mesh.height, scaled.units.height);
     if (!x.straddles() && !y.straddles()) covered[scaled.units.index({x.first, y.first})].push_back(pe);
   }
-  std::vector<std::size_t> dealt(covered.size());
-  VertexPes pes;
-  for (const std::uint32_t home : scaled.pe)
-    pes.push_back(covered[home][dealt[home]++ % covered[home].size()]);
+  std::vector<std::vector<std::uint32_t>> members(covered.size());
+  for (std::uint32_t vertex = 0; vertex < scaled.pe.size(); ++vertex)
+    members[scaled.pe[vertex]].push_back(vertex);
+  VertexPes pes(scaled.pe.size());
+  for (std::size_t home = 0; home < members.size(); ++home) {
+    std::ranges::stable_sort(members[home], {}, [&](std::uint32_t vertex) { return earlier[vertex]; });
+    for (std::size_t rank = 0; rank < members[home].size(); ++rank)
+      pes[members[home][rank]] = covered[home][rank * covered[home].size() / members[home].size()];
+  }
   return pes;
 }
 

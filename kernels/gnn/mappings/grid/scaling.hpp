@@ -30,7 +30,8 @@ struct Overlap {
 // The placement on the replica. Each block gets nearly the entries that the overlaps say it should.
 Placement scaled_onto(Mesh replica, const Graph& graph, const Placement& placement);
 
-// The reverse: a placement on the whole mesh that scaled_onto() turns back into `scaled`.
-VertexPes spread_over(Mesh mesh, const Placement& scaled);
+// The reverse: a placement on the whole mesh that scaled_onto() turns back into `scaled`. Vertices that share
+// a PE in an `earlier` placement on the whole mesh stay together where they can.
+VertexPes spread_over(Mesh mesh, const Placement& scaled, const VertexPes& earlier);
 
 }  // namespace wsesim

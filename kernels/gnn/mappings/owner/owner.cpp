@@ -60,7 +60,7 @@ class OwnerLayout final : public Layout {
       raise_bound(link, std::ranges::max(tables.wavelets_out), at);
     }
     report.bounds.insert(report.bounds.end(), {compute, ramp, link});
-    report.figures.push_back({"expected_wavelet_hops", hops});
+    report_hops(hops, report);
   }
 
   const Aggregation& work_;

@@ -46,6 +46,7 @@ class ShardsLayout final : public Layout {
     describe(loop, program.machine(), report);
   }
 
+  int islands() const override { return columns_; }
   std::int64_t entries_at(Coord pe) const override {
     return pe.x < columns_ ? shards_[pe.y].edges.size() : 0;
   }
@@ -178,7 +179,7 @@ class ShardsLayout final : public Layout {
     report.bounds.push_back({"compute", fmt::format("PE {}", Coord{columns_ - 1, fullest}),
                              static_cast<std::int64_t>(edges) + wavelets});
     report.bounds.push_back({"link", fmt::format("column {}", columns_ - 1), wavelets});
-    report.figures.push_back({"expected_wavelet_hops", expected_hops()});
+    report_hops(expected_hops(), report);
   }
 
   std::int64_t expected_hops() const {

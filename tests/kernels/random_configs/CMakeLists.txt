@@ -1,0 +1,1 @@
+wsesim_test(random_configs wsesim_builtin wsesim_fast)
