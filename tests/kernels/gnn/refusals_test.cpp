@@ -7,7 +7,7 @@ namespace {
 
 // Only loads, as `check` does.
 void check_refused(const std::string& machine, const std::string& kernel,
-                   std::initializer_list<std::string_view> words, const std::string& rest = "") {
+                   std::initializer_list<std::string> words, const std::string& rest = "") {
   const Setting config = parse_yaml(
       fmt::format("{{machine: {{{}}}, kernel: {{type: gnn, {}}}, {}}}", machine, kernel, rest), "test");
   check_error<FitError>([&] { Run(config, {{gnn_kernel()}, {plain_engine("fast", "", open_fast)}}).load(); },

@@ -6,7 +6,7 @@
 #include "kernels/builtin/builtin.hpp"
 #include "sim/core/error.hpp"
 #include "sim/fast/engine.hpp"
-#include "sim/run/config/setting_edits.hpp"
+#include "sim/run/config/yaml.hpp"
 #include "sim/run/run.hpp"
 #include "tests/kernels/random_configs/random_config.hpp"
 
