@@ -1,10 +1,20 @@
 #include "sim/resources.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "sim/core/error.hpp"
 
 namespace wsesim {
+
+std::vector<Color> colors_with_switches(const FabricDescription& fabric) {
+  std::vector<Color> colors;
+  for (int color = 0; color < fabric.colors; ++color) {
+    if (fabric.switch_colors.empty() || std::ranges::count(fabric.switch_colors, color) > 0)
+      colors.push_back(color_number(color));
+  }
+  return colors;
+}
 
 void require_microthreads(const Program& program, Coord at, ColorSet receives, ColorSet sends) {
   const PeDescription& pe = program.machine().pe;

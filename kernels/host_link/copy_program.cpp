@@ -5,12 +5,10 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/resources.hpp"
 
 namespace wsesim {
 namespace {
-
-constexpr Color kAlongColumn{0};
-constexpr Color kAlongRow{1};
 
 Machine with_frame(Machine machine) {
   machine.mesh.width += 2 * kFrameColumns;
@@ -51,7 +49,7 @@ Task wait_until(Pe& pe, double moment) {
 }
 
 // A burst crosses the host's side of the link while its neighbour in the stream crosses the ramp.
-Task run_channel(Pe& pe, Pace pace, Buffer stream, Array<std::uint32_t> burst_starts) {
+Task run_channel(Pe& pe, Pace pace, Color color, Buffer stream, Array<std::uint32_t> burst_starts) {
   double link_is_free = 0;
   for (int first = 0; first < stream.size; first += kBurstWords) {
     const int words = std::min(kBurstWords, stream.size - first);
@@ -61,9 +59,9 @@ Task run_channel(Pe& pe, Pace pace, Buffer stream, Array<std::uint32_t> burst_st
     if (pace.way == Way::In) {
       link_is_free += crossing;
       co_await wait_until(pe, link_is_free);
-      co_await pe.move(send(kAlongColumn), stream.slice(first, words));
+      co_await pe.move(send(color), stream.slice(first, words));
     } else {
-      co_await pe.move(stream.slice(first, words), receive(kAlongColumn));
+      co_await pe.move(stream.slice(first, words), receive(color));
       const auto arrival = static_cast<double>(count_of(co_await pe.read_timer()));
       co_await wait_until(pe, link_is_free);
       link_is_free = std::max(link_is_free, arrival) + crossing;
@@ -73,6 +71,15 @@ Task run_channel(Pe& pe, Pace pace, Buffer stream, Array<std::uint32_t> burst_st
 }
 
 }  // namespace
+
+std::array<Color, 2> copy_colors(const FabricDescription& fabric) {
+  const std::vector<Color> colors = colors_with_switches(fabric);
+  if (colors.size() >= 2 && fabric.filters > 0) return {colors[0], colors[1]};
+  throw FitError(
+      "with run.data: host, the copies need a filter and 2 colours with switches, but the machine has {} and "
+      "{}. See machine.fabric.filters and machine.fabric.switch_colors",
+      fabric.filters, colors.size());
+}
 
 std::vector<Channel> channels_of(const HostCopy& copy, const HostLinkDescription& link) {
   const int count = std::min(link.channels, copy.mesh.height);
@@ -103,7 +110,10 @@ std::int64_t hops_of(Way way, const HostCopy& copy, const HostLinkDescription& l
 }
 
 CopyProgram::CopyProgram(const Machine& machine, Way way, const HostCopy& copy, std::int64_t dropped)
-    : way_(way), program_(with_frame(machine)) {
+    : way_(way),
+      program_(with_frame(machine)),
+      along_column_(copy_colors(machine.fabric)[0]),
+      along_row_(copy_colors(machine.fabric)[1]) {
   const int outer = way == Way::In ? 0 : program_.mesh().width - 1;
   const Direction inward = way == Way::In ? East : West;
   for (const Channel& channel : channels_of(copy, machine.host_link)) {
@@ -115,9 +125,9 @@ CopyProgram::CopyProgram(const Machine& machine, Way way, const HostCopy& copy, 
     for (const Words row : channel.rows) rows.push_back(row.after(dropped));
     const Line column{neighbor(mouth, inward), South, reach_of(rows)};
     if (way == Way::In) {
-      deal(column, West, kAlongColumn, rows, channel.words - dropped);
+      deal(column, West, along_column_, rows, channel.words - dropped);
     } else {
-      collect(column, East, kAlongColumn, rows);
+      collect(column, East, along_column_, rows);
     }
     for (int index = 0; index < column.length; ++index) {
       if (rows[index].count == 0) continue;
@@ -133,13 +143,14 @@ CopyProgram::CopyProgram(const Machine& machine, Way way, const HostCopy& copy, 
 
 void CopyProgram::add_channel(Coord at, int words) {
   PeBuilder pe = program_.at(at);
-  pe.route(kAlongColumn, way_ == Way::In ? Ramp : West, way_ == Way::In ? East : Ramp);
+  pe.route(along_column_, way_ == Way::In ? Ramp : West, way_ == Way::In ? East : Ramp);
   const auto number = [](Coord, std::span<float> values) { std::iota(values.begin(), values.end(), 0.0F); };
   const Buffer stream = pe.allocate_on_host("stream", Type::F32, words, Contents::generated<float>(number));
   const Array<std::uint32_t> starts{
       pe.allocate_on_host("burst starts", Type::U32, divide_up(words, kBurstWords))};
   const Pace pace{way_, link_cycles_a_word(program_.machine())};
-  pe.start("channel", [=](Pe& self) { return run_channel(self, pace, stream, starts); });
+  pe.start("channel",
+           [=, color = along_column_](Pe& self) { return run_channel(self, pace, color, stream, starts); });
   if (words <= most_words_) return;
   most_words_ = words;
   longest_channel_ = at;
@@ -156,22 +167,22 @@ void CopyProgram::add_row(int y, int words, const std::vector<Words>& parts, boo
 
   PeBuilder corner = program_.at(line.at(-1));
   if (way_ == Way::In) {
-    corner.route(kAlongRow, Ramp, East);
-    start_move(corner, send(kAlongRow, words), receive(kAlongColumn));
-    deal(line, West, kAlongRow, outward, words);
+    corner.route(along_row_, Ramp, East);
+    start_move(corner, send(along_row_, words), receive(along_column_));
+    deal(line, West, along_row_, outward, words);
   } else {
-    corner.route(kAlongRow, West, Ramp);
-    start_move(corner, send(kAlongColumn, words).then_advance(hands_on), receive(kAlongRow));
-    collect(line, East, kAlongRow, outward);
+    corner.route(along_row_, West, Ramp);
+    start_move(corner, send(along_column_, words).then_advance(hands_on), receive(along_row_));
+    collect(line, East, along_row_, outward);
   }
   for (int position = 0; position < line.length; ++position) {
     if (outward[position].count == 0) continue;
     PeBuilder pe = program_.at(line.at(position));
     const Buffer own = pe.allocate_on_host("words", Type::F32, outward[position].count);
     if (way_ == Way::In) {
-      start_move(pe, own, receive(kAlongRow));
+      start_move(pe, own, receive(along_row_));
     } else {
-      start_move(pe, send(kAlongRow).then_advance(position + 1 < line.length), own);
+      start_move(pe, send(along_row_).then_advance(position + 1 < line.length), own);
     }
   }
 }

@@ -24,6 +24,8 @@ struct Channel {
   std::int64_t words = 0;
 };
 
+// The two colours that copies use. Throws a FitError if the fabric lacks what they need.
+std::array<Color, 2> copy_colors(const FabricDescription& fabric);
 std::vector<Channel> channels_of(const HostCopy& copy, const HostLinkDescription& link);
 // The links that the words of a whole copy cross.
 std::int64_t hops_of(Way way, const HostCopy& copy, const HostLinkDescription& link);
@@ -49,6 +51,8 @@ class CopyProgram {
 
   Way way_;
   Program program_;
+  Color along_column_;
+  Color along_row_;
   Coord longest_channel_;
   Array<std::uint32_t> burst_starts_;
   int most_words_ = 0;

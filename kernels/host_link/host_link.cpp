@@ -105,6 +105,7 @@ void HostLink::report() const {
 }
 
 void require_room_for_link(const Machine& machine) {
+  copy_colors(machine.fabric);
   const Mesh most{machine.wafer.width - 7, machine.wafer.height - 2};
   if (machine.mesh.width <= most.width && machine.mesh.height <= most.height) return;
   throw FitError(

@@ -4,13 +4,10 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/resources.hpp"
 
 namespace wsesim::stencil {
 namespace {
-
-bool has_switch(const FabricDescription& fabric, int color) {
-  return fabric.switch_colors.empty() || std::ranges::count(fabric.switch_colors, color) > 0;
-}
 
 Tiling tile(const Workload& work, const Machine& machine, const std::vector<int>& block) {
   const Mesh mesh = machine.mesh;
@@ -47,8 +44,7 @@ std::vector<Lane> lanes_of(const Tiling& tiling, const std::vector<VectorOp>& op
 
 bool uses_multicast(const Plan& plan, const FabricDescription& fabric, Exchange wanted) {
   int radius = 0;
-  int switches_left = 0;
-  for (int color = 0; color < fabric.colors; ++color) switches_left += has_switch(fabric, color) ? 1 : 0;
+  auto switches_left = std::ssize(colors_with_switches(fabric));
   for (const Lane& lane : plan.lanes) {
     radius = std::max(radius, lane.radius);
     switches_left -= lane.radius > 1 ? 1 : 0;
@@ -65,12 +61,14 @@ bool uses_multicast(const Plan& plan, const FabricDescription& fabric, Exchange 
 }
 
 void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
+  const std::vector<Color> with_switches = colors_with_switches(fabric);
   std::set<int> taken;
   for (const bool switched : {true, false}) {
     for (Lane& lane : lanes) {
       for (int color = 0; lane.multicast == switched && std::ssize(lane.colors) < lane.colors_needed();
            ++color) {
-        if ((!switched || has_switch(fabric, color)) && taken.insert(color).second) {
+        if ((!switched || std::ranges::count(with_switches, color_number(color)) > 0) &&
+            taken.insert(color).second) {
           lane.colors.push_back(color_number(color));
         }
       }

@@ -52,7 +52,6 @@ TEST_CASE(
     for (const std::string& each : random.overrides) apply_override(config, each);
     CHECK_NOTHROW(fitting += check_properties(config) ? 1 : 0);
   }
-  MESSAGE(fitting, " of ", configs, " fit");
   CHECK(fitting > configs / 2);
   CHECK(fitting < configs * 9 / 10);
 }

@@ -1,6 +1,7 @@
 #include "kernels/gnn/mappings/grid/collectives.hpp"
 
 #include "sim/core/error.hpp"
+#include "sim/resources.hpp"
 
 namespace wsesim {
 namespace {
@@ -12,17 +13,6 @@ struct LineColors {
   std::vector<Color> columns;  // Two for each tier.
 };
 
-// Those that the rows would take by default come last.
-std::vector<Color> colors_with_switches(const FabricDescription& fabric) {
-  std::vector<Color> colors;
-  for (int turn = 0; turn < fabric.colors; ++turn) {
-    const int color = (turn + kRowColors) % fabric.colors;
-    if (fabric.switch_colors.empty() || std::ranges::count(fabric.switch_colors, color) > 0)
-      colors.push_back(color_number(color));
-  }
-  return colors;
-}
-
 // A colour past the machine's last is refused when it is routed, which it may never be on short lines.
 LineColors choose_colors(const GridPlan& plan, const FabricDescription& fabric) {
   LineColors colors{.columns = colors_with_switches(fabric)};
@@ -32,6 +22,7 @@ LineColors choose_colors(const GridPlan& plan, const FabricDescription& fabric) 
         "machine.fabric.switch_colors and machine.fabric.colors",
         colors.columns.size());
   }
+  std::ranges::stable_partition(colors.columns, [](Color color) { return index_of(color) >= kRowColors; });
   const std::size_t wanted = 2 * plan.sources.depths.size();
   const bool ends_in_single_pes = 1 << plan.sources.depths.back() == plan.replica.height;
   colors.columns.resize(std::min(colors.columns.size(), wanted - (ends_in_single_pes ? 2 : 0)));
