@@ -1,5 +1,9 @@
 #include "kernels/gnn/aggregation_window.hpp"
 
+#include <omp.h>
+
+#include <cmath>
+
 #include "kernels/placement/graph_report.hpp"
 
 namespace wsesim {
@@ -12,21 +16,33 @@ std::vector<bool> sources_of(const Graph& graph, Destinations destinations) {
   return is_read;
 }
 
-// An estimate of the peak memory of the whole run.
-std::int64_t memory_bytes(const Aggregation& work, const Program& program, bool numerics) {
-  constexpr std::int64_t kProcessBytes = 28'000'000;
-  constexpr std::int64_t kBytesAPe = 5000;  // The engine's state, the program and the tasks' frames.
-  constexpr std::int64_t kBytesAVertex = 64;
-  // The graph, the mapping's tables, and those again in the PEs.
-  const std::int64_t bytes_an_entry = work.has_coefficients() ? 28 : 18;
-  std::int64_t bytes = kProcessBytes + kBytesAPe * static_cast<std::int64_t>(program.mesh().size()) +
-                       kBytesAVertex * work.graph.vertices +
-                       bytes_an_entry * static_cast<std::int64_t>(work.graph.entries());
-  if (!numerics) return bytes;
-  bytes += std::int64_t{8} * work.graph.vertices * work.features;  // x and y again, for the reference.
-  for (std::size_t pe = 0; pe < program.mesh().size(); ++pe)
-    bytes += program.image(program.mesh().coord(pe)).sram_bytes - program.machine().pe.reserved_bytes;
-  return bytes;
+// An estimate of the peak memory of the whole run. The constants were fitted to runs on 9,000 to 66,000 PEs.
+std::int64_t memory_bytes(const Aggregation& work, const Program& program, int islands, bool numerics) {
+  constexpr double kProcessBytes = 28e6;
+  constexpr double kBytesAVertex = 64;
+  constexpr double kBytesAPe = 3400;         // Its part of the program and of the result.
+  constexpr double kBytesARunningPe = 1300;  // The engine's state, and the tasks' frames.
+  constexpr double kInFlight = 1.15;         // Sends hold copies of a part of the working space.
+  const double bytes_an_entry = work.has_coefficients() ? 26 : 16;  // In the graph, and while it is cut up.
+
+  // An array that is loaded stays to the end, as does y. The others are released when a PE is done with them.
+  double kept = numerics ? 8.0 * work.graph.vertices * work.features : 0;  // x and y for the reference.
+  double working = 0;
+  const Mesh mesh = program.mesh();
+  for (std::size_t pe = 0; pe < mesh.size(); ++pe) {
+    kept += kBytesAPe;
+    working += kBytesARunningPe;
+    for (const ArrayImage& array : program.image(mesh.coord(pe)).arrays) {
+      if (!numerics && is_float(array.buffer.type)) continue;
+      const double bytes = 1.0 * array.buffer.size * bytes_of(array.buffer.type);
+      const bool stays = array.contents.fill || std::string_view(array.name) == "y";
+      (stays ? kept : working) += stays ? bytes : kInFlight * bytes;
+    }
+  }
+  const double running_share = std::min(1.0, 1.0 * omp_get_max_threads() / islands);
+  return std::llround(kProcessBytes + kBytesAVertex * work.graph.vertices +
+                      bytes_an_entry * static_cast<double>(work.graph.entries()) + kept +
+                      running_share * working);
 }
 
 }  // namespace
@@ -76,7 +92,7 @@ Program AggregationWindow::build(const ScheduleKeys& keys, const RunSettings& se
   for (std::size_t pe = 0; pe < mesh.size(); ++pe) entries.push_back(layout_->entries_at(mesh.coord(pe)));
   report_placement(work().graph, layout_->placement, keys.placement.strategy, mesh, std::move(entries),
                    report);
-  report.host_bytes = memory_bytes(work(), program, settings.numerics);
+  report.host_bytes = memory_bytes(whole_, program, layout_->islands(), settings.numerics);
   return program;
 }
 

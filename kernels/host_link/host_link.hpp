@@ -35,7 +35,8 @@ class HostLink {
   std::int64_t least_cycles_ = 0;  // Of the busiest channels, at their rate.
 };
 
-// Refuses a mesh that leaves no room on the wafer for the PEs of the vendor's copy library.
+// Refuses a mesh that leaves no room on the wafer for the PEs of the vendor's copy library, and a fabric that
+// lacks what its copies need.
 void require_room_for_link(const Machine& machine);
 
 // Raises Report::floor to the least time in which a job can take in and give back so many values in all.
