@@ -30,6 +30,10 @@ struct Place {
   bool is_const = false;
   const Type* packed_in = nullptr;  // If set, the place holds one of these, and this is a field of it.
   int shift = 0;
+
+  static Place of(Value constant) {
+    return {.type = constant.type, .value = std::move(constant), .is_const = true};
+  }
 };
 
 class Evaluator {
@@ -218,11 +222,13 @@ class Evaluator {
                               const Value& b);
 
   // places.cpp
-  Place local_place(const Node& node, Access access);
-  Place global_place(Module& module, int index, Access access);
   Place pointee(const Value& pointer);
   Place part_of(Place whole, std::int64_t index);
   Place in_memory(const Place& place);
+
+  // variables.cpp
+  Place local_place(const Node& node, Access access);
+  Place global_place(Module& module, int index, Access access);
   void assign(const Node& node);
   void declare(const Node& node);
   void bind(const Node& local, Value value) { now_->locals[local.slot] = {.value = std::move(value)}; }

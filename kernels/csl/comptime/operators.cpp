@@ -113,12 +113,11 @@ Value Evaluator::shift(Operator op, const Value& a, const Value& b) {
   expect(a, a.type->is_integer(), "an integer");
   expect(b, b.type->is_integer(), "an integer");
   if (b.is_known() && b.bits < 0) fail("a shift cannot be negative");
-  if (a.type != types.comptime_int || a.type == b.type) return calculate(arithmetic_of(op), a.type, a, b);
-  // A literal takes the type of the count, unless that would lose some of it.
-  if (!a.is_known() || !b.is_known())
-    return calculate(arithmetic_of(op), a.is_known() && holds(a, b.type) ? b.type : a.type, a, b);
   const Value result = calculate(arithmetic_of(op), a.type, a, b);
-  return holds(result, b.type) ? result.retyped(b.type) : result;
+  // A literal takes the type of the count, unless that might lose some of the result.
+  const bool adopts =
+      a.type == types.comptime_int && b.type != a.type && result.is_known() && holds(result, b.type);
+  return adopts ? result.retyped(b.type) : result;
 }
 
 Value Evaluator::binary(Operator op, const Value& a, const Value& b) {

@@ -1,6 +1,8 @@
-// A recursive-descent parser. Its declarations and statements are in parser.cpp, and its expressions in
-// expressions.cpp.
+// A recursive-descent parser.
 #pragma once
+
+#include <algorithm>
+#include <utility>
 
 #include "kernels/csl/syntax/lexer.hpp"
 #include "kernels/csl/syntax/tree.hpp"
@@ -50,7 +52,7 @@ class Parser {
     allows_literal_ = outer;
   }
 
-  // Declarations and statements.
+  // Declarations.
   void top_level();
   void add_global(Node* declaration);
   Node* variable(std::uint16_t flags);
@@ -59,6 +61,8 @@ class Parser {
   const Node* attribute(std::string_view keyword);
   Node* new_local(const Token& token);
   void declare(Node* local);
+
+  // statements.cpp
   const Node* statement();
   bool sees_construct() const;
   const Node* construct();
@@ -70,7 +74,7 @@ class Parser {
   const Node* switch_construct();
   const Node* jump();
 
-  // Expressions.
+  // expressions.cpp
   const Node* expression(int least_precedence = 1);
   const Node* parenthesised();
   const Node* prefixed();

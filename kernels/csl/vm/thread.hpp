@@ -62,9 +62,13 @@ class Thread {
   // Gives the operation's result. A blocking one may still have a signal to send.
   bool finish(const Site& site, bool was_async);
   std::uint64_t last_settings() const { return settings_; }
+
+  // descriptors.cpp
   int element_count(std::uint64_t descriptor) const;
   int element_address(std::uint64_t descriptor, int index, int bytes) const;
   Operand fabric_operand(std::uint64_t descriptor, int elements, wsesim::Type type) const;
+  Operand descriptor_operand(const Dsr& held, bool is_written, int length, wsesim::Type type,
+                             std::uint16_t index) const;
   Dsr& dsr(std::uint64_t id) const;
   void advance(Dsr& dsr, int elements, int bytes) const;
   std::uint16_t& fifo_length(std::uint64_t fifo, bool writes) const;

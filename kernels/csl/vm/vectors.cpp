@@ -1,4 +1,4 @@
-// Turns DSDs and DSRs into the PE's operands, and issues vector operations.
+// Issues vector operations.
 #include <algorithm>
 
 #include "kernels/csl/vm/thread.hpp"
@@ -11,9 +11,6 @@ using Form = ir::VectorForm::Operand;
 using PeType = wsesim::Type;
 
 enum SiteOperand : std::uint8_t { kFactor = 3, kSettings, kIndex };
-// Where a circular buffer's DSR has got to.
-using RingHead = BitField<40, 16>;
-
 PeType type_of(const ir::VectorBuiltin& builtin, std::size_t role, Scalar half) {
   // A plain move is one of integers, which keeps every bit of a scalar too.
   const bool is_plain = builtin.opcode == Opcode::Move && builtin.elements[0] == builtin.elements[1];
@@ -32,97 +29,11 @@ float float_of(PeType type, std::uint64_t bits, Scalar half) {
                              : static_cast<float>(float_value(half, bits));
 }
 
-int stride_of(std::uint64_t descriptor) { return static_cast<std::int16_t>(dsd::Stride::of(descriptor)); }
 bool is_fabric(std::uint64_t descriptor) {
   return dsd::kind_of(descriptor) == dsd::Kind::Input || dsd::kind_of(descriptor) == dsd::Kind::Output;
 }
 
-const Shape& shape_in(const Image& image, std::uint64_t descriptor) {
-  const std::size_t shape = dsd::Stride::of(descriptor);
-  if (shape >= image.setup.shapes.size())
-    throw ProgramError("it uses a mem4d_dsd that this PE's code did not make");
-  return image.setup.shapes[shape];
-}
-
-// Gives the operand as many of the shape's loops as its length needs.
-Operand nested_operand(Operand operand, const Shape& shape, int length) {
-  operand.depth = 0;
-  for (const auto [count, stride] : shape.loops) {
-    operand.loops[operand.depth++] = {std::min(count, length), stride};
-    if (length <= count) break;
-    if (length % count != 0)
-      throw ProgramError("an operation that ends within an inner loop of a mem4d_dsd is not supported");
-    length /= count;
-  }
-  return operand;
-}
-
 }  // namespace
-
-Dsr& Thread::dsr(std::uint64_t id) const {
-  if (id >= image().dsr_slots.size()) throw ProgramError("there is no such DSR");
-  return part<Dsr>(image().offsets.dsrs)[image().dsr_slots[id]];
-}
-
-std::uint16_t& Thread::fifo_length(std::uint64_t fifo, bool writes) const {
-  const std::size_t number = dsd::Address::of(fifo);
-  if (number >= image().setup.fifos.size())
-    throw ProgramError("it uses a FIFO that this PE's code did not allocate");
-  return part<std::uint16_t>(image().offsets.fifo_lengths)[2 * number + (writes ? 1 : 0)];
-}
-
-int Thread::element_count(std::uint64_t descriptor) const {
-  if (dsd::kind_of(descriptor) != dsd::Kind::Nested) return dsd::Extent::of(descriptor);
-  std::int64_t count = 1;
-  for (const Shape::Loop& loop : shape_in(image(), descriptor).loops)
-    count = std::min<std::int64_t>(count * loop.count, 1 << 30);
-  return static_cast<int>(count);
-}
-
-int Thread::element_address(std::uint64_t descriptor, int index, int bytes) const {
-  std::int64_t element = 0;
-  if (dsd::kind_of(descriptor) == dsd::Kind::Linear) {
-    element = std::int64_t{index} * stride_of(descriptor);
-  } else if (dsd::kind_of(descriptor) == dsd::Kind::Circular) {
-    element = index % std::max(1, dsd::Stride::of(descriptor));
-  } else {
-    for (const auto [count, stride] : shape_in(image(), descriptor).loops) {
-      element += std::int64_t{index % count} * stride;
-      index /= count;
-    }
-  }
-  return static_cast<int>((dsd::Address::of(descriptor) + element * bytes) & address_mask_);
-}
-
-void Thread::advance(Dsr& dsr, int elements, int bytes) const {
-  if (setting::SavesAddress::of(dsr.settings) == 0) return;
-  const dsd::Kind kind = dsd::kind_of(dsr.descriptor);
-  if (kind == dsd::Kind::Circular) {
-    dsr.settings = RingHead::with(
-        (RingHead::of(dsr.settings) + elements) % std::max(1, dsd::Stride::of(dsr.descriptor)), dsr.settings);
-  } else if (kind <= dsd::Kind::Nested) {
-    const Shape::Loop outer = kind == dsd::Kind::Linear ? Shape::Loop{elements, stride_of(dsr.descriptor)}
-                                                        : shape_in(image(), dsr.descriptor).loops.back();
-    dsr.descriptor = moved_by(kDescriptor, dsr.descriptor, std::int64_t{outer.count} * outer.stride * bytes);
-  }
-}
-
-// On WSE-3 a queue's binding decides the colour, and on WSE-2 the DSD does if it names one.
-Operand Thread::fabric_operand(std::uint64_t descriptor, int elements, PeType type) const {
-  const bool is_output = dsd::kind_of(descriptor) == dsd::Kind::Output;
-  const int queue = dsd::Queue::of(descriptor);
-  const int named = dsd::Color::of(descriptor);
-  const bool follows_queue =
-      named == dsd::kUnnamed || (executable().arch == Arch::Wse3 && queue < PeState::kQueues &&
-                                 state().queues[is_output].colors[queue] != dsd::kUnnamed);
-  const Color color = follows_queue ? queue_color(is_output, queue) : color_number(named);
-  return (is_output ? send(color, elements, type) : receive(color, elements, type))
-      .packed(dsd::IsPacked::of(descriptor) != 0 && bytes_of(type) == 2)
-      .as_control(dsd::IsControl::of(descriptor) != 0)
-      .then_advance(dsd::AdvancesSwitch::of(descriptor) != 0)
-      .zeroing(dsd::ZeroedSource::of(descriptor))
-      .transforming_control(dsd::TransformsControl::of(descriptor) != 0);
-}
 
 Operand Thread::operand(const Site& site, std::size_t role, std::uint64_t bits, int length) const {
   const Form form = site.form.operands[role];
@@ -136,30 +47,13 @@ Operand Thread::operand(const Site& site, std::size_t role, std::uint64_t bits, 
   }
   if (form == Form::Pointer) return raw(type).strided(static_cast<int>(bits & address_mask_), length, 0);
 
-  const bool takes_index = dsd::TakesIndex::of(bits) != 0;
-  const auto index = static_cast<std::uint16_t>(takes_index ? value(site.operands[kIndex]) : 0);
-  const auto address =
-      static_cast<int>((dsd::Address::of(bits) + 2 * index) & address_mask_ & dsd::Address::kMask);
-  switch (dsd::kind_of(bits)) {
-    case dsd::Kind::Linear: return raw(type).strided(address, length, stride_of(bits));
-    case dsd::Kind::Nested:
-      return nested_operand(raw(type).slice(address, 0), shape_in(image(), bits), length);
-    case dsd::Kind::Circular: {
-      const int head = form == Form::Dsr ? RingHead::of(dsr(value(site.operands[role])).settings) : 0;
-      return raw(type).slice(address, length).circular(dsd::Stride::of(bits), head);
-    }
-    case dsd::Kind::Fifo: {
-      const auto fifo = static_cast<FifoId>(dsd::Address::of(bits));
-      return role == 0 ? push_to(fifo, length, type) : pop_from(fifo, length, type);
-    }
-    default: {
-      Operand on_fabric = fabric_operand(bits, length, type);
-      // A lone source counts as the second.
-      if (site.form.operands[2] == Form::None && on_fabric.has(Operand::ZeroesB))
-        on_fabric.traits ^= Operand::ZeroesA | Operand::ZeroesB;
-      return takes_index ? on_fabric.with_index(index) : on_fabric;
-    }
-  }
+  const Dsr held = form == Form::Dsr ? dsr(value(site.operands[role])) : Dsr{bits};
+  Operand described = descriptor_operand(held, role == 0, length, type,
+                                         static_cast<std::uint16_t>(value(site.operands[kIndex])));
+  // A lone source counts as the second.
+  if (described.has(Operand::ZeroesB) && site.form.operands[2] == Form::None)
+    described.traits ^= Operand::ZeroesA | Operand::ZeroesB;
+  return described;
 }
 
 // Unless it is given, the microthread is that of the first queue among the operands.
