@@ -66,8 +66,9 @@ Value Evaluator::calculate(Arithmetic kind, const Type* type, const Value& a, co
   for (Scalar* scalar : {&calculation.type, &calculation.source}) {
     if (*scalar == kComptimeInt) *scalar = kUntyped;
   }
+  const std::array operands{a, b};
   const Value result =
-      calculation.is_unary() ? emit(ir::Op::Calculate, type, {a}) : emit(ir::Op::Calculate, type, {a, b});
+      emit(ir::Op::Calculate, type, std::span(operands).first(calculation.is_unary() ? 1 : 2));
   instruction(result).calculation = calculation;
   return result;
 }

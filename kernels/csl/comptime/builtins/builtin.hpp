@@ -13,6 +13,10 @@ struct BuiltinCall {
   std::size_t size() const { return node.children.size(); }
   Value operator[](std::size_t index) const { return e.evaluate(node[index]); }
   Value known(std::size_t index) const { return e.evaluate_now(node[index]); }
+  // An argument that may be left out, and is then an empty struct.
+  Value struct_at(std::size_t index) const {
+    return index < size() ? (*this)[index] : e.struct_value({}, {});
+  }
   const Type* type(std::size_t index) const { return e.evaluate_type(node[index]); }
   const std::string& string(std::size_t index) const { return e.string_of(known(index)); }
   int integer(std::size_t index, int least, int most, std::string_view what) const {

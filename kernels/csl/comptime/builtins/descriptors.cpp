@@ -202,8 +202,7 @@ Value load_to_dsr(BuiltinCall call) {
   e.expect(descriptor, descriptor.type->kind == Type::Kind::Descriptor, "a DSD");
   if (descriptor.type == (dsr.type->name.ends_with("dest") ? e.types.fabin : e.types.fabout))
     e.fail("a {} cannot be loaded to a {}", descriptor.type->name, dsr.type->name);
-  Settings settings(e, call.size() > DsdArgument + 1 ? call[DsdArgument + 1] : e.struct_value({}, {}),
-                    call.node.text);
+  Settings settings(e, call.struct_at(DsdArgument + 1), call.node.text);
   settings.flag("single_step");  // @map steps through any DSR.
   const Value packed = e.calculate(Arithmetic::Or, e.types.u64, operation_settings(call, settings),
                                    {e.types.u64, setting::SavesAddress::with(settings.flag("save_address"))});
@@ -219,7 +218,7 @@ Value allocate_fifo(BuiltinCall call) {
   const Value buffer = e.tensor_address(call.node[0]);
   if (!buffer.is_known() || buffer.storage() == nullptr || buffer.bits != 0 || buffer.storage()->is_const)
     e.fail("a FIFO's buffer must be a whole global array variable");
-  Settings settings(e, call.size() == 2 ? call.known(1) : e.struct_value({}, {}), "a FIFO");
+  Settings settings(e, e.pinned(call.struct_at(1)), "a FIFO");
   FifoSetup fifo{.symbol = e.symbol_of(*buffer.storage()), .at = e.user_position()};
   for (const auto& [name, signal] :
        {std::pair("activate_push", &fifo.push_signal), std::pair("activate_pop", &fifo.pop_signal)}) {

@@ -127,9 +127,9 @@ Value range(BuiltinCall call) {
   const Type* type = call.type(0);
   if (!type->is_integer()) e.fail("a range needs an integer type, not '{}'", name_of(type));
   if (call.size() == 3) e.fail("@range takes (type, stop) or (type, start, stop, step)");
-  const auto bound = [&](std::size_t index) { return e.evaluate_as(call.node[index], type); };
-  std::vector<Value> parts = call.size() == 2 ? std::vector<Value>{{type, 0}, bound(1), {type, 1}}
-                                              : std::vector{bound(1), bound(2), bound(3)};
+  std::vector<Value> parts{{type, 0}, {type, 0}, {type, 1}};
+  for (std::size_t index = 1; index < call.size(); ++index)
+    parts[call.size() == 2 ? 1 : index - 1] = e.evaluate_as(call.node[index], type);
   if (parts[2].is_known() && e.pinned(parts[2]).bits == 0) e.fail("a range's step cannot be 0");
   return {.type = e.types.range(type), .parts = Parts(std::move(parts))};
 }

@@ -116,7 +116,7 @@ Value vector_operation(BuiltinCall call) {
     form.operands[1] = Form::Pointer;
   }
 
-  Settings settings(e, call.size() > count ? call[count] : e.struct_value({}, {}), builtin.name);
+  Settings settings(e, call.struct_at(count), builtin.name);
   operands[4] = operation_settings(call, settings);
   if (const Value* index = settings.take("index")) operands[5] = e.untyped(*index);
   settings.finish();

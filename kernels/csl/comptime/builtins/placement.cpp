@@ -50,9 +50,7 @@ Value set_tile_code(BuiltinCall call) {
   const Coord pe = pe_argument(call);
   const SyntaxTree& tree = call.size() > 2 ? e.workspace.load(call.string(2), call.node.at)
                                            : e.workspace.load(e.workspace.options.file, {});
-  const Value parameters = call.size() == 4   ? call.known(3)
-                           : call.size() == 3 ? e.struct_value({}, {})
-                                              : e.top_parameters();
+  const Value parameters = call.size() > 2 ? call.struct_at(3) : e.top_parameters();
   if (!e.layout.set_code(pe, tree, parameters, call.size() == 2 ? Position{} : call.node.at))
     e.fail("PE {} already has its code", pe);
   e.note_progress();

@@ -108,7 +108,7 @@ Value initialize_queue(BuiltinCall call) {
   const auto [is_output, queue] = queue_argument(call, 0);
   const int number =
       static_cast<int>(e.integer_of(queue.retyped(e.types.u16), 0, last_queue(call, is_output), "a queue"));
-  const Value given = call.size() == 2 ? call.known(1) : e.struct_value({}, {});
+  const Value given = call.struct_at(1);
   PeSetup::QueueSetup setup{.at = e.user_position()};
   if (given.type == e.types.color) {
     setup.color = routable_color(e, given);
@@ -136,7 +136,7 @@ Value set_handler(BuiltinCall call, std::map<Key, Entry>& handlers, Key key) {
 }
 
 Value set_control_table(BuiltinCall call) {
-  Settings settings(call.e, call.size() == 1 ? call.known(0) : call.e.struct_value({}, {}), call.node.text);
+  Settings settings(call.e, call.struct_at(0), call.node.text);
   settings.integer("instructions", 2, 8);  // This only sizes the table.
   call.setup().control_table_stride = settings.integer("stride", 1, 7, 1);
   settings.finish();
