@@ -23,7 +23,10 @@ void Control::append(Command command) {
 
 // The last place gets a command that does nothing, and keeps its flag.
 Control Control::without_first() const {
-  if ((word_ & kSingle) != 0) return from_word(with_field(word_, kFirstCommand, 3, 0));
+  // Some programs set the mark in a wavelet of several commands, which its second and third then give away.
+  constexpr std::uint32_t kSecondAndThird = 0x1fU << (kFirstFlag + 1);
+  if ((word_ & (kSingle | kSecondAndThird)) == kSingle)
+    return from_word(with_field(word_, kFirstCommand, 3, 0));
   std::uint32_t rest = with_field(word_, kCommandBits.back(), 3, 0);
 #pragma GCC unroll 7
   for (int place = 0; place < kMaxCommands - 1; ++place) {

@@ -52,6 +52,7 @@ TEST_CASE("a control wavelet has the bits of the machine's, and one with data ke
   CHECK(Control{Teardown}.word() == 0x09df9249);
   CHECK(Control{Teardown}.without_first().word() == 0x091f9249);
   CHECK(Control{Nothing, Nothing, Advance, Reset}.word() == (0x091f9249 | 1 << 28 | 2 << 1));
+  CHECK(Control::from_word(0x8b009249).without_first().first() == Advance);
   const Control single = Control::single(Advance, false, 40, 0xbeef);
   CHECK(single.without_first() == Control::single(Nothing, false, 40, 0xbeef));
   CHECK(single.task_id() == 40);

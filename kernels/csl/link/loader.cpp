@@ -41,6 +41,7 @@ class ImageLoader {
     bind_queues(true, on_ramp[1]);
     define_tasks();
     define_later_tables();
+    if (executable_.arch == Arch::Wse2) share_channels(on_ramp[0]);
     define_fifos();
     pe_.count_sram(image_.sram_bytes);
   }
@@ -175,6 +176,15 @@ class ImageLoader {
       if (is_microthread && is_blocked) pe_.block_microthread(id - signal::kFirstMicrothread);
       if (!is_microthread && !is_blocked && loaded_->tasks[id] == kNoTask && color_of(id))
         pe_.unblock_channel(*color_of(id));
+    }
+  }
+
+  void share_channels(ColorSet on_ramp) {
+    if (std::ranges::find(setup_.tasks, TaskKind::Control, &BoundTask::kind) == setup_.tasks.end()) return;
+    for (const BoundTask& task : setup_.tasks) {
+      if (task.kind != TaskKind::Local || (on_ramp >> task.id & 1) == 0) continue;
+      loaded_->shared_with_local_tasks |= bit_of(color_number(task.id));
+      if (!options_for(task.id).blocked) pe_.unblock_channel(color_number(task.id));
     }
   }
 

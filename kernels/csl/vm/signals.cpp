@@ -46,7 +46,8 @@ Signals Thread::signals_of(int action, int signal) const {
   const TaskId task = loaded_.tasks[signal];
   if (action == setting::kActivate) return {.activate = task};
   if (action != setting::kUnblock) return {};
-  return task != kNoTask ? Signals{.unblock = task} : Signals{.unblock_channel = channel_of(signal)};
+  const bool has_channel = task == kNoTask || loaded_.shares_channel(signal);
+  return {.unblock = task, .unblock_channel = has_channel ? channel_of(signal) : std::nullopt};
 }
 
 MaybeAwaited Thread::send_signal(ir::Op op, int signal) {
@@ -55,6 +56,12 @@ MaybeAwaited Thread::send_signal(ir::Op op, int signal) {
     return waiting(op == ir::Op::Activate ? pe_.activate(task)
                    : blocks               ? pe_.block(task)
                                           : pe_.unblock(task));
+  return signal_channel(op, signal);
+}
+
+// Or a microthread.
+MaybeAwaited Thread::signal_channel(ir::Op op, int signal) {
+  const bool blocks = op == ir::Op::Block;
   if (op == ir::Op::Activate) return {};
   if (signal >= signal::kFirstMicrothread && signal < signal::kFirstColor) {
     const int microthread = signal - signal::kFirstMicrothread;

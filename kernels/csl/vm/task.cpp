@@ -174,7 +174,9 @@ Task run_function(Pe& pe, const LoadedImage& loaded, const Entry& entry, const B
         continue;
       }
     } else if (site->op >= Op::Activate && site->op <= Op::Unblock) {
-      co_await thread.send_signal(site->op, static_cast<std::uint8_t>(thread.value(site->operands[0])));
+      const auto signal = static_cast<std::uint8_t>(thread.value(site->operands[0]));
+      co_await thread.send_signal(site->op, signal);
+      if (loaded.shares_channel(signal)) co_await thread.signal_channel(site->op, signal);
     } else if (site->op == Op::ReadElement || site->op == Op::WriteElement) {
       const std::uint64_t descriptor = thread.value(site->operands[0]);
       if (dsd::kind_of(descriptor) >= dsd::Kind::Input) {

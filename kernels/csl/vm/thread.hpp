@@ -17,6 +17,13 @@ struct LoadedImage {
   Buffer registers;
   Buffer profile;
   std::array<TaskId, signal::kCount> tasks;  // By signal.
+  // On WSE-2 a local task and the colour of its number have one blocked bit. These colours can call control
+  // tasks.
+  ColorSet shared_with_local_tasks = 0;
+
+  bool shares_channel(int signal) const {
+    return signal < kMaxColors && (shared_with_local_tasks >> signal & 1) != 0;
+  }
 };
 
 // With `triggered`, it is that data or control task. Otherwise any arguments come from the host.
@@ -77,6 +84,7 @@ class Thread {
   std::optional<Color> channel_of(int signal) const;
   Signals signals_of(int action, int signal) const;
   MaybeAwaited send_signal(ir::Op op, int signal);
+  MaybeAwaited signal_channel(ir::Op op, int signal);
   Color queue_color(bool is_output, int queue) const;
   void collect_flushes();
   std::uint16_t get_config(int address);
