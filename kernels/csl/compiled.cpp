@@ -72,15 +72,15 @@ std::vector<Record> Compiled::records(std::span<const std::byte> log) const {
 }
 
 std::size_t Compiled::profiled_pes() const {
-  return std::ranges::count(executable_->pes, true, &Executable::PeEntry::is_profiled);
+  return std::count(executable_->is_profiled.begin(), executable_->is_profiled.end(), true);
 }
 
 std::vector<LineCycles> Compiled::profile(
     const std::function<void(Coord, Buffer, std::span<std::byte>)>& read) const {
   std::vector<std::pair<double, double>> all_and_profiled(executable_->images.size());
-  for (const Executable::PeEntry& pe : executable_->pes) {
+  for (std::size_t index = 0; const Executable::PeEntry& pe : executable_->pes) {
     all_and_profiled[pe.image].first += 1;
-    all_and_profiled[pe.image].second += pe.is_profiled ? 1 : 0;
+    all_and_profiled[pe.image].second += executable_->is_profiled[index++] ? 1 : 0;
   }
   std::vector<LineCycles> lines;
   for (const Position& at : executable_->lines)
@@ -88,7 +88,7 @@ std::vector<LineCycles> Compiled::profile(
   std::vector<std::byte> bytes;
   for (std::size_t index = 0; index < executable_->pes.size(); ++index) {
     const Executable::PeEntry& pe = executable_->pes[index];
-    if (!pe.is_profiled) continue;
+    if (!executable_->is_profiled[index]) continue;
     const Image& image = *executable_->images[pe.image];
     bytes.resize(image.profile_bytes());
     read(rectangle().coord(index), profile_of(image), bytes);

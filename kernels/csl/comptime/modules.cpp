@@ -231,6 +231,7 @@ void Evaluator::run_layout(const SyntaxTree& tree, const Value& parameters) {
 
 void Evaluator::compile_pe(const SyntaxTree& tree, const Value& parameters, Position at) {
   stage = Stage::Globals;
+  code.module.half = workspace.half->scalar;
   import(tree, parameters, at);
   write_out();
 }

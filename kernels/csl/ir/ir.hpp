@@ -172,6 +172,7 @@ struct Module {
   std::vector<Symbol> symbols;
   std::vector<LateValue> pe_constants;
   std::vector<VectorForm> vector_forms;
+  Scalar half;  // The format of its 16-bit floats.
 };
 
 }  // namespace wsesim::csl::ir

@@ -129,9 +129,10 @@ void choose_profiled_pes(Executable& executable) {
   constexpr std::size_t kSample = 256;
   const std::size_t count = executable.pes.size();
   std::vector<bool> has_one(executable.images.size());
-  for (std::size_t index = 0; Executable::PeEntry & pe : executable.pes) {
-    pe.is_profiled = count <= kWholeUpTo || mix_bits(index++) % count < kSample || !has_one[pe.image];
-    has_one[pe.image] = true;
+  for (std::size_t pe = 0; pe < count; ++pe) {
+    const std::uint32_t image = executable.pes[pe].image;
+    executable.is_profiled[pe] = count <= kWholeUpTo || mix_bits(pe) % count < kSample || !has_one[image];
+    has_one[image] = true;
   }
 }
 
@@ -148,6 +149,7 @@ std::shared_ptr<const Executable> compile(const Options& options, const Machine&
       Executable{machine, options.arch, workspace.types.address, workspace.half->scalar});
   executable->machine.mesh = *layout.rectangle;
   executable->pes.resize(layout.rectangle->size());
+  executable->is_profiled.resize(layout.rectangle->size());
   LineNumbers lines(executable->lines);
   for (const Family& family : layout.families) compile_family(family, workspace, layout, *executable, lines);
   executable->colors = std::move(layout.colors);

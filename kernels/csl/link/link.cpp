@@ -31,6 +31,7 @@ class Linker {
     place_symbols();
     image_->setup = std::move(code_.setup);
     image_->formulas = std::move(code_.formulas);
+    survey_queues();
     survey_sites();
     return std::move(image_);
   }
@@ -126,7 +127,7 @@ class Linker {
     }
     // A program may stray beyond its data. All of a wafer's SRAM would be 37 GB, so there it can stray less
     // far.
-    constexpr std::int64_t kSpareBytesInAll = 128 << 20;
+    constexpr std::int64_t kSpareBytesInAll = 8 << 20;
     constexpr std::int64_t kLeastSpareBytes = 128;
     const std::int64_t spare = std::max<std::int64_t>(
         kLeastSpareBytes, kSpareBytesInAll / static_cast<std::int64_t>(executable_.machine.mesh.size()));
@@ -164,6 +165,17 @@ class Linker {
       image_->fifo_buffers.emplace_back(data_.addresses[fifo.symbol], symbols[fifo.symbol].bytes);
   }
 
+  void survey_queues() {
+    for (const bool is_output : {false, true}) {
+      image_->queue_colors[is_output].fill(dsd::kUnnamed);
+      for (const auto& [queue, given] :
+           is_output ? image_->setup.output_queues : image_->setup.input_queues) {
+        if (given.color >= 0) image_->queue_colors[is_output][queue] = static_cast<std::uint8_t>(given.color);
+        image_->has_queue_priorities |= given.priority != 0;
+      }
+    }
+  }
+
   void survey_register(const Site& site) {
     const bool is_known = site.operands[0].reg == 0;
     const int address = static_cast<int>(site.operands[0].constant);
@@ -176,6 +188,7 @@ class Linker {
     if (found.is_of_color() && found.index < executable_.machine.fabric.colors)
       image_->rewritten_colors |= ColorSet{1} << found.index;
     image_->rewrites_any_color |= !is_known;
+    image_->has_queue_priorities |= site.op == Op::SetConfig;
     image_->rebinds_queues |= site.op == Op::SetConfig && (found.rebinds() || !is_known);
   }
 

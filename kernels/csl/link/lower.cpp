@@ -33,6 +33,20 @@ std::optional<CodeOp> fast_form(const Calculation& calculation) {
   }
 }
 
+wsesim::Type element_type(const ir::VectorBuiltin& builtin, std::size_t role, Scalar half) {
+  using enum wsesim::Type;
+  using Element = ir::VectorBuiltin::Element;
+  // A plain move is one of integers, which keeps every bit of a scalar too.
+  const bool is_plain = builtin.opcode == Opcode::Move && builtin.elements[0] == builtin.elements[1];
+  switch (builtin.elements[role]) {
+    case Element::Single: return is_plain ? U32 : F32;
+    case Element::Half: return is_plain ? U16 : half.format == Scalar::Format::BF16 ? BF16 : F16;
+    case Element::U32: return U32;
+    case Element::I16: return I16;
+    default: return U16;
+  }
+}
+
 class Lowering {
  public:
   Lowering(ir::Function& function, const ir::Module& module, const Costs& costs, LineNumbers& lines,
@@ -117,14 +131,16 @@ class Lowering {
     return code;
   }
 
-  Site& add_site(CodeOp op, Ref ref) {
+  void add_site(CodeOp op, Ref ref) {
     const ir::Instruction& each = f_[ref];
     add(op, ref).target = static_cast<std::uint32_t>(out_.sites.size());
     Site& site = out_.sites.emplace_back(
         Site{.op = each.op, .type = each.type, .number = each.number, .line = lines_(each.at)});
     for (const Ref operand : each.operands) site.operands.push_back(source(operand));
-    if (each.op == Op::Vector) site.form = module_.vector_forms[each.number];
-    return site;
+    if (each.op != Op::Vector) return;
+    site.form = module_.vector_forms[each.number];
+    for (std::size_t role = 0; role < site.types.size(); ++role)
+      site.types[role] = element_type(*site.form.builtin, role, module_.half);
   }
 
   // Whether the block's branch makes this comparison by itself.

@@ -4,6 +4,7 @@
 
 #include "kernels/csl/ir/ir.hpp"
 #include "pe/activity.hpp"
+#include "pe/operand.hpp"
 
 namespace wsesim::csl {
 
@@ -73,6 +74,7 @@ struct Site {
   std::vector<Source> operands;
   std::vector<Register> results;  // Of a call.
   ir::VectorForm form;
+  std::array<wsesim::Type, 4> types{};  // Of a vector operation's destination, sources and factor.
   std::uint32_t line = 0;
 };
 

@@ -82,42 +82,43 @@ void Thread::advance(Dsr& dsr, int elements, int bytes) const {
 }
 
 // On WSE-3 a queue's binding decides the colour, and on WSE-2 the DSD does if it names one.
-Operand Thread::fabric_operand(std::uint64_t descriptor, int elements, wsesim::Type type) const {
+Color Thread::color_of(std::uint64_t descriptor) const {
   const bool is_output = dsd::kind_of(descriptor) == dsd::Kind::Output;
   const int queue = dsd::Queue::of(descriptor);
   const int named = dsd::Color::of(descriptor);
   const bool follows_queue =
       named == dsd::kUnnamed || (executable().arch == Arch::Wse3 && queue < PeState::kQueues &&
-                                 state().queues[is_output].colors[queue] != dsd::kUnnamed);
-  const Color color = follows_queue ? queue_color(is_output, queue) : color_number(named);
-  return (is_output ? send(color, elements, type) : receive(color, elements, type))
-      .packed(dsd::IsPacked::of(descriptor) != 0 && bytes_of(type) == 2)
-      .as_control(dsd::IsControl::of(descriptor) != 0)
-      .then_advance(dsd::AdvancesSwitch::of(descriptor) != 0)
-      .zeroing(dsd::ZeroedSource::of(descriptor))
-      .transforming_control(dsd::TransformsControl::of(descriptor) != 0);
+                                 queue_colors(is_output)[queue] != dsd::kUnnamed);
+  return follows_queue ? queue_color(is_output, queue) : color_number(named);
 }
 
-Operand Thread::descriptor_operand(const Dsr& held, bool is_written, int length, wsesim::Type type,
-                                   std::uint16_t index) const {
+void Thread::describe(Operand& operand, const Dsr& held, bool is_written, std::uint16_t index) const {
   const std::uint64_t bits = held.descriptor;
+  const dsd::Kind kind = dsd::kind_of(bits);
   const bool takes_index = dsd::TakesIndex::of(bits) != 0;
-  const auto address = static_cast<int>((dsd::Address::of(bits) + (takes_index ? 2 * index : 0)) &
-                                        address_mask_ & dsd::Address::kMask);
-  switch (dsd::kind_of(bits)) {
-    case dsd::Kind::Linear: return raw(type).strided(address, length, stride_of(bits));
-    case dsd::Kind::Nested:
-      return nested_operand(raw(type).slice(address, 0), shape_in(image(), bits), length);
-    case dsd::Kind::Circular:
-      return raw(type).slice(address, length).circular(dsd::Stride::of(bits), RingHead::of(held.settings));
-    case dsd::Kind::Fifo: {
-      const auto fifo = static_cast<FifoId>(dsd::Address::of(bits));
-      return is_written ? push_to(fifo, length, type) : pop_from(fifo, length, type);
-    }
-    default: {
-      const Operand on_fabric = fabric_operand(bits, length, type);
-      return takes_index ? on_fabric.with_index(index) : on_fabric;
-    }
+  const int length = operand.loops[0].count;
+  if (kind < dsd::Kind::Input) {
+    operand.kind = Operand::Kind::Memory;
+    operand.array = kRawArray;
+    operand.offset = static_cast<int>((dsd::Address::of(bits) + (takes_index ? 2 * index : 0)) &
+                                      address_mask_ & dsd::Address::kMask);
+    operand.loops[0].stride = stride_of(bits);
+    if (kind == dsd::Kind::Nested) operand = nested_operand(operand, shape_in(image(), bits), length);
+    if (kind == dsd::Kind::Circular)
+      operand = operand.circular(dsd::Stride::of(bits), RingHead::of(held.settings));
+  } else if (kind == dsd::Kind::Fifo) {
+    const auto fifo = static_cast<FifoId>(dsd::Address::of(bits));
+    operand = is_written ? push_to(fifo, length, operand.type) : pop_from(fifo, length, operand.type);
+  } else {
+    operand.kind = kind == dsd::Kind::Output ? Operand::Kind::Send : Operand::Kind::Receive;
+    operand.color = color_of(bits);
+    if (takes_index) operand = operand.with_index(index);
+    if ((bits & dsd::Stride::kMask & ~dsd::Priority::kMask) == 0) return;
+    operand = operand.packed(dsd::IsPacked::of(bits) != 0 && bytes_of(operand.type) == 2)
+                  .as_control(dsd::IsControl::of(bits) != 0)
+                  .then_advance(dsd::AdvancesSwitch::of(bits) != 0)
+                  .zeroing(dsd::ZeroedSource::of(bits))
+                  .transforming_control(dsd::TransformsControl::of(bits) != 0);
   }
 }
 

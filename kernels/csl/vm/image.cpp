@@ -57,15 +57,10 @@ void fill_registers(const Executable& executable, Coord at, std::span<std::byte>
   };
 
   auto& state = *reinterpret_cast<PeState*>(registers.data());
-  state.is_profiled = executable.pes[executable.machine.mesh.index(at)].is_profiled;
   state.random.fill(kFirstRandomState);
-  for (const bool is_output : {false, true}) {
-    state.queues[is_output].colors.fill(dsd::kUnnamed);
-    for (const auto& [queue, given] : is_output ? setup.output_queues : setup.input_queues) {
-      if (given.color >= 0) state.queues[is_output].colors[queue] = static_cast<std::uint8_t>(given.color);
-      if (!is_output) state.input_priorities[queue] = static_cast<std::uint8_t>(given.priority);
-    }
-  }
+  state.queues = {{{image.queue_colors[0]}, {image.queue_colors[1]}}};
+  for (const auto& [queue, given] : setup.input_queues)
+    state.input_priorities[queue] = static_cast<std::uint8_t>(given.priority);
   for (const BoundTask& task : setup.tasks) {
     if (task.rotation)
       state.rotation_counts[task.id] = static_cast<std::uint16_t>(task.rotation->first_count);

@@ -15,13 +15,13 @@ namespace wsesim::csl {
 struct PeState {
   static constexpr int kQueues = dsd::kMostQueues;
   static constexpr int kGenerators = 4;
+  using QueueColors = std::array<std::uint8_t, kQueues>;  // Each may be dsd::kUnnamed.
   struct Queues {
-    std::array<std::uint8_t, kQueues> colors;  // Or dsd::kUnnamed.
+    QueueColors colors;
     std::uint16_t flushed;
   };
 
   bool blocks_commands;
-  bool is_profiled;
   bool timer_runs;
   std::uint8_t generator;
   std::int64_t timer;  // The cycle at which it read zero, or its reading while it is stopped.
@@ -79,6 +79,8 @@ struct Image {
   ColorSet rewritten_colors = 0;
   bool rewrites_any_color = false;
   bool rebinds_queues = false;
+  std::array<PeState::QueueColors, 2> queue_colors{};  // From @initialize_queue: inputs, then outputs.
+  bool has_queue_priorities = false;
   Offsets offsets;
 
   // A PE's profile has a SiteProfile for each site, and then how often it paid each bill.
@@ -93,7 +95,6 @@ struct Executable {
     std::uint32_t image = 0;
     std::uint32_t inputs = 0;  // How many it has.
     std::size_t first_input = 0;
-    bool is_profiled = false;
   };
 
   // That of the layout, or of the PE's own file; null if there is none.
@@ -106,7 +107,8 @@ struct Executable {
   Scalar half;
   std::vector<std::unique_ptr<Image>> images;
   std::vector<PeEntry> pes;
-  std::vector<Wide> inputs;  // Of the formulas.
+  std::vector<bool> is_profiled;  // By PE.
+  std::vector<Wide> inputs;       // Of the formulas.
   ColorPlan colors;
   std::vector<ExportedName> exported_names;
   std::vector<std::shared_ptr<const SourceFile>> files;

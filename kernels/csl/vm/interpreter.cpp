@@ -43,11 +43,8 @@ Word read_as(const std::byte* from) {
 }  // namespace
 
 Thread::Thread(Pe& pe, const LoadedImage& loaded)
-    : pe_(pe),
-      loaded_(loaded),
-      registers_(pe.bytes(loaded.registers).data()),
-      address_mask_(executable().address.bits == 16 ? 0xffff : 0x3fffffff) {
-  if (!state().is_profiled) return;
+    : pe_(pe), loaded_(loaded), address_mask_(executable().address.bits == 16 ? 0xffff : 0x3fffffff) {
+  if (!executable().is_profiled[executable().machine.mesh.index(pe.at())]) return;
   std::byte* profile = pe.bytes(loaded.profile).data();
   site_profiles_ = reinterpret_cast<SiteProfile*>(profile);
   bill_counts_ = reinterpret_cast<Word*>(profile + image().bill_counts_offset());

@@ -23,7 +23,7 @@ MaybeAwaited waiting(Awaited<>) { return {{}, false}; }
 
 std::optional<Color> Thread::bound_color(bool is_output, int queue) const {
   if (queue < 0 || queue >= PeState::kQueues) return std::nullopt;
-  const int color = state().queues[is_output].colors[queue];
+  const int color = queue_colors(is_output)[queue];
   return color != dsd::kUnnamed ? color_number(color) : image().setup.first_color(is_output, queue);
 }
 

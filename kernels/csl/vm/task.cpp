@@ -63,7 +63,8 @@ Task pass_element(Thread& thread, Pe& pe, const Code& code, const Site& site) {
   const wsesim::Type type = site.type.bits == 32 ? wsesim::Type::U32 : wsesim::Type::U16;
   const std::uint64_t descriptor = thread.value(site.operands[0]);
   const bool is_last = std::cmp_equal(thread.value(site.operands[1]) + 1, thread.element_count(descriptor));
-  const Operand wire = thread.fabric_operand(descriptor, 1, type);
+  Operand wire = send({}, 1, type);
+  thread.describe(wire, {descriptor}, site.op == Op::WriteElement);
   if (wire.is_packed || dsd::kind_of(descriptor) == dsd::Kind::Fifo)
     throw ProgramError("@map on a FIFO, or in SIMD mode, is not supported");
   if (site.op == Op::ReadElement) {
@@ -143,8 +144,9 @@ Task run_function(Pe& pe, const LoadedImage& loaded, const Entry& entry, const B
     const std::uint32_t wavelet = co_await pe.take_trigger();
     enter_with_wavelet(thread, *triggered, wavelet);
   } else {
+    const std::size_t count = entry.parameters.size();
     thread.enter(entry.function,
-                 {thread.part<std::uint64_t>(loaded.image.offsets.arguments), entry.parameters.size()});
+                 {count == 0 ? nullptr : thread.part<std::uint64_t>(loaded.image.offsets.arguments), count});
   }
 
   while (const Code* code = thread.run()) {
@@ -158,16 +160,16 @@ Task run_function(Pe& pe, const LoadedImage& loaded, const Entry& entry, const B
     if (site == nullptr) {
       co_await pe.yield();
     } else if (site->op == Op::Vector) {
-      const Thread::Issued issued = thread.issue(*site);
-      const bool has_waited = !issued.issue.await_ready();
-      if (issued.is_async) {
-        co_await issued.issue.async(issued.async);
+      const Issue issue = thread.issue(*site);
+      const bool has_waited = !issue.await_ready();
+      if (thread.async() != nullptr) {
+        co_await issue.async(*thread.async());
       } else {
-        co_await issued.issue;
+        co_await issue;
       }
-      thread.set(code->to, thread.finish(*site, issued.is_async) ? 1 : 0);
+      thread.set(code->to, thread.finish(*site) ? 1 : 0);
       if (const int action = setting::Action::of(thread.last_settings());
-          action != setting::kNothing && !issued.is_async) {
+          action != setting::kNothing && thread.async() == nullptr) {
         co_await thread.send_signal(action == setting::kActivate ? Op::Activate : Op::Unblock,
                                     setting::Signal::of(thread.last_settings()));
       } else if (!has_waited) {

@@ -34,13 +34,6 @@ Task run_handlers(Pe& pe, const LoadedImage& loaded);
 
 class Thread {
  public:
-  // A vector operation that has been issued.
-  struct Issued {
-    Issue issue;
-    bool is_async = false;
-    Async async;
-  };
-
   Thread(Pe& pe, const LoadedImage& loaded);
   Thread(const Thread&) = delete;
 
@@ -65,17 +58,17 @@ class Thread {
   void move_element(const Code& code, const Site& site, int address);
 
   // vectors.cpp
-  Issued issue(const Site& site);
-  // Gives the operation's result. A blocking one may still have a signal to send.
-  bool finish(const Site& site, bool was_async);
+  Issue issue(const Site& site);
+  // The next three are about the operation that was issued last.
+  const Async* async() const { return is_async_ ? &async_ : nullptr; }
+  bool finish(const Site& site);  // Gives its result. A blocking one may still have a signal to send.
   std::uint64_t last_settings() const { return settings_; }
 
   // descriptors.cpp
   int element_count(std::uint64_t descriptor) const;
   int element_address(std::uint64_t descriptor, int index, int bytes) const;
-  Operand fabric_operand(std::uint64_t descriptor, int elements, wsesim::Type type) const;
-  Operand descriptor_operand(const Dsr& held, bool is_written, int length, wsesim::Type type,
-                             std::uint16_t index) const;
+  // Completes an operand that has its type and length.
+  void describe(Operand& operand, const Dsr& held, bool is_written, std::uint16_t index = 0) const;
   Dsr& dsr(std::uint64_t id) const;
   void advance(Dsr& dsr, int elements, int bytes) const;
   std::uint16_t& fifo_length(std::uint64_t fifo, bool writes) const;
@@ -90,9 +83,11 @@ class Thread {
   std::uint16_t get_config(int address);
   MaybeAwaited set_config(int address, std::uint16_t value);
 
-  PeState& state() const { return *reinterpret_cast<PeState*>(registers_); }
+  PeState& state() const { return *part<PeState>(0); }
+  // Most runs of a task never need the private array, and finding it would miss this computer's cache.
   template <class T>
   T* part(int offset) const {
+    if (registers_ == nullptr) registers_ = pe_.bytes(loaded_.registers).data();
     return reinterpret_cast<T*>(registers_ + offset);
   }
   const Image& image() const { return loaded_.image; }
@@ -113,16 +108,20 @@ class Thread {
   [[noreturn]] void fault(const Code& code, const std::string& message);
   bool refresh_view(int address, int bytes, bool writes);
 
-  Operand operand(const Site& site, std::size_t role, std::uint64_t bits, int length) const;
+  void fill(Operand& operand, const Site& site, std::size_t role, std::uint64_t bits) const;
+  Color color_of(std::uint64_t descriptor) const;
+  const PeState::QueueColors& queue_colors(bool is_output) const {
+    return image().rebinds_queues ? state().queues[is_output].colors : image().queue_colors[is_output];
+  }
   void take_dsr_settings(const Site& site, const std::array<std::uint64_t, 3>& descriptors);
   Async async_of(const std::array<std::uint64_t, 3>& descriptors) const;
-  void add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands, bool is_async);
+  void add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands);
   std::optional<Color> bound_color(bool is_output, int queue) const;
   ColorConfig& color_config(int color) const;
 
   Pe& pe_;
   const LoadedImage& loaded_;
-  std::byte* registers_;
+  mutable std::byte* registers_ = nullptr;
   const Code* next_ = nullptr;
   const Routine* routine_ = nullptr;
   std::uint64_t* frame_ = nullptr;
@@ -130,10 +129,12 @@ class Thread {
   std::uint64_t* bill_counts_ = nullptr;
   std::uint64_t address_mask_;
   int frame_address_ = 0;
-  int length_ = 0;  // Of the last vector operation, as are the next three.
+  int length_ = 0;  // Of the last vector operation, as are the next five.
   std::uint64_t settings_ = 0;
   Cycle issued_at_{};
   bool needs_finish_ = false;
+  bool is_async_ = false;
+  Async async_;
   Bill owed_;
   RawView view_;
   std::vector<Caller> callers_;

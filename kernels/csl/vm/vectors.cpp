@@ -11,18 +11,6 @@ using Form = ir::VectorForm::Operand;
 using PeType = wsesim::Type;
 
 enum SiteOperand : std::uint8_t { kFactor = 3, kSettings, kIndex };
-PeType type_of(const ir::VectorBuiltin& builtin, std::size_t role, Scalar half) {
-  // A plain move is one of integers, which keeps every bit of a scalar too.
-  const bool is_plain = builtin.opcode == Opcode::Move && builtin.elements[0] == builtin.elements[1];
-  switch (builtin.elements[role]) {
-    case Element::Single: return is_plain ? PeType::U32 : PeType::F32;
-    case Element::Half:
-      return is_plain ? PeType::U16 : half.format == Scalar::Format::BF16 ? PeType::BF16 : PeType::F16;
-    case Element::U32: return PeType::U32;
-    case Element::I16: return PeType::I16;
-    default: return PeType::U16;
-  }
-}
 
 float float_of(PeType type, std::uint64_t bits, Scalar half) {
   return type == PeType::F32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
@@ -35,25 +23,27 @@ bool is_fabric(std::uint64_t descriptor) {
 
 }  // namespace
 
-Operand Thread::operand(const Site& site, std::size_t role, std::uint64_t bits, int length) const {
+// Operands are filled in place, since copying one whose fields have just been set stalls the processor.
+void Thread::fill(Operand& operand, const Site& site, std::size_t role, std::uint64_t bits) const {
   const Form form = site.form.operands[role];
-  if (form == Form::None) return {};
-  const PeType type = type_of(*site.form.builtin, role, executable().half);
+  if (form == Form::None) return;
+  const PeType type = operand.type = site.types[role];
+  operand.loops[0].count = length_;
   if (form == Form::Scalar) {
-    if (is_float(type)) return float_of(type, bits, executable().half);
-    return integer_constant(static_cast<std::uint32_t>(type == PeType::I16   ? static_cast<std::int16_t>(bits)
-                                                       : type == PeType::U16 ? bits & 0xffff
-                                                                             : bits));
+    const std::uint64_t integer = type == PeType::I16   ? static_cast<std::int16_t>(bits)
+                                  : type == PeType::U16 ? bits & 0xffff
+                                                        : bits;
+    operand = is_float(type) ? Operand(float_of(type, bits, executable().half))
+                             : integer_constant(static_cast<std::uint32_t>(integer));
+  } else if (form == Form::Pointer) {
+    operand = raw(type).strided(static_cast<int>(bits & address_mask_), length_, 0);
+  } else {
+    const Dsr held = form == Form::Dsr ? dsr(value(site.operands[role])) : Dsr{bits};
+    describe(operand, held, role == 0, static_cast<std::uint16_t>(value(site.operands[kIndex])));
+    // A lone source counts as the second.
+    if (operand.has(Operand::ZeroesB) && site.form.operands[2] == Form::None)
+      operand.traits ^= Operand::ZeroesA | Operand::ZeroesB;
   }
-  if (form == Form::Pointer) return raw(type).strided(static_cast<int>(bits & address_mask_), length, 0);
-
-  const Dsr held = form == Form::Dsr ? dsr(value(site.operands[role])) : Dsr{bits};
-  Operand described = descriptor_operand(held, role == 0, length, type,
-                                         static_cast<std::uint16_t>(value(site.operands[kIndex])));
-  // A lone source counts as the second.
-  if (described.has(Operand::ZeroesB) && site.form.operands[2] == Form::None)
-    described.traits ^= Operand::ZeroesA | Operand::ZeroesB;
-  return described;
 }
 
 // Unless it is given, the microthread is that of the first queue among the operands.
@@ -70,7 +60,7 @@ Async Thread::async_of(const std::array<std::uint64_t, 3>& descriptors) const {
     const int queue = dsd::Queue::of(descriptor);
     if (!is_fabric(descriptor) || queue >= PeState::kQueues) continue;
     if (microthread == Async::kFirstFree) microthread = queue;
-    if (priority == 0 && dsd::kind_of(descriptor) == dsd::Kind::Input)
+    if (priority == 0 && dsd::kind_of(descriptor) == dsd::Kind::Input && image().has_queue_priorities)
       priority = state().input_priorities[queue];
   }
   async.priority = static_cast<Priority>(std::max(priority, 1) - 1);
@@ -93,7 +83,7 @@ void Thread::take_dsr_settings(const Site& site, const std::array<std::uint64_t,
   }
 }
 
-Thread::Issued Thread::issue(const Site& site) {
+Issue Thread::issue(const Site& site) {
   constexpr int kNoLength = std::numeric_limits<int>::max();
   constexpr int kEndlessExtent = 0x7fff;
   const ir::VectorBuiltin& builtin = *site.form.builtin;
@@ -128,30 +118,30 @@ Thread::Issued Thread::issue(const Site& site) {
   if (length_ == kNoLength) length_ = has_fifo ? 0 : 1;
   if (length_ == kEndlessExtent && has_fifo && !has_memory) length_ = kNoLength;
   if (has_dsr) take_dsr_settings(site, descriptors);
-  const bool is_async = !is_in_memory && setting::IsAsync::of(settings_) != 0;
+  is_async_ = !is_in_memory && setting::IsAsync::of(settings_) != 0;
 
-  const std::array operands{operand(site, 0, bits[0], length_), operand(site, 1, bits[1], length_),
-                            operand(site, 2, bits[2], length_)};
-  if (bill_counts_ != nullptr) add_to_profile(site, builtin.opcode, operands, is_async);
-  if (is_async) pe_.charge(debt_of(executable().machine.costs.async_start_cycles), 0, {});
+  std::array<Operand, 3> operands;
+  for (std::size_t role = 0; role < 3; ++role) fill(operands[role], site, role, bits[role]);
+  if (bill_counts_ != nullptr) add_to_profile(site, builtin.opcode, operands);
+  if (is_async_) {
+    pe_.charge(debt_of(executable().machine.costs.async_start_cycles), 0, {});
+    async_ = async_of(descriptors);
+  }
+  if (site.form.operands[1] == Form::None) {
+    if (operands[0].kind != Operand::Kind::Receive) throw ProgramError("@dfilt needs a fabric input");
+    return pe_.discard_until_control(operands[0].color, length_, Descriptors::Priced);
+  }
   const float factor = builtin.elements[kFactor] == Element::None
                            ? 0
-                           : float_of(type_of(builtin, kFactor, executable().half),
-                                      value(site.operands[kFactor]), executable().half);
-  const bool only_discards = site.form.operands[1] == Form::None;
-  if (only_discards && operands[0].kind != Operand::Kind::Receive)
-    throw ProgramError("@dfilt needs a fabric input");
-  Issued issued{only_discards ? pe_.discard_until_control(operands[0].color, length_, Descriptors::Priced)
-                              : pe_.apply(builtin.opcode, operands[0], operands[1], operands[2], factor,
-                                          Descriptors::Priced),
-                is_async};
-  if (const int action = setting::ControlAction::of(settings_); action != setting::kNothing && !is_in_memory)
-    issued.issue = issued.issue.until_control(signals_of(action, setting::ControlSignal::of(settings_)));
-  if (is_async) issued.async = async_of(descriptors);
-  return issued;
+                           : float_of(site.types[kFactor], value(site.operands[kFactor]), executable().half);
+  const Issue issued =
+      pe_.apply(builtin.opcode, operands[0], operands[1], operands[2], factor, Descriptors::Priced);
+  const int on_control = setting::ControlAction::of(settings_);
+  if (on_control == setting::kNothing || is_in_memory) return issued;
+  return issued.until_control(signals_of(on_control, setting::ControlSignal::of(settings_)));
 }
 
-bool Thread::finish(const Site& site, bool was_async) {
+bool Thread::finish(const Site& site) {
   if (!needs_finish_) return true;
   bool is_complete = true;
   for (std::size_t role = 0; role < 3; ++role) {
@@ -162,11 +152,10 @@ bool Thread::finish(const Site& site, bool was_async) {
       const bool is_repeated =
           role > 0 && site.form.operands[0] == Form::Dsr && value(site.operands[0]) == descriptor;
       Dsr& held = dsr(descriptor);
-      if (!is_repeated)
-        advance(held, length_, bytes_of(type_of(*site.form.builtin, role, executable().half)));
+      if (!is_repeated) advance(held, length_, bytes_of(site.types[role]));
       descriptor = held.descriptor;
     }
-    if (dsd::kind_of(descriptor) != dsd::Kind::Fifo || was_async || pe_.elements_left() == 0) continue;
+    if (dsd::kind_of(descriptor) != dsd::Kind::Fifo || is_async_ || pe_.elements_left() == 0) continue;
     const FifoSetup& fifo = image().setup.fifos[dsd::Address::of(descriptor)];
     fifo_length(descriptor, role == 0) = static_cast<std::uint16_t>(pe_.elements_left());
     is_complete &= (role == 0 ? fifo.when_full : fifo.when_empty) == FifoSetup::Action::Terminate;
@@ -178,12 +167,11 @@ bool Thread::finish(const Site& site, bool was_async) {
   return is_complete;
 }
 
-void Thread::add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands,
-                            bool is_async) {
+void Thread::add_to_profile(const Site& site, Opcode opcode, const std::array<Operand, 3>& operands) {
   const Machine& machine = executable().machine;
   SiteProfile& profile = site_profiles_[&site - image().bytecode.sites.data()];
   std::int64_t cycles = 0;
-  if (is_async) {
+  if (is_async_) {
     profile.start += debt_of(machine.costs.async_start_cycles);
   } else {
     const Operation operation(opcode, operands[0], operands[1], operands[2]);
