@@ -28,6 +28,11 @@ class AggregationProblem {
         y(graph.vertices * pitch) {
     const std::size_t count = graph.vertices * pitch;
     fill_features<<<(count + 255) / 256, 256>>>(x.data(), count, kInputs);
+    for (std::uint32_t row = 0; row < graph.vertices && work.aggregate == "gcn"; ++row) {
+      double& sum = row_sums_.emplace_back();
+      for (auto entry = graph.row_start[row]; entry < graph.row_start[row + 1]; ++entry)
+        sum += graph.weight(entry);
+    }
     choose_rows();
     for (const std::uint32_t row : rows_) add_reference(row);
   }
@@ -84,10 +89,9 @@ class AggregationProblem {
   static constexpr Random kInputs{1};
 
   float coefficient(std::uint32_t row, std::uint64_t entry, bool gcn, bool mean) const {
-    const auto degree = static_cast<double>(graph.in_degree(row));
-    if (!gcn) return graph.weight(entry) / (mean ? degree : 1);
-    const auto theirs = static_cast<double>(graph.in_degree(index_of(graph.sources[entry])));
-    return theirs == 0 ? 0 : graph.weight(entry) / std::sqrt(degree * theirs);
+    if (!gcn) return graph.weight(entry) / (mean ? static_cast<double>(graph.in_degree(row)) : 1);
+    const double product = row_sums_[row] * row_sums_[index_of(graph.sources[entry])];
+    return product > 0 ? graph.weight(entry) / std::sqrt(product) : 0;
   }
 
   // Every row of a small graph. Of a large one the longest, the last and a random sample.
@@ -129,6 +133,7 @@ class AggregationProblem {
     expected_.insert(expected_.end(), sums.begin(), sums.end());
   }
 
+  std::vector<double> row_sums_;  // The degrees of gcn.
   std::vector<std::uint32_t> rows_;
   std::vector<Expected> expected_;
 };
