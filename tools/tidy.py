@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -33,13 +34,20 @@ def flags_of(command: str) -> tuple[str, ...]:
                  if before == "-isystem" or word.startswith(("-I", "-isystem", "-D", "-std", "-m", "-fopenmp")))
 
 
+def sources_in(file: Path) -> list[Path]:
+    """The file itself, or those that it joins if CMake wrote it for a unity build."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name).resolve() for name in re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE)]
+
+
 def units_of(build: Path, wanted: list[Path]) -> list[Unit]:
     groups = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["directory"], entry["file"]).resolve()
-        is_ours = file.suffix == ".cpp" and not file.is_relative_to(build)
-        if is_ours and any(file.is_relative_to(folder) for folder in wanted):
-            groups[file.parent, flags_of(entry["command"])].append(file)
+        for file in sources_in(Path(entry["directory"], entry["file"]).resolve()):
+            is_ours = file.suffix == ".cpp" and not file.is_relative_to(build)
+            if is_ours and any(file.is_relative_to(folder) for folder in wanted):
+                groups[file.parent, flags_of(entry["command"])].append(file)
     units = [Unit(sorted(set(files)), flags, build) for (_, flags), files in groups.items()]
     return sorted(units, key=lambda unit: -len(unit.files))
 
