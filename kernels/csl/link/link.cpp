@@ -114,6 +114,7 @@ class Linker {
             (largest == nullptr || symbols[index].bytes > largest->bytes))
           largest = &symbols[index];
       }
+      if (largest != nullptr && largest->bytes < code_bytes / 10) largest = nullptr;  // The code is to blame.
       std::string message = fmt::format(
           "the program does not fit: PE {} needs {} bytes of SRAM but has {} (data {}, code {}, runtime {})",
           pe, with_commas(needed), with_commas(available), with_commas(data_.used_bytes),

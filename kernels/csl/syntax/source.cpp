@@ -34,18 +34,19 @@ std::string point_at(Position at, std::string_view severity, std::string_view me
 }
 
 CompileError::CompileError(Position at, std::string_view message, Blame blame, ExitCode code)
-    : Error(code, ""), message_(message), text_(point_at(at, "error", message)), at_(at), blame_(blame) {}
+    : Error(code, point_at(at, "error", message)), message_(message), at_(at), blame_(blame) {}
 
 void CompileError::add_note(Position at, std::string_view note) {
   constexpr int kMostNotes = 8;
+  const auto reword = [&](const std::string& text) { Error::operator=(Error(code(), text)); };
   if (at.file == nullptr) return;
   if (at_.file != nullptr && at_.file->is_library) {
     // Users cannot open a library's source, so the error moves out to their own line.
     if (at.file->is_library) return;
-    text_ = point_at(at, "error", fmt::format("{} (in {})", message_, at_.file->path));
+    reword(point_at(at, "error", fmt::format("{} (in {})", message_, at_.file->path)));
     at_ = at;
   } else if (++notes_ <= kMostNotes) {
-    text_ += "\n" + point_at(at, "note", note);
+    reword(what() + ("\n" + point_at(at, "note", note)));
   }
 }
 

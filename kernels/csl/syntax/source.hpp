@@ -41,12 +41,10 @@ class CompileError : public Error {
 
   // Adds a link to the chain of calls and imports that led here.
   void add_note(Position at, std::string_view note);
-  const char* what() const noexcept override { return text_.c_str(); }
   Blame blame() const { return blame_; }
 
  private:
   std::string message_;
-  std::string text_;
   Position at_;
   Blame blame_;
   int notes_ = 0;
