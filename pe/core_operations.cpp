@@ -198,10 +198,6 @@ int Core::free_microthread(const Transfer& wanted) const {
   const PeDescription& pe = group_.machine.pe;
   if (const int id = wanted.async->microthread; id != Async::kFirstFree) {
     if (id < 0 || id >= pe.microthreads) throw ProgramError("there is no microthread {}", id);
-    if (const Transfer* user = transfer(id + 1)) {
-      throw ProgramError("microthread {} is in use, by the {} that {} began in cycle {}", id,
-                         name_of(user->operation.opcode), describe(user->task, user->line), user->start);
-    }
     return id;
   }
   if (pe.microthread_follows_queue && (wanted.output || wanted.input)) {

@@ -65,10 +65,10 @@ Request Core::advance() {
   for (int effects = 0; effects < kMostEffectsInACycle; ++effects) {
     if (effect_.kind == Effect::Kind::None) {
       if (running_ == kNoTask && !choose_task()) return {.listens_to = listens_to()};
+      group_.last_acted = group_.now;
       if (running_ != kNoTask && !tasks_[static_cast<int>(running_)].task.resume())
         await({Effect::Kind::End});
     }
-    group_.last_acted = group_.now;
     if (const std::int64_t cycles = debt_ / kDebtPerCycle; cycles > 0) {
       debt_ -= cycles * kDebtPerCycle;
       served_cycles_ += cycles;
@@ -78,6 +78,12 @@ Request Core::advance() {
     resumes_next_ = true;
     const Effect effect = std::exchange(effect_, {});
     if (effect.kind == Effect::Kind::Start) {
+      // The task stalls while the microthread that it has chosen is in use. A completion brings it back here.
+      if (staged_->async && staged_->async->microthread >= 0 &&
+          transfer(staged_->async->microthread + 1) != nullptr) {
+        effect_ = effect;
+        return {};
+      }
       if (const Transfer* started = start_staged(group_.now))
         return {.kind = Request::Kind::Start, .transfer = started};
     } else if (effect.id > 0 && (effect.kind == Effect::Kind::Yield || effect.kind == Effect::Kind::Call)) {

@@ -146,13 +146,18 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("a chosen microthread that is in use names its user") {
+TEST_CASE("a task stalls until the microthread that it has chosen is free") {
   Row row(2);
   row.connect(kRed, 0, East);
+  start_move(row.pe(0), out(kRed), words(1, 2));
   row.pe(1).start("twice", [](Pe& pe) -> Task {
     for (int i = 0; i < 2; ++i) co_await pe.move(words(i, 1), in(kRed)).async({.microthread = 3});
+    note(pe, count_of(pe.now()));
   });
-  check_fails(row.program, {"microthread 3 is in use, by the move that task 'twice' began in cycle 0"});
+  row.at_pause([](Simulation& simulation) {
+    CHECK(notes(simulation, 1) == Words{1 + 6});
+    CHECK(read_words(simulation, 1, 0, 2) == Words{1, 2});
+  });
 }
 
 TEST_CASE("a queue is rebound once its flush has activated the teardown task, and no sooner") {

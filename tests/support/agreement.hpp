@@ -79,8 +79,17 @@ inline std::string difference(const Program& program, const Result& a, const Res
   return a.busy == b.busy ? "" : "the busy PEs over time";
 }
 
+// If several PEs break a rule in one cycle, each engine may name another.
+inline bool blame_different_pes_at_once(const std::string& a, const std::string& b) {
+  const std::size_t place = a.find(", PE (");
+  const std::size_t same = std::ranges::mismatch(a, b).in1 - a.begin();
+  return a.starts_with("cycle ") && place != std::string::npos && same > a.find('(', place) &&
+         same <= a.find(')', place);
+}
+
 inline std::string difference(const Program& program, const Outcome& a, const Outcome& b) {
-  if (a.error != b.error) return fmt::format("the error '{}'; against '{}'", a.error, b.error);
+  if (a.error != b.error && !blame_different_pes_at_once(a.error, b.error))
+    return fmt::format("the error '{}'; against '{}'", a.error, b.error);
   if (a.seen != b.seen) {
     const std::size_t line =
         a.seen.rfind('\n', std::ranges::mismatch(a.seen, b.seen).in1 - a.seen.begin()) + 1;

@@ -148,7 +148,8 @@ class Stage {
       co_await pe_.apply(drawn.opcode, drawn.to, drawn.a, drawn.b, 0.5F);
       co_return;
     }
-    co_await join(drawn.microthread, drawn.microthread);
+    // A FIFO has one operation at each end, where a busy microthread only stalls the task.
+    if (drawn.microthread >= 4 || dice_.chance(0.85)) co_await join(drawn.microthread, drawn.microthread);
     const bool receives = drawn.a.on_fabric() && !drawn.a.has(Operand::IsFifo);
     const Descriptors descriptors = dice_.one_of({Descriptors::Load, Descriptors::Priced});
     Issue issue = receives && dice_.chance(plan_.control_share / 3)
