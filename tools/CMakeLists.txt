@@ -2,10 +2,12 @@ find_package(CLI11 REQUIRED)
 
 add_subdirectory(sweep)
 add_subdirectory(cli)
+add_subdirectory(csl)
 
 add_executable(wsesim main.cpp allocator.cpp)
 add_executable(wsesim::wsesim ALIAS wsesim)
 wsesim_compile_options(wsesim)
+add_dependencies(wsesim wsesim_csl_tools)
 target_link_libraries(wsesim PRIVATE wsesim_cli CLI11::CLI11)
 # Plug-ins link nothing of wsesim, and call into the command. So it holds all of the rooms that they see.
 set_target_properties(wsesim PROPERTIES ENABLE_EXPORTS ON)

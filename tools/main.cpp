@@ -1,8 +1,10 @@
 // The `wsesim` command: parses the arguments, runs one subcommand, and turns a failure into its exit code.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 
 #include "sim/core/text.hpp"
 #include "sim/run/output/result_file.hpp"
@@ -17,7 +19,7 @@ std::string refuse_empty(const std::string& value) { return value.empty() ? "its
 
 class Cli11Arguments final : public Arguments {
  public:
-  explicit Cli11Arguments(CLI::App& app) : app_(app) {}
+  Cli11Arguments(CLI::App& app, std::span<char*>& words) : app_(app), words_(words) {}
 
   void flag(const std::string& name, bool& value, const std::string& help) override {
     app_.add_flag(name, value, help);
@@ -31,12 +33,21 @@ class Cli11Arguments final : public Arguments {
   void texts(const std::string& name, std::vector<std::string>& values, const std::string& help) override {
     app_.add_option(name, values, help)->allow_extra_args(!name.starts_with('-'));
   }
+  // CLI11 would split a word in brackets at its commas, so it never sees these.
+  void rest(const std::string& name, std::vector<std::string>& values, const std::string& help) override {
+    texts(name, values, help);
+    const auto dashes = std::ranges::find(words_, std::string_view("--"));
+    if (dashes == words_.end() || words_[1] != app_.get_name()) return;
+    values.assign(dashes + 1, words_.end());
+    words_ = words_.first(dashes - words_.begin());
+  }
   void integer(const std::string& name, int& value, Range<int> range, const std::string& help) override {
     app_.add_option(name, value, help)->check(CLI::Range(range.least, range.most));
   }
 
  private:
   CLI::App& app_;
+  std::span<char*>& words_;  // The command line that is left for CLI11.
 };
 
 ExitCode dispatch(int argc, char** argv) {
@@ -45,12 +56,13 @@ ExitCode dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   const std::vector<CommandType> table = commands();
   std::vector<std::string> names;
+  std::span words(argv, argc);
   for (const CommandType& type : table) {
-    Cli11Arguments arguments(*app.add_subcommand(names.emplace_back(type.name), type.description));
+    Cli11Arguments arguments(*app.add_subcommand(names.emplace_back(type.name), type.description), words);
     type.command->declare(arguments);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::Success& help) {
     app.exit(help);
     return ExitCode::Done;
@@ -79,7 +91,7 @@ int main(int argc, char** argv) {
     return static_cast<int>(code);
   } catch (...) {
     const wsesim::Error error = wsesim::current_error();
-    std::fprintf(stderr, "error: %s\n", wsesim::printable_lines(error.what()).c_str());
+    std::fputs(wsesim::labelled("error", wsesim::printable_lines(error.what())).c_str(), stderr);
     // HDF5 crashes while it tidies up at exit, if it has run out of memory.
     std::fflush(nullptr);
     std::_Exit(static_cast<int>(error.code()));

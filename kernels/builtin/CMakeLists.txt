@@ -3,4 +3,5 @@ wsesim_room(builtin USES
   stencil
   traffic
   gnn
+  csl_runtime
 )

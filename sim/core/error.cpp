@@ -8,7 +8,7 @@ Error current_error() {
   try {
     throw;
   } catch (const Error& error) {
-    return error;
+    return {error.code(), error.what()};  // A copy would lose the text of one that overrides what().
   } catch (const std::bad_alloc&) {
     return {ExitCode::Environment, out_of_memory_message()};
   } catch (const std::exception& error) {

@@ -1,6 +1,6 @@
 # The command, the manual, the installed package and the Python package are tested as users meet them, from Python.
 find_program(WSESIM_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(suite cli docs package python released)
+foreach(suite cli csl docs package python released)
   add_test(NAME tools_${suite}
            COMMAND ${WSESIM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
   set_tests_properties(tools_${suite} PROPERTIES ENVIRONMENT

@@ -22,6 +22,8 @@ class Arguments {
   virtual void required_text(const std::string& name, std::string& value, const std::string& help) = 0;
   // Any number of positional arguments, or an option that may be repeated.
   virtual void texts(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;
+  // All that follows `--`, word for word.
+  virtual void rest(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;
   virtual void integer(const std::string& name, int& value, Range<int> range, const std::string& help) = 0;
 
   void json_flag(bool& json) { flag("--json", json, "Print one JSON document, and nothing else"); }
@@ -47,6 +49,8 @@ std::vector<CommandType> commands();
 // The kernels, engines and extensions that a config can name.
 Registry builtin_registry();
 
+// The line "LABEL: MESSAGE". A compiler's message, "FILE:LINE:COLUMN: LABEL: ...", has its label already.
+std::string labelled(std::string_view label, std::string_view message);
 void print_warnings(const std::vector<std::string>& warnings);
 
 }  // namespace wsesim

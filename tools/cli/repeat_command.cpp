@@ -13,7 +13,8 @@ class RepeatCommand final : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.required_text("FILE", file_, "The HDF5 file of a run, or of a point of a sweep");
-    arguments.texts("--plugin", plugins_, "A plug-in that the run needs. May be repeated");
+    arguments.texts("--plugin,--host", plugins_,
+                    "A plug-in or host script that the run needs. May be repeated");
     arguments.text("-o,--output", output_, "The HDF5 file to write");
     arguments.json_flag(json_);
   }

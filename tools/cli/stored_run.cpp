@@ -113,7 +113,18 @@ Setting StoredRun::config(const std::vector<std::string>& plugins, const Registr
 }
 
 // Every key that names code to run must be dealt with here, since even reading a config opens its plug-ins.
-void StoredRun::keep_only_named_code(Setting& config, const std::vector<std::string>& plugins) const {
+void StoredRun::keep_only_named_code(Setting& config, std::vector<std::string> plugins) const {
+  if (const Setting* stored = find_dotted(config, "kernel.host")) {
+    const auto script =
+        std::ranges::find_if(plugins, [](const std::string& file) { return file.ends_with(".py"); });
+    if (script == plugins.end()) {
+      throw InputError(
+          "{} was run with the host script {}. That is code, so it runs only if --host FILE.py names it",
+          printable(path_), printable(stored->brief()));
+    }
+    set_dotted(config, "kernel.host.0", {.kind = Setting::Kind::Scalar, .text = *script, .origin = "--host"});
+    plugins.erase(script);
+  }
   std::map<std::string, std::string> hashes;  // By the file's name.
   for (int i = 0; find(fmt::format("plugins.{}.name", i)) != nullptr; ++i)
     hashes[text_of(fmt::format("plugins.{}.name", i))] = text_of(fmt::format("plugins.{}.hash", i));

@@ -25,6 +25,8 @@ def shrink(config):
                 sides[:] = map(min, sides, most)
         return
     kernel, machine = config["kernel"], config.setdefault("machine", {})
+    if kernel["type"] == "csl":
+        return
     machine["mesh"] = list(map(min, machine.get("mesh", [8, 8]), MOST_MESH))
     if "generate" in kernel.get("graph", {}):
         kernel["graph"]["generate"].update(vertices=VERTICES, entries=4 * VERTICES)
@@ -89,6 +91,7 @@ def lay_out(folder, configs, wsesim):
         (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
         (folder / name).chmod(0o755)
     # What the pages take the reader to have.
+    shutil.copytree(ROOT / "examples/csl/stencil", folder, dirs_exist_ok=True)
     save_config({"kernel": {"type": "gnn", "graph": {"file": "cora.mtx"}}}, folder / "cora.yaml")
     (folder / "mine.csv").write_text("vertex,x,y\n" + "".join(f"{v},{v % 4},{v // 16}\n" for v in range(VERTICES)))
     return folder

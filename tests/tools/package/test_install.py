@@ -61,3 +61,11 @@ def test_the_debian_package_names_its_libraries_and_takes_plug_ins_though_stripp
     assert re.fullmatch(r"wsesim <\S+@\S+>\n", shell("dpkg-deb --field packages/*.deb Maintainer"))
     assert "License: Apache-2.0" in Path("root/usr/share/doc/wsesim/copyright").read_text()
     assert '"verified": true' in shell(f"root/usr/bin/wsesim run {tutorial}/ring.yaml --json")
+
+
+def test_csl_runs_from_the_install_and_its_tools_are_on_no_path(wsesim, shell):
+    shutil.copytree(shell.prefix / "share/wsesim/examples/csl/stencil", "stencil")
+    assert "match NumPy" in shell("wsesim csl -- bash commands.sh", "stencil")
+    assert "match NumPy" in shell("wsesim run stencil/stencil.yaml")
+    assert shell("wsesim csl -- cs_python -c 'import cerebras; print(cerebras.__file__)'").startswith(str(shell.prefix))
+    assert [path.name for path in (shell.prefix / "bin").iterdir()] == ["wsesim"]

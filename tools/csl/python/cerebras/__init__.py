@@ -1,0 +1,1 @@
+"""The host API of the Cerebras SDK, as wsesim provides it. wsesim is not affiliated with Cerebras."""

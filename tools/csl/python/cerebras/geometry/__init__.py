@@ -1,0 +1,1 @@
+"""Points and rectangles of PEs."""

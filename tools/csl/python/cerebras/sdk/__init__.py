@@ -1,0 +1,1 @@
+"""What host scripts import. There is no `client`: scripts take its absence to mean the simulator."""
