@@ -7,8 +7,8 @@
 namespace wsesim {
 namespace {
 
+// The flags of these commands are the bits 24, 27, 0, 3, 6, 9, 12 and 15.
 constexpr std::array<int, Control::kMaxCommands> kCommandBits{22, 25, 28, 1, 4, 7, 10, 13};
-constexpr std::array<int, Control::kMaxCommands> kFlagBits{24, 27, 0, 3, 6, 9, 12, 15};
 
 constexpr std::uint32_t with_field(std::uint32_t word, int bit, std::uint32_t mask, std::uint32_t value) {
   return (word & ~(mask << bit)) | (value & mask) << bit;
@@ -27,13 +27,10 @@ Control Control::without_first() const {
   constexpr std::uint32_t kSecondAndThird = 0x1fU << (kFirstFlag + 1);
   if ((word_ & (kSingle | kSecondAndThird)) == kSingle)
     return from_word(with_field(word_, kFirstCommand, 3, 0));
-  std::uint32_t rest = with_field(word_, kCommandBits.back(), 3, 0);
-#pragma GCC unroll 7
-  for (int place = 0; place < kMaxCommands - 1; ++place) {
-    rest = with_field(rest, kCommandBits[place], 3, word_ >> kCommandBits[place + 1]);
-    rest = with_field(rest, kFlagBits[place], 1, word_ >> kFlagBits[place + 1]);
-  }
-  return from_word(rest);
+  // Each command and flag lies three bits above the one before it, but for a wrap from bit 29 to bit 0.
+  constexpr std::uint32_t kStays = 0xc03f8000;
+  constexpr std::uint32_t kShifted = 0x07c01fff;
+  return from_word((word_ & kStays) | (word_ >> 3 & kShifted) | (word_ & 7) << 27);
 }
 
 }  // namespace wsesim

@@ -87,9 +87,9 @@ bool Core::issue(Opcode opcode, In to, In a, In b, float factor, Descriptors des
     Transfer& transfer = stage(std::move(operation), cycles);
     if (to.on_fabric()) transfer.output = to.color;
     if (a.on_fabric() || b.on_fabric()) transfer.input = a.on_fabric() ? a.color : b.color;
-    transfer.advances_switch = to.has(Operand::AdvancesSwitch);
-    transfer.sends_control = to.has(Operand::IsControl);
-    transfer.is_priced = descriptors == Descriptors::Priced;
+    if (to.has(Operand::AdvancesSwitch)) transfer.advances_switch = true;
+    if (to.has(Operand::IsControl)) transfer.sends_control = true;
+    if (descriptors == Descriptors::Priced) transfer.is_priced = true;
     const int other_traits =
         (to.traits | a.traits | b.traits) & ~(Operand::AdvancesSwitch | Operand::IsControl);
     if (extras_ || other_traits != 0 || (a.on_fabric() && b.on_fabric())) add_traits(transfer, to, a, b);

@@ -17,9 +17,9 @@ void check_fabric_operands(const Operand& destination, const Operand& a, const O
   if (destination.kind == Kind::Receive || a.kind == Kind::Send || b.kind == Kind::Send) {
     throw ProgramError("send() is a destination and receive() is a source");
   }
-  const bool is_packed = destination.is_packed || a.is_packed || b.is_packed;
+  if (!destination.is_packed && !a.is_packed && !b.is_packed) return;
   for (const Operand* operand : {&destination, &a, &b}) {
-    if (!is_packed || !operand->on_fabric()) continue;
+    if (!operand->on_fabric()) continue;
     if (!operand->is_packed && !operand->has(Operand::IsFifo))
       throw ProgramError("an operation's fabric input and output must both be packed, or neither");
     if (bytes_of(operand->type) != 2) throw ProgramError("only 16-bit values can be packed");
@@ -53,7 +53,7 @@ bool needs_floats(Opcode opcode) {
 
 bool needs_integers(Opcode opcode) { return opcode >= Opcode::And && opcode <= Opcode::AddWithCarry; }
 
-int simd_width(const Operation& op, const SimdWidths& simd) {
+[[gnu::always_inline]] inline int simd_width(const Operation& op, const SimdWidths& simd) {
   const auto& [to, a, b] = op.places;
   const bool narrow = bytes_of(to.type) == 2;
   const auto differs = [&](const Place& source) {

@@ -53,6 +53,12 @@ TEST_CASE("a control wavelet has the bits of the machine's, and one with data ke
   CHECK(Control{Teardown}.without_first().word() == 0x091f9249);
   CHECK(Control{Nothing, Nothing, Advance, Reset}.word() == (0x091f9249 | 1 << 28 | 2 << 1));
   CHECK(Control::from_word(0x8b009249).without_first().first() == Advance);
+  const std::array<int, 8> flag_bits{24, 27, 0, 3, 6, 9, 12, 15};
+  for (int place = 0; place < 8; ++place) {
+    Control control = Control::from_word(1U << flag_bits[place]);
+    for (int router = 0; router < 8; ++router, control = control.without_first())
+      CHECK(control.is_hidden() == (router == place));
+  }
   const Control single = Control::single(Advance, false, 40, 0xbeef);
   CHECK(single.without_first() == Control::single(Nothing, false, 40, 0xbeef));
   CHECK(single.task_id() == 40);

@@ -225,13 +225,17 @@ void Datapaths::start(int lane, const Transfer& transfer) {
 }
 
 // Announces all of a regular transfer's wavelets to the router.
-void Datapaths::begin_send(Thread& thread, int lane, const Transfer& transfer) {
+[[gnu::always_inline]] inline void Datapaths::begin_send(Thread& thread, int lane, const Transfer& transfer) {
   WaveletRange range{.count = transfer.wavelets,
                      .is_control = transfer.sends_control,
                      .advances_switch = transfer.advances_switch};
   if (transfer.has_values && transfer.repeats_one_word()) {
     range.has_word = true;
-    transfer.compute(0, 1, {.out = &range.word});
+    const auto& [to, source, unused] = transfer.operation.places;
+    const bool is_plain = transfer.operation.opcode == Opcode::Move &&
+                          source.kind == Operand::Kind::Constant && to.type == Type::U32 && to.offset == 0;
+    range.word = is_plain ? static_cast<std::uint32_t>(source.offset) : 0;
+    if (!is_plain) transfer.compute(0, 1, {.out = &range.word});
   } else if (transfer.has_values) {
     range.message = Message::of(transfer);
     if (transfer.input || transfer.is_lazy) {

@@ -48,26 +48,39 @@ void Routers::plan(Channel& channel, const Plane& lanes, Cycle now) {
 
 void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
   RouterLane& router = channel.lanes[lane];
-  const Route route = router.route();
-  ranges_.bring_forward(router.arriving, channel.is_unusual ? admit_head(channel, lane, now) : route.input);
-  if (channel.is_unusual || ranges_[router.arriving.first].is_control) single_out(channel, lane, now);
-  WaveletRange& first = ranges_[router.arriving.first];
-  int stretch = first.count;
-  const bool delivers = route.outputs.has(Ramp) && filter_stretch(channel, lane, stretch, now);
-  channel.stretch.start(lane, stretch);
-  if (route.input == HostPort) channel.streams[lane].unplanned -= stretch;
-  for (Outlet& outlet : channel.outlets) {
-    outlet.routed.assign(lane, outlet.side == Ramp ? delivers : route.outputs.has(outlet.side));
+  if (channel.is_unusual) [[unlikely]] {
+    ranges_.bring_forward(router.arriving, admit_head(channel, lane, now));
+    single_out(channel, lane, now);
+  } else {
+    ranges_.bring_forward(router.arriving, router.route().input);
+    const WaveletRange& head = ranges_[router.arriving.first];
+    if (head.is_control && (head.count > 1 || !head.has_word)) [[unlikely]]
+      single_out(channel, lane, now);
   }
-
-  const bool ends_send = stretch == first.count;
-  Directions unannounced = router.within_send ? Directions() : route.outputs.without(Ramp | HostPort);
-  router.within_send = !ends_send;
+  WaveletRange& first = ranges_[router.arriving.first];
   const auto [first_wavelet, count, word, has_word, is_control] =
       std::tuple(first.first, first.count, first.word, first.has_word, first.is_control);
-  router.command = is_control ? Control::from_word(word).first() : Command::Nothing;
-  router.advances = ends_send && first.advances_switch;
-  if (router.command != Command::Nothing || router.advances) channel.acts_at_end.set(lane);
+  const Control control = Control::from_word(word);
+
+  const Directions outputs = router.route().outputs;
+  int stretch = count;
+  const bool delivers =
+      outputs.has(Ramp) &&
+      (router.routing->filter.kind == Filter::Kind::None || filter_stretch(channel, lane, stretch, now)) &&
+      !(is_control && control.is_hidden());
+  channel.stretch.start(lane, stretch);
+  if (first.input == HostPort) channel.streams[lane].unplanned -= stretch;
+  const Directions routed = delivers ? outputs : outputs.without(Ramp);
+  for (Outlet& outlet : channel.outlets) outlet.routed.assign(lane, routed.has(outlet.side));
+
+  const bool ends_send = stretch == count;
+  Directions unannounced = router.within_send ? Directions() : outputs.without(Ramp | HostPort);
+  router.within_send = !ends_send;
+  if ((is_control && control.first() != Command::Nothing) || (ends_send && first.advances_switch)) {
+    router.command = is_control ? control.first() : Command::Nothing;
+    router.advances = first.advances_switch;
+    channel.acts_at_end.set(lane);
+  }
   MessageRef message = ends_send ? std::move(first.message) : first.split_front(stretch).message;
   if (ends_send) ranges_.pop_front(router.arriving);
 
@@ -83,8 +96,9 @@ void Routers::plan_lane(Channel& channel, int lane, Cycle now) {
     if (router.forwards) listener_.feed_forwarder(channel, lane);
     if (is_control) listener_.expect_control();
   }
+  if (unannounced.empty()) return;
   const std::uint32_t passed_on =
-      is_control ? router.routing->passed_on(Control::from_word(word), router.position).word() : word;
+      is_control ? router.routing->passed_on(control, router.position).word() : word;
   for (const Outlet& outlet : channel.outlets) {
     if (!unannounced.has(outlet.side)) continue;
     unannounced = unannounced.without(outlet.side);
@@ -140,7 +154,8 @@ void Routers::single_out(Channel& channel, int lane, Cycle now) {
   }
 }
 
-void Routers::count_passing(RouterLane& router, int lane, Directions links, int wavelets) {
+[[gnu::always_inline]] inline void Routers::count_passing(RouterLane& router, int lane, Directions links,
+                                                          int wavelets) {
   if (router.passed == 0) router.passed_to = links;
   const std::int64_t sum = std::int64_t{router.passed} + wavelets;
   if (router.passed_to == links && sum >> RouterLane::kPassedBits == 0) {
@@ -153,7 +168,7 @@ void Routers::count_passing(RouterLane& router, int lane, Directions links, int 
   router.passed = 0;
 }
 
-// Shortens the stretch to wavelets that the filter treats alike, and returns whether they go down the ramp.
+// Shortens the stretch to wavelets that the filter treats alike, and returns whether it passes them.
 bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now) {
   const RouterLane& router = channel.lanes[lane];
   const Filter& filter = router.routing->filter;
@@ -170,7 +185,7 @@ bool Routers::filter_stretch(Channel& channel, int lane, int& stretch, Cycle now
     stretch = 1;
     passes = filter.in_range(*range.read(1).in);
   }
-  return passes && !(range.is_control && Control::from_word(range.word).is_hidden());
+  return passes;
 }
 
 [[gnu::always_inline]] inline void Routers::announce(Channel& channel, int lane, Direction side,
@@ -219,6 +234,8 @@ void Routers::end_stretches(Channel& channel, const Plane& lanes) {
       router.is_torn_down = true;
       listener_.tear_down(channel.color, lane);
     }
+    router.command = Command::Nothing;
+    router.advances = false;
     select_input(channel, lane);
   });
 }
