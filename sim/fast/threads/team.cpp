@@ -1,10 +1,9 @@
 #include "sim/fast/threads/team.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
-#include <future>
-#include <system_error>
-#include <thread>
+#include <mutex>
 #include <vector>
 
 #include "sim/core/error.hpp"
@@ -13,19 +12,33 @@
 namespace wsesim::fast {
 namespace {
 
-// OpenMP ends the process if it cannot start a thread, so this tries with threads that can fail.
+// OpenMP ends the process if it cannot start a thread, so this tries with threads that can fail. They
+// allocate nothing, since an allocator may crash on a new thread when the address space is full. Their stacks
+// are twice the usual size, which leaves the real threads room for their allocations.
 int threads_that_start(int wanted) {
-  std::vector<std::jthread> threads;
-  std::promise<void> release;  // Its end lets them go, before they are joined.
-  const std::shared_future<void> released = release.get_future();
+  std::vector<pthread_t> threads;
   threads.reserve(wanted);
-  try {
-    while (std::ssize(threads) + 1 < wanted) threads.emplace_back([released] { released.wait(); });
-    return wanted;
-  } catch (const std::system_error&) {
-    // Their stacks would take all the memory that is left.
-    return static_cast<int>(threads.size()) / 2 + 1;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  std::size_t stack_bytes = 0;
+  pthread_attr_getstacksize(&attributes, &stack_bytes);
+  pthread_attr_setstacksize(&attributes, 2 * stack_bytes);
+  const auto wait = [](void* gate) -> void* {
+    const std::scoped_lock passed(*static_cast<std::mutex*>(gate));
+    return nullptr;
+  };
+
+  std::mutex gate;
+  {
+    const std::scoped_lock closed(gate);
+    for (pthread_t thread{};
+         std::ssize(threads) + 1 < wanted && pthread_create(&thread, &attributes, wait, &gate) == 0;)
+      threads.push_back(thread);
   }
+  for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  const auto started = static_cast<int>(threads.size());
+  return started + 1 == wanted ? wanted : started / 2 + 1;
 }
 
 // A parallel region starts after all that precedes it, and ends before all that follows. The atomics say the
