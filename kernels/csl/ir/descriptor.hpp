@@ -21,8 +21,9 @@ namespace dsd {
 
 enum class Kind : std::uint8_t { Linear, Nested, Circular, Input, Output, Fifo };
 
-using Address = BitField<0, 24>;  // Of a FIFO, its number.
+using Address = BitField<0, 24>;
 using Extent = BitField<24, 16>;
+using FifoNumber = Extent;
 using Stride = BitField<40, 16>;  // Signed. Of a nested DSD, its shape; of a circular one, where it wraps.
 using KindField = BitField<56, 3>;
 using TakesIndex = BitField<59, 1>;

@@ -16,7 +16,6 @@ std::vector<int> used_symbols(const PeCode& code) {
     if (module.symbols[symbol].is_kept) open.push_back(symbol);
   }
   for (const PeSetup::FirstDsr& first : code.setup.first_dsrs) open.push_back(first.descriptor.symbol);
-  for (const FifoSetup& fifo : code.setup.fifos) open.push_back(fifo.symbol);
   for (const ir::Function& function : module.functions) {
     for (const ir::Instruction& each : function.instructions) {
       if (each.op == ir::Op::Constant) open.push_back(each.symbol);

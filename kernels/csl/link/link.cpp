@@ -162,8 +162,12 @@ class Linker {
     }
     for (const auto& [name, index] : code_.setup.exported_variables)
       image_->interface.exported_variables.emplace(name, shown(index));
-    for (const FifoSetup& fifo : code_.setup.fifos)
-      image_->fifo_buffers.emplace_back(data_.addresses[fifo.symbol], symbols[fifo.symbol].bytes);
+    for (const FifoSetup& fifo : code_.setup.fifos) {
+      // One that nothing uses keeps its number, over bytes that hold no data.
+      const bool is_dropped = data_.addresses[fifo.symbol] == DataLayout::kDropped;
+      image_->fifo_buffers.emplace_back(is_dropped ? 0 : data_.addresses[fifo.symbol],
+                                        is_dropped ? DataLayout::kFirstAddress : symbols[fifo.symbol].bytes);
+    }
   }
 
   void survey_queues() {

@@ -39,7 +39,7 @@ Dsr& Thread::dsr(std::uint64_t id) const {
 }
 
 std::uint16_t& Thread::fifo_length(std::uint64_t fifo, bool writes) const {
-  const std::size_t number = dsd::Address::of(fifo);
+  const std::size_t number = dsd::FifoNumber::of(fifo);
   if (number >= image().setup.fifos.size())
     throw ProgramError("it uses a FIFO that this PE's code did not allocate");
   return part<std::uint16_t>(image().offsets.fifo_lengths)[2 * number + (writes ? 1 : 0)];
@@ -107,7 +107,7 @@ void Thread::describe(Operand& operand, const Dsr& held, bool is_written, std::u
     if (kind == dsd::Kind::Circular)
       operand = operand.circular(dsd::Stride::of(bits), RingHead::of(held.settings));
   } else if (kind == dsd::Kind::Fifo) {
-    const auto fifo = static_cast<FifoId>(dsd::Address::of(bits));
+    const auto fifo = static_cast<FifoId>(dsd::FifoNumber::of(bits));
     operand = is_written ? push_to(fifo, length, operand.type) : pop_from(fifo, length, operand.type);
   } else {
     operand.kind = kind == dsd::Kind::Output ? Operand::Kind::Send : Operand::Kind::Receive;

@@ -156,7 +156,7 @@ bool Thread::finish(const Site& site) {
       descriptor = held.descriptor;
     }
     if (dsd::kind_of(descriptor) != dsd::Kind::Fifo || is_async_ || pe_.elements_left() == 0) continue;
-    const FifoSetup& fifo = image().setup.fifos[dsd::Address::of(descriptor)];
+    const FifoSetup& fifo = image().setup.fifos[dsd::FifoNumber::of(descriptor)];
     fifo_length(descriptor, role == 0) = static_cast<std::uint16_t>(pe_.elements_left());
     is_complete &= (role == 0 ? fifo.when_full : fifo.when_empty) == FifoSetup::Action::Terminate;
   }

@@ -115,6 +115,7 @@ TEST_CASE("endless loops, deep nesting and huge arrays are refused") {
 TEST_CASE("only the globals in use must fit the SRAM") {
   const std::string arrays = "var a: [8000]f32; var b: [8000]f32; fn unused() void { b[0] = 1.0; }\n";
   CHECK(error_in(arrays + "fn main() void { a[0] = 1.0; }") == "it compiled");
+  CHECK(error_in(arrays + "const idle = @allocate_fifo(b); fn main() void { a[0] = 1.0; }") == "it compiled");
   const std::string both = arrays +
                            "fn main() void { a[0] = 1.0; unused(); b[7999] = 2.0; "
                            "@assert(probe.hidden(&b).*[7999] == 2.0); probe.done(); }";

@@ -164,7 +164,9 @@ Value increment_offset(BuiltinCall call) {
 Value set_length(BuiltinCall call) {
   Evaluator& e = call.e;
   const Value descriptor = call[0];
-  e.expect(descriptor, descriptor.type->kind == Type::Kind::Descriptor && descriptor.type != e.types.mem4d,
+  e.expect(descriptor,
+           descriptor.type->kind == Type::Kind::Descriptor && descriptor.type != e.types.mem4d &&
+               descriptor.type != e.types.fifo,
            "a DSD of one loop");
   return e.calculate(Arithmetic::WithExtent, descriptor.type, descriptor,
                      field_value(e, call[1], e.types.u16));
@@ -230,15 +232,18 @@ Value allocate_fifo(BuiltinCall call) {
         std::max(0, settings.choice(name, {"test_or_suspend", "terminate", "suspend", "fault"})));
   settings.take("simd_mode");  // A FIFO holds the same elements in any mode.
   settings.take("xdsr");
-  const std::uint64_t bits =
-      dsd::blank(dsd::Kind::Fifo) | dsd::Priority::with(settings.priority()) | call.setup().fifos.size();
+  // It refers to its buffer, so that the buffer is dropped if no code uses the FIFO.
+  const Value made{e.types.fifo,
+                   dsd::blank(dsd::Kind::Fifo) | dsd::Priority::with(settings.priority()) |
+                       dsd::FifoNumber::with(call.setup().fifos.size()),
+                   buffer.target};
   for (const char* name : {"dest", "src"}) {
     if (const Value* dsr = settings.take(name))
-      call.setup().first_dsrs.push_back({static_cast<int>(dsr->bits), {kDescriptor, bits}, 0});
+      call.setup().first_dsrs.push_back({static_cast<int>(dsr->bits), e.late_value(made), 0});
   }
   settings.finish();
   call.setup().fifos.push_back(fifo);
-  return {e.types.fifo, bits};
+  return made;
 }
 
 template <bool Writes>
