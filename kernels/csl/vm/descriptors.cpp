@@ -22,9 +22,10 @@ const Shape& shape_in(const Image& image, std::uint64_t descriptor) {
 Operand nested_operand(Operand operand, const Shape& shape, int length) {
   operand.depth = 0;
   for (const auto [count, stride] : shape.loops) {
-    operand.loops[operand.depth++] = {std::min(count, length), stride};
-    if (length <= count) break;
-    if (length % count != 0)
+    const bool is_last = length <= count || operand.depth + 1U == shape.loops.size();
+    operand.loops[operand.depth++] = {is_last ? length : count, stride};
+    if (is_last) break;
+    if (count == 0 || length % count != 0)
       throw ProgramError("an operation that ends within an inner loop of a mem4d_dsd is not supported");
     length /= count;
   }

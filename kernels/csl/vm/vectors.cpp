@@ -84,7 +84,6 @@ void Thread::take_dsr_settings(const Site& site, const std::array<std::uint64_t,
 }
 
 Issue Thread::issue(const Site& site) {
-  constexpr int kNoLength = std::numeric_limits<int>::max();
   constexpr int kEndlessExtent = 0x7fff;
   const ir::VectorBuiltin& builtin = *site.form.builtin;
   std::array<std::uint64_t, 3> bits{};
@@ -92,12 +91,13 @@ Issue Thread::issue(const Site& site) {
   settings_ = value(site.operands[kSettings]);
   needs_finish_ = bill_counts_ != nullptr;
   bool has_dsr = false;
+  bool has_vector = false;
   bool has_fifo = false;
   bool has_memory = false;
   bool is_in_memory = true;
-  // The operation ends with its shortest operand. A FIFO whose length is 0 has no say.
-  length_ = kNoLength;
-  for (std::size_t role = 0; role < 3; ++role) {
+  // The first source's length decides, unless it is 0. Then the second's does, and then the destination's.
+  length_ = 0;
+  for (const std::size_t role : {0, 2, 1}) {
     const Form form = site.form.operands[role];
     bits[role] = value(site.operands[role]);
     if (form < Form::Descriptor) continue;
@@ -109,14 +109,15 @@ Issue Thread::issue(const Site& site) {
     }
     const dsd::Kind kind = dsd::kind_of(descriptors[role] = bits[role]);
     const int own = kind == dsd::Kind::Fifo ? fifo_length(bits[role], role == 0) : element_count(bits[role]);
-    if (own != 0 || kind != dsd::Kind::Fifo) length_ = std::min(length_, own);
+    if (own != 0) length_ = own;
+    has_vector = true;
     has_fifo |= kind == dsd::Kind::Fifo;
     has_memory |= kind < dsd::Kind::Input;
     is_in_memory &= kind < dsd::Kind::Input;
   }
   needs_finish_ |= has_fifo;
-  if (length_ == kNoLength) length_ = has_fifo ? 0 : 1;
-  if (length_ == kEndlessExtent && has_fifo && !has_memory) length_ = kNoLength;
+  if (!has_vector) length_ = 1;
+  if (length_ == kEndlessExtent && has_fifo && !has_memory) length_ = std::numeric_limits<int>::max();
   if (has_dsr) take_dsr_settings(site, descriptors);
   is_async_ = !is_in_memory && setting::IsAsync::of(settings_) != 0;
 
