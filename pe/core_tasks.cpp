@@ -64,7 +64,8 @@ Request Core::advance() {
   constexpr int kMostEffectsInACycle = 10'000'000;
   for (int effects = 0; effects < kMostEffectsInACycle; ++effects) {
     if (effect_.kind == Effect::Kind::None) {
-      if (running_ == kNoTask && !choose_task()) return {.listens_to = listens_to()};
+      if ((running_ == kNoTask || !state_of(running_).task) && !choose_task())
+        return {.listens_to = listens_to()};
       group_.last_acted = group_.now;
       if (running_ != kNoTask && !tasks_[static_cast<int>(running_)].task.resume())
         await({Effect::Kind::End});
@@ -124,7 +125,8 @@ void Core::take_effect(Effect effect) {
       finish_ = group_.now;
       [[fallthrough]];
     case Join:
-      running_ = kNoTask;
+      // A compiled program's tasks take turns, so choose_task() must know which has just ended.
+      if (effect.kind == Join || !image().has_raw_memory()) running_ = kNoTask;
       if (PeTimeline* record = timeline()) record->end_task(group_.now);
       break;
     default: break;
@@ -133,6 +135,9 @@ void Core::take_effect(Effect effect) {
 
 // Returns whether the main thread has something to do: a task, or else a control wavelet to drop.
 bool Core::choose_task() {
+  const TaskId ended = std::exchange(running_, kNoTask);
+  const int first_in_turn = ended == kNoTask ? 0 : static_cast<int>(ended) + 1;
+  const auto rank_of = [&](int id) { return std::tuple(tasks_[id].priority, id >= first_in_turn, -id); };
   ColorSet arrived = listens_to();
   if (arrived != 0) arrived = group_.hardware->ready_inputs(at(), arrived);
   Called called;
@@ -146,10 +151,9 @@ bool Core::choose_task() {
     const bool can_run = state.task ? !is_live(state.joined[0]) && !is_live(state.joined[1])
                                     : state.activated || (arrived & state.trigger) != 0;
     if (!can_run || state.blocked) continue;
-    if (chosen < 0 || state.priority > tasks_[chosen].priority) chosen = id;
+    if (chosen < 0 || rank_of(id) > rank_of(chosen)) chosen = id;
   }
-  if (called.task >= 0 && (chosen < 0 || std::pair(tasks_[called.task].priority, -called.task) >=
-                                             std::pair(tasks_[chosen].priority, -chosen))) {
+  if (called.task >= 0 && (chosen < 0 || rank_of(called.task) >= rank_of(chosen))) {
     chosen = called.task;
     extras().control_color = called.color;
   }

@@ -152,7 +152,7 @@ class ImageLoader {
     return activated_.contains(task.id) ? pe_.start(name, plain, options) : pe_.define(name, plain, options);
   }
 
-  // Of two tasks that can run, the one with the lower id goes first.
+  // Tasks take turns in the order in which they are defined, which is that of their ids.
   void define_tasks() {
     std::vector<const BoundTask*> tasks;
     for (const BoundTask& task : setup_.tasks) tasks.push_back(&task);

@@ -6,6 +6,11 @@
 namespace wsesim::csl {
 namespace {
 
+// The machine's scalar code is full of stalls, in which low microthreads run. Ours has none, so a run of
+// tasks would starve even a send of one word. These stand in for them, and are taken off the code that
+// follows.
+constexpr int kBubblesAfterAStart = 3;
+
 using ir::Op;
 constexpr Scalar kTimerBits{Scalar::Format::Unsigned, 48};
 constexpr int kTimerBytes = 6;
@@ -164,6 +169,8 @@ Task run_function(Pe& pe, const LoadedImage& loaded, const Entry& entry, const B
       const bool has_waited = !issue.await_ready();
       if (thread.async() != nullptr) {
         co_await issue.async(*thread.async());
+        co_await pe.yield(kBubblesAfterAStart);
+        thread.credit(kBubblesAfterAStart * kDebtPerCycle);
       } else {
         co_await issue;
       }

@@ -50,6 +50,8 @@ class Thread {
   void set(Register to, std::uint64_t value) { frame_[to] = value; }
   // Hands the PE what is owed, and tells it the line.
   void settle(std::uint32_t line);
+  // Takes so much off the scalar code that this task runs next.
+  void credit(Debt debt) { credit_ += debt; }
   // After the task has waited, other operations may be live.
   void forget_view() { view_.addresses.end = 0; }
   // Checks that the bytes exist, and waits if a live operation is using them.
@@ -136,6 +138,7 @@ class Thread {
   bool is_async_ = false;
   Async async_;
   Bill owed_;
+  Debt credit_ = 0;
   RawView view_;
   std::vector<Caller> callers_;
   std::vector<std::uint64_t> far_;  // The registers, once they outgrow near_.

@@ -152,6 +152,40 @@ def test_streams_out_are_filled_in_order_once_their_words_come(sdk, arch):
     np.testing.assert_array_equal(np.concatenate([early, late], axis=2), 2 * data)
 
 
+def test_a_task_that_keeps_activating_itself_lets_the_others_take_their_turns(sdk):
+    sdk.set_up("--set", "run.max_cycles=10000")
+    sdk.compile("""
+        export var is_set = false;
+        task poll() void { if (is_set) sys.unblock_cmd_stream() else @activate(@get_local_task_id(8)); }
+        task set() void { is_set = true; }
+        fn main() void { @activate(@get_local_task_id(8)); @activate(@get_local_task_id(9)); }
+        comptime { @bind_local_task(poll, @get_local_task_id(8)); @bind_local_task(set, @get_local_task_id(9)); }
+        """, {"main": "fn() void"})
+    with sdk.running() as runner:
+        assert runner.is_task_done(runner.launch("main"))
+
+
+def test_a_short_send_is_not_starved_by_the_code_that_follows_it(sdk):
+    sdk.compile(DOUBLER + """
+        export var word = [1]u16{ 7 };
+        export var count: u16 = 0;
+        fn main() void {
+          @mov16(out, @get_dsd(mem1d_dsd, .{ .base_address = &word, .extent = 1 }),
+                 .{ .async = true, .unblock = late });
+          while (count < 50) count += 1;
+          @activate(late);
+          @activate(later);
+        }
+        task late() void { count += 1; }
+        task later() void { word[0] = count; sys.unblock_cmd_stream(); }
+        comptime {
+          @bind_local_task(late, @get_local_task_id(8)); @bind_local_task(later, @get_local_task_id(9)); @block(late);
+        }""", {"main": "fn() void"}, streams=STREAMS)
+    with sdk.running() as runner:
+        runner.launch("main")
+        assert runner.read_symbol(0, 0, "word", np.uint16) == 51
+
+
 def test_a_stream_that_never_comes_is_a_deadlock(sdk):
     sdk.compile(DOUBLER, size=(WIDTH, HEIGHT), streams=STREAMS)
     with pytest.raises(RuntimeError, match=r"(?s)deadlock.*PE \(2, 1\) has yet to send 3 wavelets"):
