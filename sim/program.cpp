@@ -60,6 +60,8 @@ Coord Program::fullest_pe() const {
 }
 
 std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
+  // A compiler counts the bytes itself, and its raw memory may reach further than its data.
+  if (image(at).has_raw_memory()) return {{"code, data and runtime", image(at).sram_bytes}};
   std::map<std::string, std::int64_t> bytes{{"code and runtime", machine_.pe.reserved_bytes}};
   std::int64_t padding = image(at).sram_bytes - machine_.pe.reserved_bytes;
   for (const ArrayImage& array : image(at).arrays) {
@@ -68,12 +70,7 @@ std::map<std::string, std::int64_t> Program::sram_by_purpose(Coord at) const {
     bytes[array.name] += size;
     padding -= size;
   }
-  // A compiler counts its own code and runtime, in place of the machine's reserved bytes.
-  if (image(at).has_raw_memory()) {
-    bytes["code and runtime"] += padding;
-  } else if (padding > 0) {
-    bytes["padding"] = padding;
-  }
+  if (padding > 0) bytes["padding"] = padding;
   return bytes;
 }
 

@@ -29,9 +29,10 @@ class CslKernel final : public Kernel {
     if (keys.arch == "auto") report.choose("kernel.arch", keys.arch = settings.preset);
     const Build& build = build_.emplace(std::move(keys), settings.machine,
                                         caller_ != nullptr ? std::optional(caller_->sources) : std::nullopt);
-    describe(build, report);
+    Program program = build.compiled.load();
+    describe(build, program.fullest_pe(), report);
     warn(build, settings.machine, report);
-    return build.compiled.load();
+    return program;
   }
 
   void run(Host& host) override {
@@ -54,12 +55,15 @@ class CslKernel final : public Kernel {
   }
 
  private:
-  static void describe(const Build& build, Report& report) {
+  static void describe(const Build& build, Coord fullest, Report& report) {
     const int codes = build.compiled.distinct_codes();
     const std::string layout = std::filesystem::path(build.keys.layout).filename();
+    const PeInterface& interface = build.compiled.interface(fullest);
     report.lines.push_back(
-        {"Program", fmt::format("{} for {}, with {} distinct PE program{}", printable(layout),
-                                build.keys.arch, with_commas(codes), codes == 1 ? "" : "s")});
+        {"Program", fmt::format("{} for {}, with {} distinct PE program{}. The fullest PE has {} "
+                                "bytes of code and {} of data",
+                                printable(layout), build.keys.arch, with_commas(codes), codes == 1 ? "" : "s",
+                                with_commas(interface.code_bytes), with_commas(interface.data_bytes))});
     report.add("csl.distinct_programs", std::int64_t{codes}, "", "How many times PE code was compiled.");
   }
 

@@ -66,7 +66,8 @@ def test_the_host_link_is_assumed_and_counts_only_if_the_data_is_on_the_host(wse
 def test_check_compiles_and_runs_no_script(wsesim, example):
     example("stencil")
     Path("run.py").write_text("raise SystemExit(1)")
-    assert "12 x 8 PEs" in wsesim("check", "stencil.yaml").stdout
+    summary = wsesim("check", "stencil.yaml").stdout
+    assert "12 x 8 PEs" in summary and "bytes of code" in summary and " -" not in summary
     assert "does not fit" in wsesim("check", "stencil.yaml", "--set", "kernel.params.depth=7000", code=3).stderr
 
 
