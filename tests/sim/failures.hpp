@@ -8,6 +8,12 @@
 
 namespace wsesim::testing {
 
+// A task that gets `values` as arguments, which is safer for a coroutine than capturing them.
+template <class Body, class... Values>
+TaskFactory given(Body body, Values... values) {
+  return [=](Pe& pe) { return body(pe, values...); };
+}
+
 // Without SystemC, that is the fast engine alone.
 inline void on_each_engine(const std::function<void(Engine)>& test) {
   for (const Engine engine : {open_fast, open_systemc}) {

@@ -75,9 +75,12 @@ TEST_CASE("bank conflicts are counted by PE") {
   Program program(ideal(2));
   for (const int x : {0, 1}) {
     const Buffer values = counting(program.at({x, 0}), 64);
-    program.at({x, 0}).start("fma", [=](Pe& pe) -> Task {
-      co_await pe.fma(values.slice(0, 10), values.slice(0, 10), values.slice(32 + x, 10), 2);
-    });
+    program.at({x, 0}).start("fma", given(
+                                        [](Pe& pe, Buffer values, int x) -> Task {
+                                          co_await pe.fma(values.slice(0, 10), values.slice(0, 10),
+                                                          values.slice(32 + x, 10), 2);
+                                        },
+                                        values, x));
   }
   on_each_engine([&](Engine engine) {
     const Result result = run_to_end(engine, program);

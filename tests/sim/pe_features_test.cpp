@@ -17,11 +17,13 @@ Task note_word(Pe& pe, std::uint32_t word) {
 Row with_control(Control control) {
   Row row(2);
   row.connect(kRed, 0, East);
-  row.pe(0).start("send", [control](Pe& pe) -> Task {
-    co_await pe.move(out(kRed), words(1, 2));
-    co_await pe.send_control(kRed, control);
-    co_await pe.move(out(kRed), words(3, 1));
-  });
+  row.pe(0).start("send", given(
+                              [](Pe& pe, Control control) -> Task {
+                                co_await pe.move(out(kRed), words(1, 2));
+                                co_await pe.send_control(kRed, control);
+                                co_await pe.move(out(kRed), words(3, 1));
+                              },
+                              control));
   return row;
 }
 
@@ -41,11 +43,13 @@ TEST_CASE("a channel without a data task calls a control task only once it is un
   for (const bool unblocks : {false, true}) {
     Row row = with_control(calling(40, 99));
     row.pe(1).on_control("control", 40, note_word);
-    row.pe(1).start("receive", [unblocks](Pe& pe) -> Task {
-      Async how;
-      if (unblocks) how.unblock_channel = kRed;
-      co_await pe.move(words(0, 2), in(kRed)).async(how);
-    });
+    row.pe(1).start("receive", given(
+                                   [](Pe& pe, bool unblocks) -> Task {
+                                     Async how;
+                                     if (unblocks) how.unblock_channel = kRed;
+                                     co_await pe.move(words(0, 2), in(kRed)).async(how);
+                                   },
+                                   unblocks));
     row.at_pause(
         [&](Simulation& simulation) { CHECK(notes(simulation, 1) == (unblocks ? Words{99} : Words{})); });
   }
@@ -173,11 +177,13 @@ TEST_CASE("a queue is rebound once its flush has activated the teardown task, an
       co_await pe.bind_output(kBlue, 0);
       co_await pe.move(out(kBlue), words(9, 1));
     });
-    row.pe(0).start("send", [=](Pe& pe) -> Task {
-      co_await pe.move(out(kRed), words(1, 3));
-      if (flushes) co_await pe.flush_output(kRed);
-      if (!flushes) co_await pe.activate(rebind);
-    });
+    row.pe(0).start("send", given(
+                                [](Pe& pe, bool flushes, TaskId rebind) -> Task {
+                                  co_await pe.move(out(kRed), words(1, 3));
+                                  if (flushes) co_await pe.flush_output(kRed);
+                                  if (!flushes) co_await pe.activate(rebind);
+                                },
+                                flushes, rebind));
     start_move(row.pe(1), words(0, 1), in(kBlue));
     if (!flushes) {
       check_fails(row.program, {"rebinds the output queue of colour 0, which is not empty. Flush it first"});

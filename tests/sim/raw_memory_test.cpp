@@ -88,10 +88,12 @@ TEST_CASE("a broken rule and a deadlock name the task's line") {
   for (const bool is_outside : {true, false}) {
     Row row(2);
     row.connect(kRed, 0, East);
-    row.pe(1).start("main", [is_outside, line = row.program.source_line("pe.csl", 12)](Pe& pe) -> Task {
-      pe.at_line(line);
-      co_await pe.move(words(is_outside ? 63 : 0, 2), in(kRed));
-    });
+    row.pe(1).start("main", given(
+                                [](Pe& pe, bool is_outside, SourceLine line) -> Task {
+                                  pe.at_line(line);
+                                  co_await pe.move(words(is_outside ? 63 : 0, 2), in(kRed));
+                                },
+                                is_outside, row.program.source_line("pe.csl", 12)));
     if (is_outside) {
       check_fails(row.program,
                   {"PE (1, 0), task 'main' at pe.csl:12: address 259 is outside the memory in use"});

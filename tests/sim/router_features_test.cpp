@@ -21,12 +21,14 @@ TEST_CASE("a colour that is torn down stands still until the teardown task has g
       co_await pe.send_control(kRed, tear_down_next);
       co_await pe.move(out(kRed), words(3, 2));
     });
-    row.pe(1).define_teardown_task("teardown", [releases](Pe& pe) -> Task {
-      note(pe, pe.take_teardowns());
-      const Routing down_the_ramp{{{West, Ramp}}};
-      if (releases) co_await pe.configure(kRed, down_the_ramp);
-      co_await pe.move(words(0, 2), in(kRed));
-    });
+    row.pe(1).define_teardown_task("teardown", given(
+                                                   [](Pe& pe, bool releases) -> Task {
+                                                     note(pe, pe.take_teardowns());
+                                                     const Routing down_the_ramp{{{West, Ramp}}};
+                                                     if (releases) co_await pe.configure(kRed, down_the_ramp);
+                                                     co_await pe.move(words(0, 2), in(kRed));
+                                                   },
+                                                   releases));
     if (!releases) {
       row.check_waits("the router of PE (1, 0) has it torn down");
       continue;
@@ -43,11 +45,13 @@ TEST_CASE("a route cannot be rewritten in the middle of a send, nor given a port
     Row row(2);
     row.connect(kRed, 0, East);
     start_move(row.pe(0), out(kRed), words(0, 40));
-    row.pe(1).start("hasty", [output](Pe& pe) -> Task {
-      const Routing routing{{{West, output}}};
-      pe.spin(10);
-      co_await pe.configure(kRed, routing);
-    });
+    row.pe(1).start("hasty", given(
+                                 [](Pe& pe, Direction output) -> Task {
+                                   const Routing routing{{{West, output}}};
+                                   pe.spin(10);
+                                   co_await pe.configure(kRed, routing);
+                                 },
+                                 output));
     check_fails(row.program,
                 {output == Ramp ? "is rewritten while a send passes" : "a port that was not allowed"});
   }
