@@ -5,6 +5,7 @@
 #include "kernels/host_link/host_link.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
+#include "sim/core/unused_key.hpp"
 
 namespace wsesim {
 namespace {
@@ -52,6 +53,16 @@ class GnnKernel final : public Kernel {
 
   bool times_host_link() const override { return true; }
 
+  void check_keys(const RunSettings& settings) const override {
+    if (settings.data == DataHome::Host) return;
+    const auto refuse = [](const char* key, const char* condition) {
+      throw UnusedKey(fmt::format("{}: would be ignored: it applies only {}", key, condition), key, nullptr);
+    };
+    if (keys_.host_windows) refuse("kernel.host_windows", "if run.data is host");
+    if (work_keys_.layers.empty() && keys_.extrapolation == Extrapolation::None)
+      refuse("kernel.extrapolate", "to layers, or if run.data is host");
+  }
+
   void read_workload(const RunSettings& settings, Report& report) override {
     if (!work_) work_.emplace(work_keys_, settings, report);
   }
@@ -59,14 +70,7 @@ class GnnKernel final : public Kernel {
 
   Program load(const RunSettings& settings, Report& report) override {
     is_resident_ = settings.data == DataHome::Resident;
-    if (!is_resident_) {
-      require_room_for_link(settings.machine);
-    } else if (keys_.host_windows) {
-      throw InputError("kernel.host_windows: would be ignored: it applies only if run.data is host");
-    } else if (work_keys_.layers.empty() && keys_.extrapolation == Extrapolation::None) {
-      throw InputError(
-          "kernel.extrapolate: would be ignored: it applies only to layers, or if run.data is host");
-    }
+    if (!is_resident_) require_room_for_link(settings.machine);
     const int most_windows = is_resident_ ? 1 : keys_.host_windows.value_or(kMostWindows);
     require_room(work_keys_, nullptr, settings, most_windows);
     read_workload(settings, report);

@@ -1,4 +1,5 @@
 add_subdirectory(language)
+add_subdirectory(mlir)
 add_subdirectory(schedule)
 add_subdirectory(reference)
-wsesim_room(stencil USES run host_link stencil_schedule stencil_reference)
+wsesim_room(stencil USES run host_link stencil_mlir stencil_schedule stencil_reference)

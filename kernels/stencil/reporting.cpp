@@ -12,19 +12,45 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-std::vector<std::string> operations_of(const Workload& work, Triple order, const Lowered& lowered) {
+std::vector<std::string> operations_of(const Workload& work, Triple order, const Plan& plan) {
   std::vector<std::string> lines;
-  for (const auto* ops : {&lowered.before, &lowered.arrivals, &lowered.after}) {
-    for (const VectorOp& op : *ops) {
-      lines.push_back(describe(op, work, order) + (ops == &lowered.arrivals ? "  (from the fabric)" : ""));
+  for (const Pass& pass : plan.passes.steps.front()) {
+    const Lowered& lowered = pass.lowered;
+    for (const auto* ops : {&lowered.before, &lowered.arrivals, &lowered.after}) {
+      for (const VectorOp& op : *ops)
+        lines.push_back(describe(op, work, order) + (ops == &lowered.arrivals ? "  (from the fabric)" : ""));
     }
+    if (pass.computes && work.stages[pass.stage].kind == Stage::Kind::Reduce)
+      lines.emplace_back("all-reduce");
   }
   return lines;
 }
 
+std::string boundaries_of(const Workload& work) {
+  std::set<std::string> names;
+  for (const Field& field : work.fields) {
+    for (int axis = 0; axis < work.dimensions; ++axis)
+      names.insert(kBoundaryNames[static_cast<int>(field.boundaries[axis])]);
+  }
+  return join({names.begin(), names.end()}, " and ");
+}
+
+std::string layout_of(const Plan& plan) {
+  const Tiling& tiling = plan.tiling;
+  const auto period = std::ssize(plan.passes.steps);
+  return fmt::format("{}{} x {} x {} cells on each of {} x {} PEs{}{}; {} exchange{} in {}, {} overlap",
+                     tiling.is_spread ? "up to " : "", tiling.block[0], tiling.block[1], tiling.block[2],
+                     tiling.used.width, tiling.used.height,
+                     tiling.folded[0] || tiling.folded[1] ? ", folded" : "",
+                     plan.is_padded || tiling.is_one_column() ? "" : ", with their halos apart",
+                     plan.lanes.multicast ? "multicast" : "neighbour",
+                     period > 1 ? fmt::format(" every {} steps", period) : "", counted(plan.chunks, "chunk"),
+                     plan.overlap ? "with" : "without");
+}
+
 void report_program(const Workload& work, Triple order, const Plan& plan, Report& report) {
   constexpr std::size_t kMostShown = 32;
-  std::vector<std::string> operations = operations_of(work, order, plan.lowered);
+  std::vector<std::string> operations = operations_of(work, order, plan);
   report.add("stencil.operations", join(operations, "\n"), "", "The vector operations of a step.");
   if (const std::size_t count = operations.size(); count > kMostShown) {
     operations.resize(kMostShown);
@@ -41,30 +67,28 @@ void report_program(const Workload& work, Triple order, const Plan& plan, Report
 
 }  // namespace
 
-void report_plan(const Workload& work, Triple order, const Plan& plan, Mesh mesh, Report& report) {
-  constexpr std::array kBoundaries{"fixed", "zero", "periodic"};
+void report_plan(const Workload& work, Triple order, const Plan& plan, const RunSettings& settings,
+                 Report& report) {
   const std::string depth = work.dimensions == kAxes ? fmt::format(" x {}", work.grid[2]) : "";
   report.lines.push_back(
       {"Stencil",
-       fmt::format("{} x {}{} cells of {}, {} boundary, {}; {} FLOP a cell as written", work.grid[0],
-                   work.grid[1], depth, work.precision == Precision::F16 ? "f16" : "f32",
-                   kBoundaries[static_cast<int>(work.boundary)], counted(work.steps, "step"),
-                   work.flops_per_cell())});
-  const Mesh used = plan.tiling.used();
-  const Triple block = plan.tiling.block;
-  report.lines.push_back(
-      {"Layout",
-       fmt::format("{} x {} x {} cells on each of {} x {} PEs; {} exchange in {}, {} overlap", block[0],
-                   block[1], block[2], used.width, used.height, plan.multicast ? "multicast" : "neighbour",
-                   counted(plan.chunks, "chunk"), plan.overlap ? "with" : "without")});
+       fmt::format("{} x {}{} cells of {}, {} boundary, {}{}; {} FLOP a cell as written", work.grid[0],
+                   work.grid[1], depth, work.precision == Precision::F16 ? "f16" : "f32", boundaries_of(work),
+                   work.until ? "at most " : "", counted(work.steps, "step"), work.flops_per_cell())});
+  report.lines.push_back({"Layout", layout_of(plan)});
   report_program(work, order, plan, report);
+  if (settings.data == DataHome::Resident)
+    report.left_out.emplace_back("loading the fields and reading them back");
 
+  const Mesh used = plan.tiling.used;
+  const Mesh mesh = settings.machine.mesh;
   report.add("stencil.work", work.hash(), "", "A hash of the grid, type, boundary and expressions.");
-  report.add("stencil.steps", work.steps, "steps", "Those of the whole job.");
+  report.add("stencil.steps", work.steps, "steps", "Those of the whole job. With until, the most.");
   report.add("stencil.cells", work.whole().cells(), "cells", "The size of the grid.");
   report.add("stencil.updated_cells", work.updated_cells(), "cells", "Those that a step computes.");
-  report.add("stencil.flops_per_cell", work.flops_per_cell(), "FLOP", "Each + - * / as written.");
-  report.add("stencil.exchange", plan.multicast ? "multicast" : "neighbor", "", "How halos travel.");
+  report.add("stencil.flops_per_cell", work.flops_per_cell(), "FLOP",
+             "Each operator and function as written.");
+  report.add("stencil.exchange", plan.lanes.multicast ? "multicast" : "neighbor", "", "How halos travel.");
   report.add("stencil.chunks", plan.chunks, "chunks", "The parts of a column that are handled in turn.");
   report.add("stencil.pes_used", static_cast<std::int64_t>(used.size()), "PEs", "Those that hold cells.");
   if (used != mesh) {
@@ -73,33 +97,36 @@ void report_plan(const Workload& work, Triple order, const Plan& plan, Mesh mesh
   }
 }
 
-void report_choices(const Choices& asked, const Plan& plan, Report& report) {
-  if (asked.block.empty()) report.choose_list("kernel.block", {plan.tiling.block[0], plan.tiling.block[1]});
-  if (asked.exchange == Exchange::Auto)
-    report.choose("kernel.exchange", plan.multicast ? "multicast" : "neighbor");
-  if (!asked.chunks) report.choose("kernel.chunks", plan.chunks);
-}
-
-void report_needs(const Workload& work, const RunSettings& settings, Report& report) {
+void report_needs(const Workload& work, std::int64_t steps, StepBound bound, const RunSettings& settings,
+                  Report& report) {
   const bool is_f16 = work.precision == Precision::F16;
   const auto in_all_steps = [&](std::int64_t each) {
-    return static_cast<double>(each) * static_cast<double>(work.steps);
+    return static_cast<double>(each) * static_cast<double>(steps);
   };
   report.useful = {in_all_steps(work.flops_per_step()), is_f16};
   report.floor = compute_floor(settings.machine, is_f16, in_all_steps(least_operations(work)));
   if (settings.data == DataHome::Host) {
-    raise_floor_to_link(settings.machine, is_f16 ? Type::F16 : Type::F32, 2 * work.updated_cells(), report);
-  } else {
-    report.left_out.emplace_back("loading the fields and reading them back");
+    const bool has_output = std::ranges::count(work.stages, Stage::Kind::Update, &Stage::kind) > 0;
+    raise_floor_to_link(settings.machine, is_f16 ? Type::F16 : Type::F32,
+                        has_output ? 2 * work.updated_cells() : 0, report);
   }
+  report.bounds = {{"compute", fmt::format("PE {}", bound.at), bound.cycles * steps}};
 }
 
-void report_speed(const Plan& plan, Host& host, const StepCounter& counter, int verified_steps) {
-  const Workload& work = plan.work;
+void report_stop(int steps, bool holds, Report& report) {
+  report.add("stencil.until_holds", holds, "", "Whether the run ended because kernel.until held.");
+  if (holds)
+    return report.lines.push_back(
+        {"Stopped", fmt::format("after {}, when kernel.until held", counted(steps, "step"))});
+  report.warnings.push_back(
+      fmt::format("kernel.until still did not hold after {}, which is kernel.steps", counted(steps, "step")));
+}
+
+void report_speed(const Workload& work, const Plan& plan, Host& host, const StepsDone& done) {
   const Machine& machine = host.settings().machine;
   Report& report = host.report();
   const std::int64_t cycles = host.ledger().cycles() - host.ledger().link_cycles();
-  const double per_step = counter.cycles_per_step();
+  const double per_step = done.price.value_or(static_cast<double>(cycles) / done.simulated);
   const double per_cell = per_step / static_cast<double>(Box{{}, plan.tiling.block}.cells());
   const double seconds = static_cast<double>(std::max<std::int64_t>(1, cycles)) / machine.clock_hz;
   const auto rate = [&](std::int64_t a_step) {
@@ -109,10 +136,11 @@ void report_speed(const Plan& plan, Host& host, const StepCounter& counter, int 
   const double updated_gpoints = rate(work.updated_cells()) / 1e9;
   const double flops = rate(work.flops_per_step());
   const double peak = peak_flops_a_cycle(machine, work.precision == Precision::F16);
-  const double share = flops / (peak * static_cast<double>(plan.tiling.used().size()) * machine.clock_hz);
+  const double share = flops / (peak * static_cast<double>(plan.tiling.used.size()) * machine.clock_hz);
 
-  report.add("stencil.steps_simulated", counter.simulated_steps(), "steps", "Those that the engine ran.");
-  report.add("stencil.steps_verified", verified_steps, "steps", "Those that match the reference.");
+  report.add("stencil.steps_run", work.steps, "steps", "Those that the cycles are for.");
+  report.add("stencil.steps_simulated", done.simulated, "steps", "Those that the engine ran.");
+  report.add("stencil.steps_verified", done.verified, "steps", "Those that match the reference.");
   report.add("stencil.cycles_per_step", per_step, "cycles",
              "The price of a further step, or the mean of all.");
   report.add("stencil.cycles_per_cell", per_cell, "cycles", "That over the cells of a full block.");

@@ -8,8 +8,8 @@
 
 namespace wsesim::stencil {
 
-StepCounter::StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up) : steps_(steps) {
-  const int first = std::max(2, warm_up);
+StepCounter::StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up, int period) : steps_(steps) {
+  const int first = divide_up(std::max(2, warm_up), period) * period;
   const bool saves_time = steps > 8 * first;  // The three shortest trials add up to 7 times the first.
   simulated_steps_ = may_extrapolate && saves_time ? first : static_cast<int>(steps);
 }
@@ -22,14 +22,14 @@ void StepCounter::run(Host& host, const std::function<Program(int steps)>& progr
     simulated_steps_ = static_cast<int>(std::min(std::int64_t{2} * simulated_steps_, steps_));
     host.load(program_of(simulated_steps_));
   }
-  host.accept(simulated_steps_ == 1 ? "one step" : fmt::format("{} steps", with_commas(simulated_steps_)));
+  host.accept(extrapolates() ? fmt::format("{} steps", with_commas(simulated_steps_)) : "the steps");
   if (!extrapolates()) return;
 
   const Trial& shorter = trials_[trials_.size() - 2];
   const std::int64_t rest = steps_ - simulated_steps_;
   const double times = static_cast<double>(rest) / (simulated_steps_ - shorter.steps);
   host.charge({fmt::format("{} more steps", with_commas(rest)), Basis::Extrapolated,
-               std::llround(cycles_per_step() * static_cast<double>(rest)),
+               std::llround(*price_of_a_step() * static_cast<double>(rest)),
                Counts{}.add(trials_.back().counts, times).add(shorter.counts, -times)});
 }
 
@@ -45,9 +45,8 @@ bool StepCounter::is_steady() const {
   return std::abs(price - price_before(trials_.size() - 2)) <= kTolerance * price;
 }
 
-double StepCounter::cycles_per_step() const {
-  return extrapolates() ? price_before(trials_.size() - 1)
-                        : static_cast<double>(trials_.back().cycles) / static_cast<double>(steps_);
+std::optional<double> StepCounter::price_of_a_step() const {
+  return extrapolates() ? std::optional(price_before(trials_.size() - 1)) : std::nullopt;
 }
 
 }  // namespace wsesim::stencil

@@ -8,16 +8,16 @@ namespace wsesim::stencil {
 
 class StepCounter {
  public:
-  // The first `warm_up` steps may cost more than the rest.
-  StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up);
+  // The first `warm_up` steps may cost more than the rest, and the steps repeat with a `period`.
+  StepCounter(std::int64_t steps, bool may_extrapolate, int warm_up, int period);
 
   // The host begins with the program of simulated_steps(), and ends with the result of the last trial.
   void run(Host& host, const std::function<Program(int steps)>& program_of);
 
   int simulated_steps() const { return simulated_steps_; }
   bool extrapolates() const { return simulated_steps_ < steps_; }
-  // The price of a further step, or the mean if all steps ran.
-  double cycles_per_step() const;
+  // In cycles, if it extrapolates.
+  std::optional<double> price_of_a_step() const;
 
  private:
   struct Trial {

@@ -37,7 +37,7 @@ class Kernel {
   virtual bool times_host_link() const { return false; }
   // Refuses what the keys alone show to be wrong. It reads no file, so that a sweep can ask it of every
   // point.
-  virtual void check_keys() const {}
+  virtual void check_keys(const RunSettings& /*settings*/) const {}
   // The files that it reads beyond those of its path keys, each under a key of its own. They are hashed too.
   virtual std::map<std::string, std::string> more_inputs() const { return {}; }
   // For a kernel that shares what it computes, apart from any machine. The first reads its inputs, once, and

@@ -44,14 +44,9 @@ KernelWork work_of(const Kernel& kernel) {
     return {hash_of(graph, work), work.dtype, demand_of(graph, work)};
   }
   const stencil::Workload& written = *workload_of<stencil::Workload>(kernel);
-  const StencilWork work = stencil_work(written);
-  KernelWork result{can_be_timed(written) ? hash_of(work) : "", "f32", demand_of(work), written.steps};
-  if (written.precision == stencil::Precision::F16) {
-    result.precision = "f16";
-    result.demand.bytes /= 2;
-    result.demand.read_bytes /= 2;
-  }
-  return result;
+  return {can_be_timed(written) ? hash_of(stencil_work(written)) : "",
+          written.precision == stencil::Precision::F16 ? "f16" : "f32", stencil_demand(written),
+          written.steps};
 }
 
 Export export_workload(const RunConfig& config) {
@@ -71,7 +66,9 @@ Export export_workload(const RunConfig& config) {
   } else {
     const stencil::Workload& written = *workload_of<stencil::Workload>(*config.kernel);
     if (!can_be_timed(written))
-      throw InputError("the CUDA program times only f32 stencils, with kernel.boundary fixed or zero");
+      throw InputError(
+          "the CUDA program times only f32 stencils of one stage, with no functions, and with "
+          "kernel.boundary fixed or zero");
     hash = write_workload(text, stencil_work(written));
   }
   return {hash, text.str()};

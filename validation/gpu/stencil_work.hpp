@@ -6,12 +6,13 @@
 
 namespace wsesim::gpu {
 
-// The precision and a periodic boundary are lost: see can_be_timed().
+// Whether the CUDA program does this very work: one f32 update by + - * and /, with a fixed or zero boundary.
+bool can_be_timed(const stencil::Workload& work);
+// Of work that can be timed.
 StencilWork stencil_work(const stencil::Workload& written);
 
-// Whether the CUDA program does this very work.
-inline bool can_be_timed(const stencil::Workload& work) {
-  return work.precision == stencil::Precision::F32 && work.boundary != stencil::Boundary::Periodic;
-}
+// Of one step of any stencil. Each sweep over the grid is a launch, and so are the sources and receivers
+// together. Scalar code rides with them, and `until` is a round trip to the computer.
+Demand stencil_demand(const stencil::Workload& work);
 
 }  // namespace wsesim::gpu

@@ -1,8 +1,11 @@
-// Turns the text of update expressions into nodes.
+// Turns the text of expressions into nodes.
 //
+//   test    = sum [("<" | "<=" | ">" | ">=" | "==" | "!=") sum]
 //   sum     = product {("+" | "-") product}
 //   product = factor {("*" | "/") factor}
-//   factor  = ("+" | "-") factor | number | name ["[" integer {"," integer} "]"] | "(" sum ")"
+//   factor  = ("+" | "-") factor | number | name ["[" integer {"," integer} "]"] | name "(" test {"," test}
+//   ")"
+//           | "(" test ")"
 #pragma once
 
 #include <map>
@@ -12,8 +15,6 @@
 #include "kernels/stencil/language/workload.hpp"
 
 namespace wsesim::stencil {
-
-constexpr int kMaxOffset = 64;
 
 struct Definition {
   std::string name;
@@ -25,23 +26,36 @@ bool is_name(std::string_view text);
 
 class Parser {
  public:
-  // `values` are the constants and `let`s. They may use each other in any order.
-  Parser(std::vector<std::string> fields, std::vector<Definition> values, int dimensions);
+  // Expressions may name the fields and scalars of `work`, and the `values`: constants and `let`s, which may
+  // use each other in any order. Messages say that a name is missing from `where`.
+  Parser(const Workload& work, std::vector<Definition> values, std::string where);
 
   // Returns the expression's node. An InputError points at the column.
   int parse(const Definition& definition) { return parse(definition, {}); }
-  const std::vector<Node>& nodes() const { return nodes_; }
+  const Nodes& nodes() const { return nodes_; }
+  // Whether a node's value differs from cell to cell.
+  bool varies(int node) const { return varies_[node]; }
+  // One for each `let` that is computed so often, at different offsets, that a stage of its own would pay.
+  std::vector<std::string> warnings() const;
 
  private:
   class Reader;
+  struct Copies {
+    int count = 0;
+    int extra_flops = 0;
+  };
+
   int parse(const Definition& definition, Triple shift);
 
-  std::vector<std::string> fields_;
+  const Workload& work_;
   std::vector<Definition> values_;
-  int dimensions_;
-  std::vector<Node> nodes_;
+  std::string where_;
+  Nodes nodes_;
+  std::vector<bool> varies_;
+  std::vector<bool> has_reduction_;
   std::map<std::pair<std::string, Triple>, int> known_values_;  // By name and shift.
-  std::vector<std::string> open_values_;                        // Being parsed.
+  std::map<std::string, Copies> copies_;
+  std::vector<std::string> open_values_;  // Being parsed.
   int depth_ = 0;
 };
 

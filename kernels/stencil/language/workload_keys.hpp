@@ -6,38 +6,54 @@
 
 namespace wsesim::stencil {
 
-// One value of the `initial` key.
-Initial initial_of(const Setting& setting);
+bool names_npy_file(const Setting& setting);
+int axis_named(const Setting& setting);
 
-class WorkloadKeys {
- public:
-  void declare(Parameters& p);
-  // Parses the expressions. It reads no file.
-  Workload workload() const;
+// An item of `sources` or `receivers`.
+struct PointKeys {
+  std::string field;
+  std::vector<int> at;
+  Setting signal;
+  std::string origin;
 
- private:
-  // The `star` or `box` shorthand.
-  struct Shape {
-    bool present = false;
-    int radius = 1;
-    Setting weights;
-  };
-  static void declare_shape(Parameters& p, Shape& shape, bool is_star);
-  Setting updates() const;
-
-  std::vector<int> grid_;
-  std::int64_t steps_ = 1;
-  Precision precision_ = Precision::F32;
-  Boundary boundary_ = Boundary::Fixed;
-  Shape star_;
-  Shape box_;
-  // These stay as written, since each knows its file and line.
-  Setting constants_;
-  Setting inputs_;
-  Setting lets_;
-  Setting updates_;
-  Setting initial_;
-  Setting margin_;
+  void declare(Parameters& p, bool is_source);
 };
+
+// The `star` or `box` shorthand.
+struct ShapeKeys {
+  bool present = false;
+  int radius = 1;
+  Setting weights;
+};
+
+struct WorkloadKeys {
+  std::vector<int> grid;
+  std::optional<std::int64_t> steps;
+  std::optional<Precision> precision;
+  std::string mlir;
+  ShapeKeys star;
+  ShapeKeys box;
+  std::vector<PointKeys> sources;
+  std::vector<PointKeys> receivers;
+  // These stay as written, since each knows its file and line.
+  Setting constants;
+  Setting scalars;
+  Setting inputs;
+  Setting lets;
+  Setting update;
+  Setting stages;
+  Setting until;
+  Setting boundary = Setting::scalar("fixed");
+  Setting margin;
+  Setting initial;
+
+  void declare(Parameters& p);
+};
+
+// An input whose .npy file has one long axis, which can only be one of the grid's, lies along that axis.
+WorkloadKeys with_axes_of_files(WorkloadKeys keys);
+
+// Parses the expressions. `program` is what keys.mlir holds, if that is set. It reads no file.
+Workload workload_of(const WorkloadKeys& keys, std::optional<Workload> program = {});
 
 }  // namespace wsesim::stencil

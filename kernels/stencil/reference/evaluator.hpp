@@ -2,7 +2,9 @@
 // far from it the PEs' result can be, in whatever order they add and however they multiply out the constants.
 //
 // Every operand is charged at once for all the roundings on its way to a result. The bounds then follow the
-// arithmetic by the usual rules, so that of a sum grows with its number of terms and their magnitudes.
+// arithmetic by the usual rules, so that of a sum grows with its number of terms and their magnitudes. The
+// result of a function is charged afresh. A comparison that rounding could turn is uncertain by 1, and so is
+// the choice that it makes.
 #pragma once
 
 #include <cmath>
@@ -25,7 +27,7 @@ struct Estimates {
 };
 
 struct Rounding {
-  explicit Rounding(const Workload& work);
+  Rounding(const Nodes& nodes, Precision precision);
   double charge(double value) const { return relative * std::abs(value) + absolute; }
 
   double relative;
@@ -36,7 +38,8 @@ class Evaluator {
  public:
   static constexpr int kStrip = 256;
 
-  explicit Evaluator(const Workload& work);
+  // The stage and the scalars must outlive it.
+  Evaluator(const Stage& stage, Precision precision, const Estimates& scalars);
 
   // The fields share one layout, in which a step along each axis is `strides` cells. Their errors must
   // include the charge for rounding.
@@ -54,8 +57,12 @@ class Evaluator {
  private:
   View scaled(View view, double by) const;
   View combine(const Node& node, Estimates& into, int count) const;
+  View apply_function(const Node& node, Estimates& into, int count) const;
+  double real_error(int node, int cell) const;
 
-  const Workload& work_;
+  const Nodes& nodes_;
+  Precision precision_;
+  const Estimates& scalars_;
   Rounding rounding_;
   Estimates ones_;
   std::vector<View> views_;

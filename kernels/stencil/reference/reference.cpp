@@ -1,226 +1,234 @@
 #include "kernels/stencil/reference/reference.hpp"
 
 #include <cfloat>
-#include <optional>
 
-#include "kernels/stencil/reference/evaluator.hpp"
 #include "sim/core/error.hpp"
 #include "sim/core/parallel.hpp"
-#include "sim/core/types.hpp"
 
 namespace wsesim::stencil {
 namespace {
 
-using Grids = std::vector<Estimates>;  // By field. An empty one is still as it started.
+constexpr double kLargestHalf = 65504;
 
-// Columns with the ghost cells around them, and the scratch of one thread.
-class Patch {
+// Of the arguments of a reduction.
+struct Partial {
+  double sum = 0;
+  double magnitudes = 0;
+  double errors = 0;
+  double maximum = -INFINITY;
+  double largest_error = 0;
+
+  void add(const Partial& more) {
+    sum += more.sum;
+    magnitudes += more.magnitudes;
+    errors += more.errors;
+    maximum = apply(Node::Kind::Max, maximum, more.maximum);
+    largest_error = apply(Node::Kind::Max, largest_error, more.largest_error);
+  }
+};
+
+class Reference {
  public:
-  Patch(const Workload& work, const FieldReader& start)
-      : work_(work), start_(start), rounding_(work), evaluator_(work), column_(work.grid[2]) {
-    for (const Node& node : work.nodes) ghost_.include(node.offset);
-    fields_.resize(work.fields.size());
-    next_row_.resize(work.fields.size());
+  Reference(const Workload& work, Triple order, const InitialValues& initial, const Stretch& stretch)
+      : work_(work),
+        order_(order),
+        initial_(initial),
+        stretch_(stretch),
+        patches_(patches_of(work.grid)),
+        now_{stretch.start.fields, std::vector<Estimates>(work.fields.size())},
+        spare_(work.fields.size()) {
+    now_.scalars.resize(work.scalars.size());
+    std::ranges::copy(stretch.start.scalars, now_.scalars.values.begin());
   }
 
-  // Calls `visit(field, x, y, values, errors)` with the next z column of each updated field.
-  void step(const Box& cells, const Grids& before, const auto& visit) {
-    extent_ = ghost_.around(cells);
-    strides_ = {extent_.size(1) * extent_.size(2), extent_.size(2), 1};
-    for (int field = 0; field < std::ssize(fields_); ++field) load(field, before[field]);
-    for (int x = cells.low[0]; x < cells.high[0]; ++x) {
-      const std::ptrdiff_t first = index_of(x, cells.low[1]);
-      evaluate_row(first, cells.size(1) * strides_[1] - (extent_.size(2) - cells.size(2)));
-      for (int field = 0; field < std::ssize(fields_); ++field) {
-        for (int y = cells.low[1]; y < cells.high[1] && work_.fields[field].update != kNoNode; ++y) {
-          double* values = &next_row_[field].values[index_of(x, y) - first];
-          double* errors = &next_row_[field].errors[index_of(x, y) - first];
-          restore_exact_cells(field, x, y, values, errors);
-          visit(field, x, y, values, errors);
+  // The very last stage is compared as it is computed, so that a run of one stage holds no grid.
+  Verification run() {
+    const int end = stretch_.first_step + stretch_.steps;
+    for (int step = stretch_.first_step; step < end; ++step) {
+      for (const Stage& stage : work_.stages) {
+        if (stage.kind == Stage::Kind::Reduce) reduce(stage);
+        if (stage.kind == Stage::Kind::Assign) assign(stage);
+        if (stage.kind == Stage::Kind::Points) visit_points(step);
+        if (stage.kind != Stage::Kind::Update) continue;
+        if (step + 1 < end || &stage != &work_.stages.back()) {
+          update(stage);
+        } else {
+          update_and_compare(stage);
         }
       }
     }
+    compare_the_rest();
+    return found_;
   }
 
  private:
-  // Of the cell at z = 0.
-  std::ptrdiff_t index_of(int x, int y) const {
-    return std::ptrdiff_t{x - extent_.low[0]} * strides_[0] + (y - extent_.low[1]) * strides_[1] -
-           extent_.low[2];
+  std::int64_t index_of(int x, int y) const { return (std::int64_t{x} * work_.grid[1] + y) * work_.grid[2]; }
+
+  // Calls `visit(patch, column)` on all threads.
+  void sweep(const Stage& stage, const auto& visit) const {
+    ParallelGuard guard;
+#pragma omp parallel if (patches_.size() > 1 && work_.whole().cells() > 50'000)
+    {
+      std::optional<Patch> scratch;
+#pragma omp for schedule(dynamic)
+      for (std::size_t index = 0; index < patches_.size(); ++index) {
+        guard.run([&] {
+          if (!scratch) scratch.emplace(work_, stage, now_);
+          scratch->sweep(patches_[index], [&](const ColumnOf& column) { visit(index, column); });
+        });
+      }
+    }
+    guard.rethrow();
   }
 
-  void load(int field, const Estimates& grid) {
-    Estimates& loaded = fields_[field];
-    loaded.resize(extent_.cells());
-    const auto [width, height, depth] = work_.grid;
-    const bool wraps = work_.boundary == Boundary::Periodic;
-    for (int x = extent_.low[0]; x < extent_.high[0]; ++x) {
-      for (int y = extent_.low[1]; y < extent_.high[1]; ++y) {
-        double* values = &loaded.values[index_of(x, y)];
-        double* errors = &loaded.errors[index_of(x, y)];
-        const Triple source{wrapped(x, width), wrapped(y, height), 0};
-        if (wraps || (source[0] == x && source[1] == y)) {
-          load_column(field, grid, source, values, errors);
-        } else {
-          std::fill_n(values, depth, 0);
-          std::fill_n(errors, depth, 0);
-        }
-        const auto pad = [&](int z) {
-          values[z] = wraps ? values[wrapped(z, depth)] : 0;
-          errors[z] = wraps ? errors[wrapped(z, depth)] : 0;
-        };
-        for (int z = extent_.low[2]; z < 0; ++z) pad(z);
-        for (int z = depth; z < extent_.high[2]; ++z) pad(z);
+  void update(const Stage& stage) {
+    for (const Output& output : stage.outputs) spare_[output.target].resize(work_.whole().cells());
+    sweep(stage, [&](std::size_t, const ColumnOf& column) {
+      Estimates& grid = spare_[stage.outputs[column.output].target];
+      std::copy_n(column.values, work_.grid[2], &grid.values[index_of(column.x, column.y)]);
+      std::copy_n(column.errors, work_.grid[2], &grid.errors[index_of(column.x, column.y)]);
+    });
+    for (const Output& output : stage.outputs) std::swap(now_.grids[output.target], spare_[output.target]);
+  }
+
+  void update_and_compare(const Stage& stage) {
+    std::vector<Verification> by_patch(patches_.size());
+    sweep(stage, [&](std::size_t patch, const ColumnOf& column) {
+      compare_column(stage.outputs[column.output].target, column, by_patch[patch]);
+    });
+    for (const Verification& part : by_patch) found_.merge(part);
+    for (const Output& output : stage.outputs) now_.grids[output.target] = {};
+  }
+
+  // Totals are kept in f32, whatever the type of the fields.
+  void reduce(const Stage& stage) {
+    std::vector<std::vector<Partial>> by_patch(patches_.size(), std::vector<Partial>(stage.outputs.size()));
+    sweep(stage, [&](std::size_t patch, const ColumnOf& column) {
+      const Box& cells = stage.outputs[column.output].cells;
+      if (!cells.spans(0, column.x) || !cells.spans(1, column.y)) return;
+      for (int z = cells.low[2]; z < cells.high[2]; ++z) {
+        const double value = column.values[z];
+        by_patch[patch][column.output].add(
+            {value, std::abs(value), column.errors[z], value, column.errors[z]});
       }
+    });
+    for (std::size_t index = 0; index < stage.outputs.size(); ++index) {
+      Partial all;
+      for (const std::vector<Partial>& partials : by_patch) all.add(partials[index]);
+      const Output& output = stage.outputs[index];
+      const bool is_sum = stage.nodes[output.root].kind == Node::Kind::Sum;
+      const double rounding =
+          std::expm1(static_cast<double>(stretch_.sum_depth) * 0x1p-24) * (all.magnitudes + all.errors);
+      now_.scalars.values[output.target] = is_sum ? all.sum : all.maximum;
+      now_.scalars.errors[output.target] = is_sum ? all.errors + rounding : all.largest_error;
     }
   }
 
-  void load_column(int field, const Estimates& grid, Triple first, double* values, double* errors) {
-    const int depth = work_.grid[2];
-    const Rounding rounding = rounding_;
-    if (grid.values.empty()) {
-      start_(field, first, column_);
-      const float* exact = column_.data();
-#pragma omp simd
-      for (int z = 0; z < depth; ++z) {
-        values[z] = exact[z];
-        errors[z] = rounding.charge(exact[z]);
+  void assign(const Stage& stage) {
+    Evaluator evaluator(stage, Precision::F32, now_.scalars);
+    evaluator.evaluate({}, {}, 0, 1);
+    for (const Output& output : stage.outputs)
+      evaluator.copy_result(output.root, 1, &now_.scalars.values[output.target],
+                            &now_.scalars.errors[output.target]);
+  }
+
+  Estimates& grid_of(int field) {
+    Estimates& grid = now_.grids[field];
+    if (!grid.values.empty()) return grid;
+    grid.resize(work_.whole().cells());
+    std::vector<float> column(work_.grid[2]);
+    for (int x = 0; x < work_.grid[0]; ++x) {
+      for (int y = 0; y < work_.grid[1]; ++y) {
+        now_.start(field, {x, y, 0}, column);
+        std::ranges::copy(column, &grid.values[index_of(x, y)]);
       }
-      return;
     }
-    const std::int64_t at = (std::int64_t{first[0]} * work_.grid[1] + first[1]) * depth;
-#pragma omp simd
-    for (int z = 0; z < depth; ++z) {
-      values[z] = grid.values[at + z];
-      errors[z] = grid.errors[at + z] + rounding.charge(grid.values[at + z]);
+    return grid;
+  }
+
+  void visit_points(int step) {
+    const Rounding rounding({}, work_.precision);
+    const auto index = [&](const Point& point) { return index_of(point.at[0], point.at[1]) + point.at[2]; };
+    for (int number = 0; number < std::ssize(work_.sources); ++number) {
+      const Point& source = work_.sources[number];
+      Estimates& grid = grid_of(source.field);
+      grid.values[index(source)] += initial_.signal(number, step);
+      grid.errors[index(source)] +=
+          rounding.charge(std::abs(grid.values[index(source)]) + grid.errors[index(source)]);
+    }
+    for (std::size_t number = 0; number < work_.receivers.size(); ++number) {
+      const Point& receiver = work_.receivers[number];
+      const Estimates& grid = grid_of(receiver.field);
+      if (compare(found_, stretch_.traces[step * work_.receivers.size() + number],
+                  grid.values[index(receiver)], grid.errors[index(receiver)], largest_))
+        found_.worst = fmt::format("receiver {} in step {}", number, step);
     }
   }
 
-  // A row is one run of memory. The ghost cells within it are computed too, and then ignored.
-  void evaluate_row(std::ptrdiff_t first, int length) {
-    for (Estimates& row : next_row_) row.resize(length);
-    for (int done = 0; done < length; done += Evaluator::kStrip) {
-      const int count = std::min(Evaluator::kStrip, length - done);
-      evaluator_.evaluate(fields_, strides_, first + done, count);
-      for (std::size_t field = 0; field < fields_.size(); ++field) {
-        const int root = work_.fields[field].update;
-        Estimates& row = next_row_[field];
-        if (root != kNoNode) evaluator_.copy_result(root, count, &row.values[done], &row.errors[done]);
-      }
+  // After many steps the bound itself overflows, though the values are sound and can still be compared.
+  bool compare(Verification& check, float found, double value, double error, double largest) const {
+    const bool is_sound = stretch_.steps > 1 && std::abs(value) <= largest && std::isfinite(found);
+    if (is_sound || std::abs(value) + error <= largest)
+      return check.compare(found, value, std::fmin(error, 2 * largest));
+    check.skip();
+    return false;
+  }
+
+  void compare_column(int field, const ColumnOf& column, Verification& check) const {
+    std::vector<float> found(work_.grid[2]);
+    stretch_.end.fields(field, {column.x, column.y, 0}, found);
+    for (int z = 0; z < work_.grid[2]; ++z) {
+      if (!compare(check, found[z], column.values[z], column.errors[z], largest_)) continue;
+      Triple cell{};
+      for (int axis = 0; axis < kAxes; ++axis) cell[order_[axis]] = Triple{column.x, column.y, z}[axis];
+      check.worst = fmt::format("{}[{}, {}, {}]", work_.fields[field].name, cell[0], cell[1], cell[2]);
     }
   }
 
-  // A cell that keeps its value or is a plain copy is not rounded, so it gets the charge back.
-  void restore_exact_cells(int field, int x, int y, double* values, double* errors) const {
-    const int copied = work_.copied_field(field);
-    const Estimates& source = fields_[copied >= 0 ? copied : field];
-    const Box& updated = work_.fields[field].updated;
-    const bool is_computed = copied < 0 && updated.spans(0, x) && updated.spans(1, y);
-    const auto restore = [&, at = index_of(x, y)](int from, int to) {
-      for (int z = from; z < to; ++z) {
-        values[z] = source.values[at + z];
-        errors[z] = source.errors[at + z] - rounding_.charge(values[z]);
+  void compare_the_rest() {
+    for (int field = 0; field < std::ssize(work_.fields); ++field) {
+      const Estimates& grid = now_.grids[field];
+      for (int x = 0; x < work_.grid[0] && !grid.values.empty() && !work_.is_input(field); ++x) {
+        for (int y = 0; y < work_.grid[1]; ++y)
+          compare_column(field, {0, x, y, &grid.values[index_of(x, y)], &grid.errors[index_of(x, y)]},
+                         found_);
       }
-    };
-    if (is_computed) restore(0, updated.low[2]);
-    restore(is_computed ? updated.high[2] : 0, work_.grid[2]);
+    }
+    // A scalar has a scale of its own, so it is left out of the fields' relative error.
+    Verification scalars;
+    for (std::size_t index = 0; index < work_.scalars.size(); ++index) {
+      const std::string& name = work_.scalars[index].name;
+      if (!name.empty() && compare(scalars, stretch_.end.scalars[index], now_.scalars.values[index],
+                                   now_.scalars.errors[index], FLT_MAX))
+        scalars.worst = name;
+    }
+    scalars.largest_error = scalars.largest_reference = 0;
+    found_.merge(scalars);
   }
 
   const Workload& work_;
-  const FieldReader& start_;
-  Rounding rounding_;
-  Evaluator evaluator_;
-  Reach ghost_;
-  Box extent_;
-  Triple strides_{};
-  std::vector<Estimates> fields_;
-  std::vector<Estimates> next_row_;
-  std::vector<float> column_;
+  Triple order_;
+  const InitialValues& initial_;
+  const Stretch& stretch_;
+  std::vector<Box> patches_;
+  double largest_ = work_.precision == Precision::F16 ? kLargestHalf : FLT_MAX;
+  Values now_;
+  std::vector<Estimates> spare_;
+  Verification found_;
 };
-
-std::vector<Box> patches_of(const Workload& work) {
-  constexpr int kSide = 24;
-  constexpr int kLeastRowCells = 2048;
-  const int height = std::max(kSide, kLeastRowCells / work.grid[2]);
-  std::vector<Box> patches;
-  for (int x = 0; x < work.grid[0]; x += kSide) {
-    for (int y = 0; y < work.grid[1]; y += height) {
-      patches.push_back(intersection({{x, y, 0}, {x + kSide, y + height, work.grid[2]}}, work.whole()));
-    }
-  }
-  return patches;
-}
-
-// Calls `body(scratch, index)` for each patch, on all threads.
-void for_each_patch(const Workload& work, const FieldReader& start, std::size_t patches, const auto& body) {
-  ParallelGuard guard;
-#pragma omp parallel if (patches > 1)
-  {
-    std::optional<Patch> scratch;
-#pragma omp for schedule(dynamic)
-    for (std::size_t index = 0; index < patches; ++index)
-      guard.run([&] { body(scratch ? *scratch : scratch.emplace(work, start), index); });
-  }
-  guard.rethrow();
-}
 
 }  // namespace
 
-Verification compare_with_reference(const Workload& work, Triple order, int steps, const FieldReader& start,
-                                    const FieldReader& end) {
-  const std::vector<Box> patches = patches_of(work);
-  const int depth = work.grid[2];
-  Grids before(work.fields.size());
-  Grids after(work.fields.size());
-  for (int step = 1; step < steps; ++step) {
-    for (std::size_t field = 0; field < after.size(); ++field) {
-      if (work.fields[field].update != kNoNode) after[field].resize(work.whole().cells());
-    }
-    for_each_patch(work, start, patches.size(), [&](Patch& scratch, std::size_t index) {
-      scratch.step(patches[index], before,
-                   [&](int field, int x, int y, const double* values, const double* errors) {
-                     const std::int64_t at = (std::int64_t{x} * work.grid[1] + y) * depth;
-                     std::copy_n(values, depth, &after[field].values[at]);
-                     std::copy_n(errors, depth, &after[field].errors[at]);
-                   });
-    });
-    std::swap(before, after);
-  }
-
-  constexpr double kLargestHalf = 65504;
-  const double largest = work.precision == Precision::F16 ? kLargestHalf : FLT_MAX;
-  std::vector<Verification> by_patch(patches.size());
-  for_each_patch(work, start, patches.size(), [&](Patch& scratch, std::size_t index) {
-    std::vector<float> found(depth);
-    Verification check;
-    scratch.step(
-        patches[index], before, [&](int field, int x, int y, const double* values, const double* errors) {
-          end(field, {x, y, 0}, found);
-          for (int z = 0; z < depth; ++z) {
-            // After many steps the bound itself overflows, though the values are sound and can still be
-            // compared.
-            const bool is_sound = steps > 1 && std::abs(values[z]) <= largest && std::isfinite(found[z]);
-            if (!is_sound && !(std::abs(values[z]) + errors[z] <= largest)) {
-              check.skip();
-            } else if (check.compare(found[z], values[z], std::fmin(errors[z], 2 * largest))) {
-              Triple cell{};
-              for (int axis = 0; axis < kAxes; ++axis) cell[order[axis]] = Triple{x, y, z}[axis];
-              check.worst = fmt::format("{}[{}, {}, {}]", work.fields[field].name, cell[0], cell[1], cell[2]);
-            }
-          }
-        });
-    by_patch[index] = check;
-  });
-
-  Verification all;
-  for (const Verification& part : by_patch) all.merge(part);
-  return all;
+Verification compare_with_reference(const Workload& work, Triple order, const InitialValues& initial,
+                                    const Stretch& stretch) {
+  return Reference(work, order, initial, stretch).run();
 }
 
-std::int64_t reference_bytes(const Workload& work, int steps) {
-  const std::int64_t updated =
-      std::ranges::count_if(work.fields, [](const Field& field) { return field.update != kNoNode; });
-  return std::min(steps - 1, 2) * updated * work.whole().cells() * std::int64_t{2 * sizeof(double)};
+std::int64_t reference_bytes(const Workload& work) {
+  std::int64_t changed = 0;
+  for (int field = 0; field < std::ssize(work.fields); ++field) changed += work.is_input(field) ? 0 : 1;
+  const std::int64_t levels = std::min<std::int64_t>(work.steps - (work.stages.size() == 1 ? 1 : 0), 2);
+  return levels * changed * work.whole().cells() * std::int64_t{2 * sizeof(double)};
 }
 
 }  // namespace wsesim::stencil

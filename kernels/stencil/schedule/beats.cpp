@@ -28,7 +28,7 @@ std::optional<Parcel> parcel_for(const Tiling& tiling, Coord at, Coord hops, int
 }
 
 // Round k passes on what round k - 1 brought. A lane along y also carries what came along x.
-std::vector<Beat> neighbor_beats(const Lane& lane, Coord at, const Halo& halo) {
+std::vector<Beat> neighbor_beats(const Workload& work, const Lane& lane, Coord at, const Halo& halo) {
   const Tiling& tiling = lane.tiling;
   std::set<std::pair<int, int>> strands;  // A field, and how many PEs to the side its cells come from.
   for (const auto& [column, depths] : halo) {
@@ -44,8 +44,9 @@ std::vector<Beat> neighbor_beats(const Lane& lane, Coord at, const Halo& halo) {
     for (const auto& [field, aside] : strands) {
       const Coord hops = neighbor({aside, 0}, opposite(lane.direction), round);
       Beat& beat = beats.emplace_back();
-      beat.received = parcel_for(tiling, at, hops, field, halo);
-      if (lane.outgoing(at)) beat.sent = parcel_for(tiling, next, hops, field, halo);
+      const Tiling own = tiling.of_field(work.fields[field]);
+      beat.received = parcel_for(own, at, hops, field, halo);
+      if (lane.outgoing(at)) beat.sent = parcel_for(own, next, hops, field, halo);
       if (beat.sent) beat.sent->cells = beat.sent->cells.shifted(next_origin);
     }
   }
@@ -81,7 +82,8 @@ std::vector<Beat> multicast_beats(const Lane& lane, Coord at, const Halo& halo, 
 int hops_for(const Tiling& tiling, int axis, int radius) {
   if (radius == 0) return 0;
   const int last = tiling.pes(axis) - 1;
-  if (!tiling.periodic) return std::min(last, divide_up(radius, tiling.block[axis]));
+  if (tiling.is_spread) return divide_up(radius, tiling.grid[axis] / tiling.pes(axis));
+  if (!tiling.periodic[axis]) return std::min(last, divide_up(radius, tiling.block[axis]));
   int hops = 0;
   for (int covered = 0; covered < radius; ++hops) covered += tiling.width(axis, last - hops);
   return hops;
@@ -91,18 +93,18 @@ int filtered_echo(const Plan& plan, const Lane& lane, Coord at) {
   if (!lane.may_filter || !lane.has_echo(at)) return 0;
   const int cells_a_wavelet = plan.work.precision == Precision::F16 ? 2 : 1;
   std::set<int> counts;
-  for (const Halo& halo : plan.distinct_halos) {
+  for (const Halo& halo : lane.distinct_halos) {
     int wavelets = 0;
     for (const Beat& beat : multicast_beats(lane, at, halo, false)) {
       if (beat.sent) wavelets += divide_up(beat.sent->cells.size(2), cells_a_wavelet);
     }
-    counts.insert(wavelets);
+    if (wavelets > 0) counts.insert(wavelets);
   }
   return counts.size() == 1 ? *counts.begin() : 0;
 }
 
 std::vector<Beat> beats_of(const Plan& plan, const Lane& lane, Coord at, const Halo& halo) {
-  if (!lane.multicast) return neighbor_beats(lane, at, halo);
+  if (!lane.multicast) return neighbor_beats(plan.work, lane, at, halo);
   return multicast_beats(lane, at, halo, lane.has_echo(at) && filtered_echo(plan, lane, at) == 0);
 }
 

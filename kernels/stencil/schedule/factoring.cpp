@@ -1,6 +1,7 @@
 // Lowering as a programmer would do it. Each expression first becomes weighted sums, with a statement of its
-// own for each product of fields and each shared `let`. A sum then adds the terms that share a coefficient
-// before it multiplies, and takes its local terms first, so that arrivals can be added to it as they come.
+// own for each product of fields, each function and each shared `let`. A sum then adds the terms that share a
+// coefficient before it multiplies, and takes its local terms first, so that arrivals can be added to it as
+// they come.
 #include <cmath>
 #include <optional>
 
@@ -12,6 +13,9 @@ namespace {
 struct Term {
   Value value;
   double weight = 1;
+  int scalar = kNoScalar;  // A further factor, which is known only at run time.
+
+  bool is_plain() const { return weight == 1 && scalar == kNoScalar; }
 };
 using Terms = std::vector<Term>;
 
@@ -27,7 +31,8 @@ struct Sum {
   }
   Sum plus(const Sum& other) && {
     for (const Term& term : other.terms) {
-      const auto like = std::ranges::find(terms, term.value, &Term::value);
+      const auto like = std::ranges::find_if(
+          terms, [&](const Term& known) { return known.value == term.value && known.scalar == term.scalar; });
       if (like == terms.end()) {
         terms.push_back(term);
       } else if ((like->weight += term.weight) == 0) {
@@ -39,9 +44,9 @@ struct Sum {
   }
 };
 
-// Statement i computes temporary i, or an output. A product or quotient has its two operands as terms.
+// Statement i computes temporary i, or an output. One that is no sum has its operands as terms.
 struct Statement {
-  Opcode opcode = Opcode::Add;
+  Node::Kind kind = Node::Kind::Add;
   Sum sum;
   Value to;
   Box region;
@@ -49,24 +54,26 @@ struct Statement {
 
 class Statements {
  public:
-  Statements(const Workload& work, const Rotation& rotation)
-      : users_(work.nodes.size()), sums_(work.nodes.size()) {
-    for (const Node& node : work.nodes) {
-      if (node.left != kNoNode) ++users_[node.left];
-      if (node.right != kNoNode) ++users_[node.right];
+  Statements(const Workload& work, const Stage& stage)
+      : work_(work), users_(stage.nodes.size()), sums_(stage.nodes.size()) {
+    for (const Node& node : stage.nodes) {
+      for (const int operand : node.operands()) {
+        if (operand != kNoNode) ++users_[operand];
+      }
     }
-    for (const Field& field : work.fields) {
-      if (field.update != kNoNode) ++users_[field.update];
-    }
-    for (std::size_t node = 0; node < work.nodes.size(); ++node) {
-      Sum sum = sum_of(work.nodes[node]);
+    for (const Output& output : stage.outputs) ++users_[output.root];
+    for (std::size_t node = 0; node < stage.nodes.size(); ++node) {
+      Sum sum = sum_of(stage.nodes[node]);
       sums_[node] =
           users_[node] > 1 && sum.terms.size() > 1 ? Sum{{as_term(std::move(sum))}} : std::move(sum);
     }
-    for (int index = 0; index < std::ssize(work.fields); ++index) {
-      if (rotation.written_slot(index) == Rotation::kNotWritten) continue;
-      const Field& field = work.fields[index];
-      list_.push_back({Opcode::Add, sums_[field.update], {Value::Kind::Output, index}, field.updated});
+    for (const auto& [target, root, cells] : stage.outputs) {
+      const Node& node = stage.nodes[root];
+      if (node.is_reduction()) {
+        list_.push_back({node.kind, {{as_value(sums_[root])}}, {Value::Kind::Total, target}, cells});
+      } else {
+        list_.push_back({Node::Kind::Add, sums_[root], {Value::Kind::Output, target}, cells});
+      }
     }
     find_regions();
   }
@@ -76,37 +83,54 @@ class Statements {
  private:
   Sum take(int node) { return users_[node] == 1 ? std::move(sums_[node]) : sums_[node]; }
 
-  Value state(Opcode opcode, Sum sum) {
-    list_.push_back({opcode, std::move(sum), Value::temporary(static_cast<int>(list_.size()))});
+  Value state(Node::Kind kind, Sum sum) {
+    list_.push_back({kind, std::move(sum), Value::temporary(static_cast<int>(list_.size()))});
     return list_.back().to;
   }
 
+  // With a weight at most.
   Term as_term(Sum sum) {
     if (sum.terms.empty()) return {Value::number(sum.constant)};
-    return sum.terms.size() == 1 && sum.constant == 0 ? sum.terms[0]
-                                                      : Term{state(Opcode::Add, std::move(sum))};
+    const bool is_one = sum.terms.size() == 1 && sum.constant == 0 && sum.terms[0].scalar == kNoScalar;
+    return is_one ? sum.terms[0] : Term{state(Node::Kind::Add, std::move(sum))};
   }
 
-  Sum product(Opcode opcode, Sum left, Sum right) {
-    const bool divides = opcode == Opcode::Divide;
+  Term as_value(Sum sum) {
+    const Term term = as_term(std::move(sum));
+    return term.is_plain() ? term : Term{state(Node::Kind::Add, {{term}})};
+  }
+
+  Sum product(Node::Kind kind, Sum left, Sum right) {
+    const bool divides = kind == Node::Kind::Divide;
     if (right.terms.empty()) return std::move(left).scaled(divides ? 1 / right.constant : right.constant);
     if (left.terms.empty() && !divides) return std::move(right).scaled(left.constant);
     const Term a = as_term(std::move(left));
     const Term b = as_term(std::move(right));
-    return {{{state(opcode, {{a, b}}), divides ? a.weight / b.weight : a.weight * b.weight}}};
+    if (divides) return {{{state(kind, {{a, b}}), a.weight / b.weight}}};
+    if (a.value.kind == Value::Kind::Scalar) return {{{b.value, a.weight * b.weight, a.value.index}}};
+    if (b.value.kind == Value::Kind::Scalar) return {{{a.value, a.weight * b.weight, b.value.index}}};
+    return {{{state(kind, {{a, b}}), a.weight * b.weight}}};
   }
 
+  // Of a reduction, that of its argument.
   Sum sum_of(const Node& node) {
-    using enum Node::Kind;
-    if (node.kind == Number) return {{}, node.number};
-    if (node.kind == Read) return {{{{Value::Kind::Read, node.field, node.offset}}}};
+    using Kind = Node::Kind;
+    if (node.kind == Kind::Number) return {{}, node.number};
+    if (node.left == kNoNode) return {{{Value::of_leaf(work_, node)}}};
+    if (node.is_function()) {
+      Terms operands;
+      for (const int operand : node.operands()) {
+        if (operand != kNoNode) operands.push_back(as_value(take(operand)));
+      }
+      return {{{state(node.kind, {operands})}}};
+    }
     Sum left = take(node.left);
-    if (node.kind == Negate) return std::move(left).scaled(-1);
+    if (node.is_reduction()) return left;
+    if (node.kind == Kind::Negate) return std::move(left).scaled(-1);
     Sum right = take(node.right);
-    if (node.kind == Add) return std::move(left).plus(right);
-    if (node.kind == Subtract) return std::move(left).plus(std::move(right).scaled(-1));
-    return product(node.kind == Divide ? Opcode::Divide : Opcode::Multiply, std::move(left),
-                   std::move(right));
+    if (node.kind == Kind::Add) return std::move(left).plus(right);
+    if (node.kind == Kind::Subtract) return std::move(left).plus(std::move(right).scaled(-1));
+    return product(node.kind, std::move(left), std::move(right));
   }
 
   // A statement that nothing needs is left with no cells. One that an output merely copies writes it instead.
@@ -119,10 +143,12 @@ class Statements {
     }
     for (std::size_t index = list_.size(); index-- > 0;) {
       Statement& user = list_[index];
-      for (const auto& [value, weight] : user.sum.terms) {
+      for (const Term& term : user.sum.terms) {
+        const Value& value = term.value;
         if (value.kind != Value::Kind::Temporary) continue;
         list_[value.index].region = hull(list_[value.index].region, user.region);
-        const bool copies = user.sum.terms.size() == 1 && weight == 1 && user.sum.constant == 0;
+        const bool copies = user.kind == Node::Kind::Add && user.sum.terms.size() == 1 && term.is_plain() &&
+                            user.sum.constant == 0;
         if (copies && uses[value.index] == 1) {
           list_[value.index].to = user.to;
           user.region = {};
@@ -131,6 +157,7 @@ class Statements {
     }
   }
 
+  const Workload& work_;
   std::vector<int> users_;
   std::vector<Sum> sums_;
   std::vector<Statement> list_;
@@ -148,11 +175,13 @@ class Emitter {
       const bool waits = std::ranges::any_of(terms, [&](const Term& term) { return is_late(term.value); });
       if (waits && to_.kind == Value::Kind::Temporary) late_.insert(to_.index);
       ops_ = &lowered_.before;
-      if (statement.opcode == Opcode::Add) {
+      if (statement.kind == Node::Kind::Add) {
         emit_sum(statement.sum, waits);
       } else {
         if (waits) ops_ = &lowered_.after;
-        emit(statement.opcode, to_, terms[0].value, terms[1].value);
+        std::array<Value, 3> operands;
+        std::ranges::transform(terms, operands.begin(), &Term::value);
+        ops_->push_back(VectorOp::of(statement.kind, to_, operands, region_));
       }
     }
     share_temporaries(lowered_);
@@ -165,8 +194,8 @@ class Emitter {
     return value.is_remote() || (value.kind == Value::Kind::Temporary && late_.contains(value.index));
   }
 
-  Value emit(Opcode opcode, Value to, Value a, Value b = {}, double factor = 0) {
-    ops_->push_back({opcode, to, a, b, factor, region_});
+  Value emit(Opcode opcode, Value to, Value a, Value b = {}, double factor = 0, int scalar = kNoScalar) {
+    ops_->push_back({opcode, to, a, b, factor, region_, scalar});
     return to;
   }
 
@@ -174,7 +203,8 @@ class Emitter {
     Terms local;
     Terms streamed;
     Terms late;
-    for (const Term& term : sum.terms) {
+    for (Term term : sum.terms) {
+      term.weight = static_cast<float>(term.weight);  // Weights that differ only in f64 are one to the PE.
       const bool streams = term.value.is_remote() && streamed_.contains(Column::of(term.value));
       (streams ? streamed : is_late(term.value) ? late : local).push_back(term);
     }
@@ -183,7 +213,8 @@ class Emitter {
     add_terms(local);
     if (!streamed.empty()) settle();
     ops_ = &lowered_.arrivals;
-    for (const Term& term : streamed) emit(Opcode::MultiplyAdd, to_, to_, term.value, term.weight);
+    for (const Term& term : streamed)
+      emit(Opcode::MultiplyAdd, to_, to_, term.value, term.weight, term.scalar);
     ops_ = waits ? &lowered_.after : &lowered_.before;
     add_terms(late);
     settle();
@@ -196,14 +227,15 @@ class Emitter {
 
   void add_terms(Terms terms) {
     // A term of weight 1 starts the sum for nothing.
-    if (const auto plain = std::ranges::find(terms, 1.0, &Term::weight); !so_far_ && plain != terms.end()) {
+    if (const auto plain = std::ranges::find_if(terms, &Term::is_plain); !so_far_ && plain != terms.end()) {
       so_far_ = plain->value;
       terms.erase(plain);
     }
     std::vector<Terms> groups;
     for (const Term& term : terms) {
-      const auto group = std::ranges::find(groups, std::abs(term.weight),
-                                           [](const Terms& known) { return std::abs(known[0].weight); });
+      const auto group = std::ranges::find_if(groups, [&](const Terms& known) {
+        return std::abs(known[0].weight) == std::abs(term.weight) && known[0].scalar == term.scalar;
+      });
       (group == groups.end() ? groups.emplace_back() : *group).push_back(term);
     }
     // The first group needs no scratch, so let it be the largest.
@@ -214,7 +246,8 @@ class Emitter {
   // Terms whose weights differ at most in sign.
   void add_group(const Terms& group) {
     const double weight = group[0].weight;
-    if (so_far_ && std::abs(weight) == 1) {
+    const int scalar = group[0].scalar;
+    if (so_far_ && std::abs(weight) == 1 && scalar == kNoScalar) {
       for (const Term& term : group) {
         so_far_ = emit(term.weight > 0 ? Opcode::Add : Opcode::Subtract, to_, *so_far_, term.value);
       }
@@ -226,8 +259,9 @@ class Emitter {
       total =
           emit(group[i].weight == weight ? Opcode::Add : Opcode::Subtract, scratch, total, group[i].value);
     }
-    so_far_ = so_far_ ? emit(Opcode::MultiplyAdd, to_, *so_far_, total, weight)
-                      : emit(Opcode::Multiply, to_, total, Value::number(weight));
+    so_far_ = so_far_ || scalar != kNoScalar
+                  ? emit(Opcode::MultiplyAdd, to_, so_far_.value_or(Value::number(0)), total, weight, scalar)
+                  : emit(Opcode::Multiply, to_, total, Value::number(weight));
   }
 
   const std::set<Column>& streamed_;
@@ -244,8 +278,8 @@ class Emitter {
 
 }  // namespace
 
-Lowered lower_factored(const Workload& work, const Rotation& rotation, const std::set<Column>& streamed) {
-  return Emitter(Statements(work, rotation).list(), streamed).lowered();
+Lowered lower_factored(const Workload& work, const Stage& stage, const std::set<Column>& streamed) {
+  return Emitter(Statements(work, stage).list(), streamed).lowered();
 }
 
 }  // namespace wsesim::stencil

@@ -14,11 +14,12 @@ void for_each_stop(Column column, bool multicast, const auto& visit) {
   }
 }
 
-void for_each_remote_read(const std::vector<VectorOp>& ops, const auto& visit) {
-  for (const VectorOp& op : ops) {
-    if (op.a.is_remote()) visit(op.a, op.region);
-    if (op.b.is_remote()) visit(op.b, op.region);
-  }
+// The offset itself, and those that it comes to in the cells that it takes past a mirror.
+std::vector<int> images_of(int offset, Boundary boundary) {
+  std::vector<int> images{offset};
+  for (int image = 1 - std::abs(offset); boundary == Boundary::Mirror && image < std::abs(offset); image += 2)
+    images.push_back(image);
+  return images;
 }
 
 void widen(Halo& halo, Column column, Depths depths) {
@@ -33,14 +34,31 @@ Column line_of(Column column) {
                         : Column{column.field, sign(column.dx), 0};
 }
 
-Halo halo_of(const std::vector<VectorOp>& ops, Depths chunk, bool multicast) {
+Needs needs_of(const Workload& work, const std::vector<VectorOp>& ops) {
+  Needs needs;
+  for (const VectorOp& op : ops) {
+    for (const Value& read : op.sources()) {
+      if (!read.is_remote()) continue;
+      const Boundaries& boundaries = work.fields[read.index].boundaries;
+      for (const int dx : images_of(read.offset[0], boundaries[0])) {
+        for (const int dy : images_of(read.offset[1], boundaries[1])) {
+          if (dx != 0 || dy != 0)
+            needs.push_back({{read.kind, read.index, {dx, dy, read.offset[2]}}, op.region});
+        }
+      }
+    }
+  }
+  return needs;
+}
+
+Halo halo_of(const Needs& needs, Depths chunk, bool multicast) {
   Halo halo;
-  for_each_remote_read(ops, [&](const Value& read, const Box& region) {
+  for (const auto& [read, region] : needs) {
     const Depths depths{std::max(region.low[2], chunk.low) + read.offset[2],
                         std::min(region.high[2], chunk.high) + read.offset[2]};
-    if (depths.size() <= 0) return;
-    for_each_stop(Column::of(read), multicast, [&](Column stop) { widen(halo, stop, depths); });
-  });
+    if (depths.size() > 0)
+      for_each_stop(Column::of(read), multicast, [&](Column stop) { widen(halo, stop, depths); });
+  }
   if (!multicast) return halo;
   Halo lines;
   for (const auto& [column, depths] : halo) widen(lines, line_of(column), depths);
@@ -48,20 +66,22 @@ Halo halo_of(const std::vector<VectorOp>& ops, Depths chunk, bool multicast) {
   return halo;
 }
 
-std::set<Column> streamable_columns(const std::vector<VectorOp>& ops, bool multicast) {
+std::set<Column> streamable_columns(const Workload& work, const Needs& needs, bool multicast) {
   std::map<Column, int> uses;
   std::map<Column, std::set<Triple>> shapes;  // By line: the different depths that are read.
-  for_each_remote_read(ops, [&](const Value& read, const Box& region) {
-    for_each_stop(Column::of(read), multicast, [&](Column stop) {
+  for (const Need& need : needs) {
+    for_each_stop(Column::of(need.read), multicast, [&](Column stop) {
       ++uses[stop];
-      shapes[line_of(stop)].insert({region.low[2], region.high[2], read.offset[2]});
+      shapes[line_of(stop)].insert({need.region.low[2], need.region.high[2], need.read.offset[2]});
     });
-  });
+  }
   std::set<Column> columns;
-  for_each_remote_read(ops, [&](const Value& read, const Box&) {
-    const Column column = Column::of(read);
+  for (const Need& need : needs) {
+    const Column column = Column::of(need.read);
+    const Boundaries& boundaries = work.fields[column.field].boundaries;
+    if (boundaries[0] == Boundary::Mirror || boundaries[1] == Boundary::Mirror) continue;
     if (uses[column] == 1 && (!multicast || shapes[line_of(column)].size() == 1)) columns.insert(column);
-  });
+  }
   return columns;
 }
 

@@ -19,12 +19,22 @@ struct Depths {
 
 using Halo = std::map<Column, Depths>;
 
-// What the operations need for their cells within `chunk`. Neighbours hold a column at every hop. A multicast
-// passes through routers, but gives all of its receivers the same depths.
-Halo halo_of(const std::vector<VectorOp>& ops, Depths chunk, bool multicast);
+// A remote read, at some cells of the grid.
+struct Need {
+  Value read;
+  Box region;
+};
+using Needs = std::vector<Need>;
 
-// The columns that a PE needs just once, whole, and not for passing on.
-std::set<Column> streamable_columns(const std::vector<VectorOp>& ops, bool multicast);
+// Near a mirror, a read finds its value at another offset. Those offsets are among the needs.
+Needs needs_of(const Workload& work, const std::vector<VectorOp>& ops);
+
+// What is needed for the cells within `chunk`. Neighbours hold a column at every hop. A multicast
+// passes through routers, but gives all of its receivers the same depths.
+Halo halo_of(const Needs& needs, Depths chunk, bool multicast);
+
+// The columns that a PE needs just once, whole, and neither for passing on nor in a mirror.
+std::set<Column> streamable_columns(const Workload& work, const Needs& needs, bool multicast);
 
 // The columns that one multicast serves share this: their offset is cut down to its sign.
 Column line_of(Column column);

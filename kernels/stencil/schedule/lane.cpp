@@ -3,7 +3,14 @@
 namespace wsesim::stencil {
 namespace {
 
-Routing fixed(Direction input, Directions outputs) { return {{{input, outputs}}}; }
+// The places on the mesh between which the PE at `position` sends to the next.
+std::pair<int, int> hop_from(const Lane& lane, int position) {
+  const auto place = [&](int on_lane) {
+    return lane.tiling.on_mesh(axis_of(lane.direction),
+                               sign_of(lane.direction) > 0 ? on_lane : lane.length() - 1 - on_lane);
+  };
+  return {place(position), place((position + 1) % lane.length())};
+}
 
 Routing multicast_routing(const Lane& lane, Coord at, int echo_wavelets) {
   const Direction onward = lane.direction;
@@ -44,14 +51,38 @@ Routing multicast_routing(const Lane& lane, Coord at, int echo_wavelets) {
 
 }  // namespace
 
+int Lane::plan_hops() {
+  if (multicast) return 1;
+  const int axis = axis_of(direction);
+  hop_colors.resize(tiling.periodic[axis] ? length() : length() - 1);
+  if (!tiling.folded[axis]) {
+    for (int hop = 0; hop < std::ssize(hop_colors); ++hop) hop_colors[hop] = hop + 1 < length() ? hop % 2 : 2;
+    return tiling.periodic[axis] ? 3 : 2;
+  }
+  // From west to east, each hop takes the first colour that no hop still has in its first router.
+  std::vector<Triple> hops;  // Its two ends in order, and its sender's position.
+  for (int hop = 0; hop < length(); ++hop) {
+    const auto [from, to] = hop_from(*this, hop);
+    hops.push_back({std::min(from, to), std::max(from, to), hop});
+  }
+  std::ranges::sort(hops);
+  std::vector<int> ends;  // Of the last hop on each colour.
+  for (const Triple& hop : hops) {
+    const auto free = std::ranges::find_if(ends, [&](int end) { return end < hop[0]; });
+    hop_colors[hop[2]] = static_cast<int>(free - ends.begin());
+    (free == ends.end() ? ends.emplace_back() : *free) = hop[1];
+  }
+  return static_cast<int>(ends.size());
+}
+
 std::optional<Color> Lane::outgoing(Coord at) const {
-  if (position(at) < length() - 1) return colors[multicast ? 0 : position(at) % 2];
-  return tiling.periodic ? std::optional(colors[2]) : std::nullopt;
+  if (position(at) == length() - 1 && !tiling.periodic[axis_of(direction)]) return std::nullopt;
+  return colors[multicast ? 0 : hop_colors[position(at)]];
 }
 
 std::optional<Color> Lane::incoming(Coord at) const {
-  if (position(at) > 0) return colors[multicast ? 0 : (position(at) - 1) % 2];
-  return tiling.periodic ? std::optional(colors[2]) : std::nullopt;
+  if (position(at) == 0 && !tiling.periodic[axis_of(direction)]) return std::nullopt;
+  return colors[multicast ? 0 : hop_colors[wrapped(position(at) - 1, length())]];
 }
 
 int Lane::distance_to_root(Coord at, int turn) const { return wrapped(position(at) - turn, radius + 1); }
@@ -67,14 +98,16 @@ std::vector<Control> Lane::controls(Coord at) const {
 
 std::vector<std::pair<Color, Routing>> Lane::routes(Coord at, int echo_wavelets) const {
   if (multicast) return {{colors[0], multicast_routing(*this, at, echo_wavelets)}};
-  const bool is_first = position(at) == 0;
-  const bool is_last = position(at) == length() - 1;
-  const Direction back = opposite(direction);
+  const int axis = axis_of(direction);
+  const int here = tiling.on_mesh(axis, along(axis, at));
   std::vector<std::pair<Color, Routing>> found;
-  if (!is_last) found.emplace_back(*outgoing(at), fixed(Ramp, direction));
-  if (!is_first) found.emplace_back(*incoming(at), fixed(back, Ramp));
-  if (tiling.periodic)
-    found.emplace_back(colors[2], fixed(is_last ? Ramp : direction, is_first ? Ramp : back));
+  for (int hop = 0; hop < std::ssize(hop_colors); ++hop) {
+    const auto [from, to] = hop_from(*this, hop);
+    if (here < std::min(from, to) || here > std::max(from, to)) continue;
+    const Direction onward = (to - from) * sign_of(direction) > 0 ? direction : opposite(direction);
+    found.emplace_back(colors[hop_colors[hop]],
+                       Routing{{{here == from ? Ramp : opposite(onward), here == to ? Ramp : onward}}});
+  }
   return found;
 }
 

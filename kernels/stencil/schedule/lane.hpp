@@ -1,6 +1,7 @@
 // The routes that carry halos in one direction, along every row or every column.
 //
 // Between neighbours, two colours alternate, and a third runs back across the mesh if the grid is periodic.
+// Along a folded axis each hop passes one PE by, which takes up to four colours.
 //
 // A localized multicast (Jacquelin et al., arXiv 2204.03775) takes `radius + 1` turns on one colour. In each,
 // every (radius + 1)th PE is a root and sends to the `radius` PEs after it. Its control wavelet then advances
@@ -9,6 +10,7 @@
 
 #include <optional>
 
+#include "kernels/stencil/schedule/halo.hpp"
 #include "kernels/stencil/schedule/tiling.hpp"
 #include "sim/program.hpp"
 
@@ -23,11 +25,19 @@ struct Lane {
   bool multicast = false;
   bool echoes = false;      // A switch cannot change both ends at once, so a root's data comes back to it.
   bool may_filter = false;  // A counter filter can drop that echo.
+  std::vector<Halo> distinct_halos;  // Then those of the chunks that it carries: one for each shape.
   std::vector<Color> colors;
 
+  std::vector<int> hop_colors;  // Between neighbours: which of the colours each position sends on.
+
   int length() const { return tiling.pes(axis_of(direction)); }
-  int position(Coord at) const { return tiling.position_along(direction, at); }
-  int colors_needed() const { return multicast ? 1 : tiling.periodic ? 3 : 2; }
+  // How many PEs a wavelet has behind it at `at`.
+  int position(Coord at) const {
+    const int place = along(axis_of(direction), at);
+    return sign_of(direction) > 0 ? place : length() - 1 - place;
+  }
+  // Sets hop_colors, and returns how many colours the lane needs.
+  int plan_hops();
   std::optional<Color> outgoing(Coord at) const;
   std::optional<Color> incoming(Coord at) const;
 

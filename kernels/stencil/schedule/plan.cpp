@@ -4,144 +4,152 @@
 
 #include "sim/core/error.hpp"
 #include "sim/core/text.hpp"
-#include "sim/resources.hpp"
 
 namespace wsesim::stencil {
 namespace {
 
-Tiling tile(const Workload& work, const Machine& machine, const std::vector<int>& block) {
+// In a deeper column, directions that overlap hold each other up for longer than the latency that they hide.
+constexpr int kShallowColumn = 8;
+
+// How halos are stored.
+struct Storage {
+  bool is_padded = false;
+  bool keeps_halos = false;
+};
+
+// A PE that is narrower than the radius would make its neighbours' halos come from further away.
+bool spreads_well(const Workload& work, const Tiling& spread) {
+  Reach reach;
+  for (const Stage& stage : work.stages) {
+    for (const Node& node : stage.nodes) reach.include(node.offset);
+  }
+  return std::ranges::all_of(std::array{0, 1}, [&](int axis) {
+    const int narrowest = spread.grid[axis] / spread.pes(axis);
+    return narrowest == spread.block[axis] || narrowest >= std::max(reach.below[axis], reach.above[axis]);
+  });
+}
+
+Tiling tile(const Workload& work, const Machine& machine, const Choices& choices) {
   const Mesh mesh = machine.mesh;
-  Tiling tiling{work.grid,
-                {divide_up(work.grid[0], mesh.width), divide_up(work.grid[1], mesh.height), work.grid[2]},
-                work.boundary == Boundary::Periodic};
-  for (std::size_t axis = 0; axis < block.size(); ++axis)
-    tiling.block[axis] = std::min(block[axis], work.grid[axis]);
-  if (const Mesh used = tiling.used(); used.width > mesh.width || used.height > mesh.height) {
+  const Triple grid = work.grid;
+  const Triple least{divide_up(grid[0], mesh.width), divide_up(grid[1], mesh.height), grid[2]};
+  Tiling tiling{.grid = grid, .block = least, .periodic = {work.wraps(0), work.wraps(1)}};
+  for (std::size_t axis = 0; axis < choices.block.size(); ++axis)
+    tiling.block[axis] = std::min(choices.block[axis], grid[axis]);
+  const Mesh used = tiling.used = {divide_up(grid[0], tiling.block[0]), divide_up(grid[1], tiling.block[1])};
+  if (used.width > mesh.width || used.height > mesh.height) {
     throw FitError(
-        "blocks of {} x {} columns need {} x {} PEs, but the mesh has {} x {}. machine.mesh: [{}, {}] "
-        "would fit",
+        "blocks of {} x {} columns need {} x {} PEs, but the mesh has {} x {}. machine.mesh: [{}, {}] would "
+        "fit",
         tiling.block[0], tiling.block[1], used.width, used.height, mesh.width, mesh.height, used.width,
         used.height);
   }
-  return tiling;
+  if (choices.fold && !tiling.periodic[0] && !tiling.periodic[1])
+    throw InputError("kernel.fold: would be ignored: no axis along the mesh is periodic");
+  if (choices.fold) tiling.folded = tiling.periodic;
+  if (choices.blocks == Blocks::Uneven && tiling.block != least)
+    throw InputError(
+        "kernel.blocks: uneven blocks use the whole mesh, so kernel.block must be auto or [{}, {}]", least[0],
+        least[1]);
+
+  Tiling spread = tiling;
+  spread.used = {std::min(mesh.width, grid[0]), std::min(mesh.height, grid[1])};
+  spread.is_spread = true;
+  const bool gains = choices.block.empty() && spread.used != used && spreads_well(work, spread);
+  return choices.blocks == Blocks::Uneven || (choices.blocks == Blocks::Auto && gains) ? spread : tiling;
 }
 
-// The lanes that have something to carry, without their colours.
-std::vector<Lane> lanes_of(const Tiling& tiling, const std::vector<VectorOp>& ops) {
-  Reach reach;
-  for (const VectorOp& op : ops) {
-    reach.include(op.a.offset);
-    reach.include(op.b.offset);
-  }
-  std::vector<Lane> lanes;
-  for (const Direction direction : kLinkDirections) {
-    const Lane lane{direction, tiling,
-                    (sign_of(direction) > 0 ? reach.below : reach.above)[axis_of(direction)]};
-    if (lane.radius > 0 && (lane.length() > 1 || tiling.periodic)) lanes.push_back(lane);
-  }
-  return lanes;
-}
-
-bool uses_multicast(const Plan& plan, const FabricDescription& fabric, Exchange wanted) {
-  int radius = 0;
-  auto switches_left = std::ssize(colors_with_switches(fabric));
-  for (const Lane& lane : plan.lanes) {
-    radius = std::max(radius, lane.radius);
-    switches_left -= lane.radius > 1 ? 1 : 0;
-  }
-  const char* obstacle = !plan.tiling.is_one_column()   ? "one column a PE"
-                         : plan.tiling.periodic         ? "a boundary that is not periodic"
-                         : radius > kMaxMulticastRadius ? "a radius of at most 7"
-                         : switches_left < 0            ? "a colour with a switch for each direction"
-                                                        : nullptr;
-  if (wanted == Exchange::Multicast && obstacle != nullptr) {
-    throw InputError("kernel.exchange: multicast needs {}. Use neighbor or auto", obstacle);
-  }
-  return wanted == Exchange::Multicast || (wanted == Exchange::Auto && obstacle == nullptr && radius > 1);
-}
-
-void assign_colors(std::vector<Lane>& lanes, const FabricDescription& fabric) {
-  const std::vector<Color> with_switches = colors_with_switches(fabric);
-  std::set<int> taken;
-  for (const bool switched : {true, false}) {
-    for (Lane& lane : lanes) {
-      for (int color = 0; lane.multicast == switched && std::ssize(lane.colors) < lane.colors_needed();
-           ++color) {
-        if ((!switched || std::ranges::count(with_switches, color_number(color)) > 0) &&
-            taken.insert(color).second) {
-          lane.colors.push_back(color_number(color));
-        }
-      }
-    }
-  }
-  if (std::ssize(taken) <= fabric.colors) return;
-  throw FitError("the exchange needs {} colours, but the machine has {}. machine.fabric.colors: {} would fit",
-                 taken.size(), fabric.colors, taken.size());
-}
-
-// Arrivals that go into one accumulator take turns, which costs little: the datapath takes one wavelet a
-// cycle anyway. Halos that are all stored travel at once, but for corners, which must have come along x
-// first.
-void lower_and_order(Plan& plan, const Machine& machine, bool factor) {
-  const std::vector<VectorOp> ops = plan.lowered.all();
+// All directions travel at once, but for corners, which must have come along x first. Arrivals still take
+// turns at their accumulator, which costs little: the datapath takes one wavelet a cycle anyway.
+void order_lanes(Pass& pass, const Plan& plan, const Machine& machine) {
   const bool has_corners = std::ranges::any_of(
-      halo_of(ops, plan.updated, false), [](const auto& need) { return need.first.dx * need.first.dy != 0; });
+      pass.needs, [](const Need& need) { return need.read.offset[0] * need.read.offset[1] != 0; });
   const bool has_threads =
       machine.pe.microthreads >= 2 * kLinks && std::ssize(machine.pe.input_queue_wavelets) >= 2 * kLinks;
-  if (factor && plan.tiling.is_one_column()) {
-    plan.lowered = lower_factored(plan.work, plan.rotation, streamable_columns(ops, plan.multicast));
-  }
-  const bool all_stored = has_threads && plan.lowered.arrivals.empty();
-
-  plan.waves.resize(kLinks);
-  for (int index = 0; index < std::ssize(plan.lanes); ++index) {
-    const int axis = axis_of(plan.lanes[index].direction);
-    plan.waves[!all_stored ? index : has_corners ? axis : 0].push_back(index);
+  const bool is_at_once = has_threads && (pass.lowered.arrivals.empty() || plan.directions_overlap);
+  const std::vector<int> lanes = pass.waves[0];
+  pass.waves.assign(kLinks, {});
+  for (int turn = 0; turn < std::ssize(lanes); ++turn) {
+    const int axis = axis_of(plan.lanes.all[lanes[turn]].direction);
+    pass.waves[!is_at_once ? turn : has_corners ? axis : 0].push_back(lanes[turn]);
   }
 }
 
 // All but the chunks and the memory.
-Plan draft(const Workload& work, const Machine& machine, const Choices& choices) {
-  Plan plan{work, tile(work, machine, choices.block), Rotation(work)};
+Plan draft(const Workload& work, const Machine& machine, const Choices& choices, Storage storage) {
+  Plan plan{work, tile(work, machine, choices),
+            plan_passes(work, choices.factor, storage.keeps_halos, choices.steps_per_exchange)};
+  plan.is_padded = storage.is_padded;
+  plan.keeps_halos = storage.keeps_halos;
   plan.overlap = choices.overlap;
-  plan.lowered =
-      choices.factor ? lower_factored(work, plan.rotation, {}) : lower_as_written(work, plan.rotation);
-  const std::vector<VectorOp> ops = plan.lowered.all();
-  Box computed;
-  for (const VectorOp& op : ops) computed = hull(computed, op.region);
-  plan.updated = computed.empty() ? Depths{0, work.grid[2]} : Depths{computed.low[2], computed.high[2]};
+  plan.directions_overlap = choices.directions == Turns::Auto ? work.grid[2] <= kShallowColumn
+                                                              : choices.directions == Turns::Together;
+  plan.lanes = plan_lanes(work, machine, plan.tiling, choices.exchange, plan.passes);
 
-  plan.lanes = lanes_of(plan.tiling, ops);
-  plan.multicast = uses_multicast(plan, machine.fabric, choices.exchange);
-  for (Lane& lane : plan.lanes) {
-    lane.multicast = plan.multicast && lane.radius > 1;
-    lane.echoes = lane.multicast && !machine.fabric.switch_changes_both;
-    lane.may_filter = lane.echoes && machine.fabric.filters >= std::ssize(plan.lanes);
-  }
-  assign_colors(plan.lanes, machine.fabric);
-  lower_and_order(plan, machine, choices.factor);
+  std::vector<std::set<int>> in_place(work.stages.size());
+  plan.passes.for_each([&](Pass& pass) {
+    const Stage& stage = work.stages[pass.stage];
+    if (pass.computes && stage.sweeps() && choices.factor && plan.tiling.is_one_column() && !plan.is_padded)
+      pass.lowered = lower_factored(work, without_trades(work, stage),
+                                    streamable_columns(work, pass.needs, plan.lanes.multicast));
+    // For the sake of filters the chunks overlap, if a cell can be computed twice.
+    pass.has_equal_chunks =
+        stage.kind == Stage::Kind::Update && std::ranges::any_of(plan.lanes.all, &Lane::may_filter);
+    for (const Output& output : stage.outputs) {
+      if (!pass.computes || stage.kind != Stage::Kind::Update ||
+          !pass.lowered.may_write_in_place(output.target))
+        continue;
+      in_place[pass.stage].insert(output.target);
+      pass.has_equal_chunks =
+          pass.has_equal_chunks && (!stage.reads(output.target) || stage.copied_field(output) >= 0);
+    }
+    order_lanes(pass, plan, machine);
+  });
+  plan.rotation.emplace(work, in_place);
   return plan;
 }
 
-Memory memory_for(const Plan& plan, const Machine& machine, int chunks) {
-  return {plan.work,
-          machine,
-          plan.tiling,
-          plan.rotation,
-          plan.lowered,
-          plan.multicast,
-          divide_up(plan.updated.size(), chunks)};
+// The quickest first.
+std::vector<Plan> drafts(const Workload& work, const Machine& machine, const Choices& choices) {
+  std::vector<Plan> plans;
+  const bool is_deep = choices.steps_per_exchange > 1;
+  const bool keeps = choices.halos == Halos::Auto
+                         ? is_deep || std::ranges::count_if(work.stages, &Stage::sweeps) > 1
+                         : choices.halos == Halos::Kept;
+  if (is_deep && !keeps) throw InputError("kernel.halos: deep halos are always kept");
+  if (is_deep || !tile(work, machine, choices).is_one_column())
+    plans.push_back(draft(work, machine, choices, {true, keeps}));
+  if (is_deep) return plans;
+  plans.push_back(draft(work, machine, choices, {false, keeps}));
+  if (choices.halos == Halos::Auto && std::ranges::count(plans.back().passes.is_kept, true) > 0)
+    plans.push_back(draft(work, machine, choices, {false, false}));
+  return plans;
 }
 
-std::vector<Halo> distinct_halos(const Plan& plan) {
-  const std::vector<VectorOp> ops = plan.lowered.all();
-  std::vector<Halo> halos;
-  for (int index = 0; index < plan.chunks; ++index) {
-    Halo halo = halo_of(ops, plan.chunk(index), plan.multicast);
-    for (auto& [column, depths] : halo) depths = {0, depths.size()};
-    if (std::ranges::count(halos, halo) == 0) halos.push_back(std::move(halo));
+int most_chunks(const Plan& plan) {
+  int most = 1;
+  plan.passes.for_each([&](const Pass& pass) { most = std::max(most, pass.chunks(plan.work.grid[2])); });
+  return most;
+}
+
+Memory memory_for(const Plan& plan, const Machine& machine, int chunks) {
+  return {plan.work,   machine,        plan.tiling,          *plan.rotation,
+          plan.passes, plan.is_padded, plan.lanes.multicast, chunks};
+}
+
+// Of the PE that has the most sources and receivers.
+std::int64_t points_bytes(const Plan& plan) {
+  std::map<std::size_t, std::int64_t> points;
+  std::int64_t most = 0;
+  for (const auto* list : {&plan.work.sources, &plan.work.receivers}) {
+    for (const Point& point : *list)
+      most = std::max(most, ++points[plan.tiling.used.index(plan.tiling.owner(point.at))]);
   }
-  return halos;
+  return most * plan.work.steps * (plan.work.precision == Precision::F16 ? 2 : 4);
+}
+
+bool fits(const Plan& plan, const Machine& machine, int chunks) {
+  return memory_for(plan, machine, chunks).sram_bytes() + points_bytes(plan) <= machine.pe.sram_bytes;
 }
 
 // The least value from 1 to `most` that `suffices`, if all above it do too.
@@ -152,78 +160,100 @@ std::optional<int> least_that(int most, const auto& suffices) {
 }
 
 std::optional<int> fewest_chunks(const Plan& plan, const Machine& machine) {
-  return least_that(plan.updated.size(), [&](int chunks) {
-    return memory_for(plan, machine, chunks).sram_bytes() <= machine.pe.sram_bytes;
-  });
+  return least_that(most_chunks(plan), [&](int chunks) { return fits(plan, machine, chunks); });
+}
+
+Workload with_shorter_columns(Workload work, int cells) {
+  work.grid[2] -= cells;
+  for (Stage& stage : work.stages) {
+    for (Output& output : stage.outputs) output.cells.high[2] -= stage.sweeps() ? cells : 0;
+  }
+  return work;
 }
 
 std::string what_would_fit(const Plan& plan, Machine machine, Choices choices) {
-  if (const std::optional<int> chunks = fewest_chunks(plan, machine)) {
+  if (const std::optional<int> chunks = fewest_chunks(plan, machine))
     return fmt::format("kernel.chunks: {} would fit", *chunks);
-  }
   const char* and_block = choices.block.empty() ? "" : ", with kernel.block: auto";
   choices.block.clear();
-  Tiling finer = plan.tiling;
-  const Triple finest{divide_up(finer.grid[0], machine.wafer.width),
-                      divide_up(finer.grid[1], machine.wafer.height)};
-  while (finer.block[0] > finest[0] || finer.block[1] > finest[1]) {
-    const bool is_wide = finer.block[0] > finest[0] && finer.block[0] >= finer.block[1];
-    const int axis = is_wide || finer.block[1] <= finest[1] ? 0 : 1;
-    finer.block[axis] = std::max(finest[axis], finer.block[axis] - divide_up(finer.block[axis], 16));
-    machine.mesh = finer.used();
-    if (fewest_chunks(draft(plan.work, machine, choices), machine)) {
+  const auto would_fit = [&](const Workload& work) {
+    return fewest_chunks(drafts(work, machine, choices).back(), machine).has_value();
+  };
+  const Triple grid = plan.tiling.grid;
+  const Triple finest{divide_up(grid[0], machine.wafer.width), divide_up(grid[1], machine.wafer.height)};
+  for (Triple block = plan.tiling.block; block[0] > finest[0] || block[1] > finest[1];) {
+    const bool is_wide = block[0] > finest[0] && block[0] >= block[1];
+    const int axis = is_wide || block[1] <= finest[1] ? 0 : 1;
+    block[axis] = std::max(finest[axis], block[axis] - divide_up(block[axis], 16));
+    machine.mesh = {divide_up(grid[0], block[0]), divide_up(grid[1], block[1])};
+    if (would_fit(plan.work))
       return fmt::format("machine.mesh: [{}, {}] would fit{}", machine.mesh.width, machine.mesh.height,
                          and_block);
-    }
   }
-  machine.mesh = plan.tiling.used();
-  const std::optional<int> cut = least_that(plan.updated.size() - 1, [&](int cells) {
-    Workload shorter = plan.work;
-    shorter.grid[2] -= cells;
-    for (Field& field : shorter.fields) field.updated.high[2] -= cells;
-    return fewest_chunks(draft(shorter, machine, choices), machine).has_value();
-  });
-  if (!cut) return "No mesh on this wafer would fit: raise machine.pe.sram_bytes";
+  machine.mesh = plan.tiling.used;
+  const std::optional<int> cut = least_that(
+      most_chunks(plan) - 1, [&](int cells) { return would_fit(with_shorter_columns(plan.work, cells)); });
+  if (!cut)
+    return fmt::format("No mesh on this wafer would fit: raise machine.pe.sram_bytes{}",
+                       points_bytes(plan) > 0 ? ", or lower kernel.steps" : "");
   return fmt::format(
-      "No mesh on this wafer would fit, but columns of {} cells would. kernel.axes chooses the "
-      "axis inside a PE",
-      plan.work.grid[2] - *cut);
+      "No mesh on this wafer would fit, but columns of {} cells would. kernel.axes chooses the axis inside a "
+      "PE",
+      grid[2] - *cut);
+}
+
+[[noreturn]] void refuse(const Plan& plan, const Machine& machine, const Choices& choices) {
+  const Memory memory = memory_for(plan, machine, choices.chunks.value_or(most_chunks(plan)));
+  std::map<std::string, std::int64_t> bytes{{"code and runtime", machine.pe.reserved_bytes}};
+  for (int index = 0; index < std::ssize(memory.arrays()); ++index) {
+    const ArrayPlan& array = memory.arrays()[index];
+    const std::string purpose = index < plan.rotation->slots()
+                                    ? "field " + plan.work.fields[plan.rotation->field_of(index)].name
+                                : array.name.starts_with('%') ? "temporaries"
+                                : array.name == "sink"        ? "halo"
+                                                              : array.name;
+    bytes[purpose] += array.size * bytes_of(array.type);
+  }
+  if (points_bytes(plan) > 0) bytes["signals and traces"] = points_bytes(plan);
+  std::vector<std::string> parts;
+  for (const auto& [purpose, count] : bytes) parts.push_back(purpose + " " + with_commas(count));
+  const Triple block = plan.tiling.block;
+  throw FitError("a PE needs {} bytes of SRAM but has {} ({}), for {} x {} x {} cells {}. {}",
+                 with_commas(memory.sram_bytes() + points_bytes(plan)), with_commas(machine.pe.sram_bytes),
+                 join(parts), block[0], block[1], block[2],
+                 choices.chunks ? fmt::format("with chunks: {}", *choices.chunks) : "in the smallest chunks",
+                 what_would_fit(plan, machine, choices));
+}
+
+void find_distinct_halos(Plan& plan) {
+  plan.passes.for_each([&](const Pass& pass) {
+    for (int index = 0; index < pass.chunks(plan.chunks); ++index) {
+      Halo halo = halo_of(pass.needs, pass.chunk(index, pass.chunks(plan.chunks)), plan.lanes.multicast);
+      for (auto& [column, depths] : halo) depths = {0, depths.size()};
+      for (const int lane : pass.waves | std::views::join) {
+        std::vector<Halo>& known = plan.lanes.all[lane].distinct_halos;
+        if (std::ranges::count(known, halo) == 0) known.push_back(halo);
+      }
+    }
+  });
 }
 
 }  // namespace
 
-// For the sake of filters the chunks are made equal, by letting them overlap by a cell.
-Depths Plan::chunk(int index) const {
-  if (chunks > 1 && std::ranges::any_of(lanes, &Lane::may_filter)) {
-    const int depth = divide_up(updated.size(), chunks);
-    const auto skipped = static_cast<int>(std::int64_t{index} * (updated.size() - depth) / (chunks - 1));
-    return {updated.low + skipped, updated.low + skipped + depth};
-  }
-  const auto edge = [&](std::int64_t at) {
-    return updated.low + static_cast<int>(at * updated.size() / chunks);
-  };
-  return {edge(index), edge(index + 1)};
-}
-
 Plan make_plan(const Workload& work, const Machine& machine, const Choices& choices) {
-  Plan plan = draft(work, machine, choices);
-  if (choices.chunks > plan.updated.size()) {
+  std::vector<Plan> plans = drafts(work, machine, choices);
+  if (choices.chunks > most_chunks(plans[0])) {
     throw InputError("kernel.chunks: {} is more than the {} updated cells of a PE's column", *choices.chunks,
-                     plan.updated.size());
+                     most_chunks(plans[0]));
   }
-  plan.chunks = choices.chunks ? *choices.chunks : fewest_chunks(plan, machine).value_or(plan.updated.size());
-  const Memory& memory = plan.memory.emplace(memory_for(plan, machine, plan.chunks));
-  if (memory.sram_bytes() <= machine.pe.sram_bytes) {
-    plan.distinct_halos = distinct_halos(plan);
-    return plan;
+  for (Plan& plan : plans) {
+    plan.chunks = choices.chunks ? *choices.chunks : fewest_chunks(plan, machine).value_or(1);
+    if (!fits(plan, machine, plan.chunks)) continue;
+    plan.memory.emplace(memory_for(plan, machine, plan.chunks));
+    find_distinct_halos(plan);
+    return std::move(plan);
   }
-
-  const Triple block = plan.tiling.block;
-  throw FitError("PE (0, 0) needs {} bytes of SRAM but has {}, for {} x {} x {} cells {}. {}",
-                 with_commas(memory.sram_bytes()), with_commas(machine.pe.sram_bytes), block[0], block[1],
-                 block[2],
-                 choices.chunks ? fmt::format("with chunks: {}", plan.chunks) : "in the smallest chunks",
-                 what_would_fit(plan, machine, choices));
+  refuse(plans.back(), machine, choices);
 }
 
 }  // namespace wsesim::stencil

@@ -4,16 +4,23 @@
 
 #include <optional>
 
-#include "kernels/stencil/schedule/lane.hpp"
+#include "kernels/stencil/schedule/lanes.hpp"
 #include "kernels/stencil/schedule/memory.hpp"
 
 namespace wsesim::stencil {
 
-enum class Exchange : std::uint8_t { Auto, Neighbor, Multicast };
+enum class Blocks : std::uint8_t { Auto, Even, Uneven };
+enum class Halos : std::uint8_t { Auto, Kept, Resent };
+enum class Turns : std::uint8_t { Auto, InTurn, Together };
 
 struct Choices {
   std::vector<int> block;  // Empty: the smallest that covers the grid.
+  Blocks blocks = Blocks::Auto;
+  bool fold = false;
   Exchange exchange = Exchange::Auto;
+  Turns directions = Turns::Auto;
+  Halos halos = Halos::Auto;
+  int steps_per_exchange = 1;
   std::optional<int> chunks;  // None: the fewest that fit.
   bool overlap = true;
   bool factor = true;
@@ -22,18 +29,15 @@ struct Choices {
 struct Plan {
   Workload work;
   Tiling tiling;
-  Rotation rotation;
-  bool multicast = false;
+  Passes passes;
+  Lanes lanes;
+  std::optional<Rotation> rotation;
+  bool is_padded = false;
+  bool keeps_halos = false;
   bool overlap = true;
-  Lowered lowered;
-  std::vector<Lane> lanes;
-  std::vector<std::vector<int>> waves;  // The lanes of a wave run at once, and the waves in turn.
-  Depths updated;                       // What the chunks divide.
+  bool directions_overlap = false;
   int chunks = 1;
-  std::vector<Halo> distinct_halos;  // Of the chunks: one for each shape.
   std::optional<Memory> memory;
-
-  Depths chunk(int index) const;
 };
 
 // A choice that cannot be had is an InputError. A FitError names the chunks, mesh or depth that would fit.

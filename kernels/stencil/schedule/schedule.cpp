@@ -1,237 +1,217 @@
+// Loading a stencil's program, and reading its result.
 #include "kernels/stencil/schedule/schedule.hpp"
-
-#include "kernels/stencil/schedule/beats.hpp"
-#include "sim/resources.hpp"
 
 namespace wsesim::stencil {
 namespace {
 
-// All that a PE's script and routes can tell about its place on one axis.
-std::vector<int> surroundings(const Plan& plan, int axis, int position) {
-  const Tiling& tiling = plan.tiling;
-  const int last = tiling.pes(axis) - 1;
-  std::vector<int> facts{position == 0, position == last};
-  int sight = 0;
-  for (const Lane& lane : plan.lanes) {
-    if (axis_of(lane.direction) != axis) continue;
-    sight = std::max(sight, hops_for(tiling, axis, lane.radius));
-    facts.push_back(position % (lane.multicast ? lane.radius + 1 : 2));
-  }
-  for (int hop = -sight; hop <= sight; ++hop) facts.push_back(tiling.width(axis, position + hop));
-  for (const Field& field : plan.work.fields) {
-    for (const int edge : {field.updated.low[axis], field.updated.high[axis]}) {
-      facts.push_back(std::clamp(edge - position * tiling.block[axis], 0, tiling.block[axis]));
-    }
-  }
-  return facts;
+// Whether a step leaves the field's last values in some array.
+bool survives_a_step(const Plan& plan, int field) {
+  const Workload& work = plan.work;
+  if (work.stages.size() > 1) return work.is_input(field);
+  const bool is_in_place = plan.rotation->family(field).size() == 1;
+  return work.is_input(field) || !is_in_place || !work.stages[0].reads(field);
 }
 
-// The cycles that the datapath needs for the elements alone, with no bank conflict.
-std::int64_t least_cycles(const Instruction& instruction, const Machine& machine) {
-  const Operation op(instruction.opcode, instruction.to, instruction.a, instruction.b);
-  const bool on_fabric = std::ranges::any_of(op.places, &Place::on_fabric);
-  const int wavelets = on_fabric ? divide_up(op.elements * bytes_of(op.type()), 4) : 0;
-  return std::max<std::int64_t>(wavelets, element_cycles(op, 1, machine));
+Contents float_contents(Type type, const auto& fill) {
+  return type == Type::F16 ? Contents::generated<Half>(fill) : Contents::generated<float>(fill);
 }
 
 }  // namespace
 
-Schedule::Schedule(Plan plan, const Machine& machine, const InitialValues& initial)
-    : plan_(std::move(plan)), machine_(machine), initial_(initial) {
-  std::array<std::vector<int>, 2> examples;
-  for (const int axis : {0, 1}) {
-    std::map<std::vector<int>, int> known;
-    for (int position = 0; position < plan_.tiling.pes(axis); ++position) {
-      const auto [kind, is_new] = known.try_emplace(surroundings(plan_, axis, position), known.size());
-      if (is_new) examples[axis].push_back(position);
-      kinds_[axis].push_back(kind->second);
-    }
-  }
-  for (const int x : examples[0]) {
-    roles_.emplace_back();
-    for (const int y : examples[1]) {
-      Role& role = roles_.back().emplace_back(Role{{x, y}, write_script(plan_, {x, y})});
-      for (const Lane& lane : plan_.lanes) {
-        std::ranges::move(lane.routes({x, y}, filtered_echo(plan_, lane, {x, y})),
-                          std::back_inserter(role.routes));
-      }
-    }
-  }
+Schedule::Schedule(Plan plan, const Machine& machine, const InitialValues& initial, bool numerics)
+    : plan_(std::move(plan)), machine_(machine), initial_(initial), numerics_(numerics), roles_(plan_) {
+  const Workload& work = plan_.work;
+  const Memory& memory = *plan_.memory;
   int traded = 0;  // Pointers to arrays.
-  for (int slot = 0; slot < plan_.rotation.slots(); ++slot)
-    traded += plan_.rotation.ring(slot).size() > 1 ? 1 : 0;
-  end_of_step_ = {.loads = traded, .stores = traded, .loops = 1};
-}
+  for (int slot = 0; slot < plan_.rotation->slots(); ++slot)
+    traded += plan_.rotation->family(slot).size() > 1 ? 1 : 0;
+  end_of_step_ = {
+      .loads = traded + (work.until ? 1 : 0), .stores = traded, .branches = work.until ? 1 : 0, .loops = 1};
 
-const Schedule::Role& Schedule::role_of(Coord at) const { return roles_[kinds_[0][at.x]][kinds_[1][at.y]]; }
-
-// An array that the first step writes needs only the cells that it leaves alone.
-Contents Schedule::contents_of(int slot) const {
-  const int field = plan_.rotation.field_of(slot);
-  const Box skipped = slot == field ? Box{} : plan_.work.fields[field].updated;
-  const auto fill = [this, slot, field, skipped]<class T>(Coord at, std::span<T> array) {
-    const Box own = plan_.tiling.block_of(at);
-    const Triple origin = plan_.tiling.origin(at);
-    std::vector<float> values;
-    const auto fill_run = [&](int x, int y, Depths depths) {
-      values.resize(depths.size());
-      initial_.fill(field, {origin[0] + x, origin[1] + y, depths.low}, values);
-      std::ranges::transform(values, array.begin() + plan_.memory->index_in(slot, {x, y, depths.low}),
-                             [](float value) { return T(value); });
-    };
-    for (int x = 0; x < own.high[0]; ++x) {
-      for (int y = 0; y < own.high[1]; ++y) {
-        const bool has_gap = skipped.spans(0, origin[0] + x) && skipped.spans(1, origin[1] + y);
-        if (has_gap) fill_run(x, y, {0, skipped.low[2]});
-        fill_run(x, y, {has_gap ? skipped.high[2] : 0, own.high[2]});
-      }
+  auto next = static_cast<std::uint16_t>(memory.arrays().size());
+  for (int array = 0; array < memory.first_scratch() && numerics && work.steps > 1; ++array) {
+    const bool is_scalars = array == plan_.rotation->slots();
+    if (is_scalars || (array < std::ssize(work.fields) && !survives_a_step(plan_, array)))
+      snapshots_[array] = {next++, memory.buffer(array).type, memory.buffer(array).size};
+  }
+  if (work.until) steps_run_ = {{next++, Type::U32, 1}};
+  const auto add_points = [&](const std::vector<Point>& list, std::vector<int> Points::* numbers) {
+    for (int number = 0; number < std::ssize(list); ++number) {
+      Points& points = points_[plan_.tiling.used.index(plan_.tiling.owner(list[number].at))];
+      (points.*numbers).push_back(number);
+      points.values = {next, memory.type(), points.values.size + static_cast<int>(work.steps)};
     }
   };
-  return plan_.memory->type() == Type::F16 ? Contents::generated<Half>(fill)
-                                           : Contents::generated<float>(fill);
+  add_points(work.sources, &Points::sources);
+  add_points(work.receivers, &Points::receivers);
 }
 
-// Where the queue decides the microthread, the sends and the receives must not share a number.
-void Schedule::bind_queues(PeBuilder& pe) const {
+const Schedule::Points* Schedule::points_at(Coord at) const {
+  const auto found = points_.find(plan_.tiling.used.index(at));
+  return found == points_.end() ? nullptr : &found->second;
+}
+
+int Schedule::index_of_cell(int slot, Triple cell) const {
+  const Triple origin = plan_.tiling.origin(plan_.tiling.owner(cell));
+  return static_cast<int>(plan_.memory->index_in(slot, {cell[0] - origin[0], cell[1] - origin[1], cell[2]}));
+}
+
+// A spare array needs only the cells that its update leaves alone. An input along one axis comes with all of
+// it that the PE reads, so it is never exchanged.
+Contents Schedule::contents_of(int slot) const {
+  const int field = plan_.rotation->field_of(slot);
+  if (const std::optional<int> axis = plan_.work.fields[field].along) {
+    return float_contents(
+        plan_.memory->type(), [this, field, axis = *axis]<class T>(Coord pe, std::span<T> array) {
+          const int first =
+              plan_.tiling.origin(plan_.tiling.in_grid(pe))[axis] + plan_.memory->extent(field).low[axis];
+          for (int index = 0; index < std::ssize(array); ++index) {
+            const auto position =
+                reached(first + index, plan_.work.grid[axis], plan_.work.fields[field].boundaries[axis]);
+            Triple cell{};
+            float value = 0;
+            cell[axis] = position.value_or(0);
+            if (position) initial_.fill(field, cell, std::span(&value, 1));
+            array[index] = T(value);
+          }
+        });
+  }
+  Box skipped;
+  for (const Stage& stage : plan_.work.stages) {
+    if (slot != field && stage.update_of(field) != nullptr) skipped = stage.update_of(field)->cells;
+  }
+  return float_contents(
+      plan_.memory->type(), [this, slot, field, skipped]<class T>(Coord pe, std::span<T> array) {
+        const Coord at = plan_.tiling.in_grid(pe);
+        const Box own = plan_.tiling.block_of(at);
+        const Triple origin = plan_.tiling.origin(at);
+        std::vector<float> values;
+        const auto fill_run = [&](int x, int y, Depths depths) {
+          values.resize(depths.size());
+          initial_.fill(field, {origin[0] + x, origin[1] + y, depths.low}, values);
+          std::ranges::transform(values, array.begin() + plan_.memory->index_in(slot, {x, y, depths.low}),
+                                 [](float value) { return T(value); });
+        };
+        for (int x = 0; x < own.high[0]; ++x) {
+          for (int y = 0; y < own.high[1]; ++y) {
+            const bool has_gap = skipped.spans(0, origin[0] + x) && skipped.spans(1, origin[1] + y);
+            if (has_gap) fill_run(x, y, {0, skipped.low[2]});
+            fill_run(x, y, {has_gap ? skipped.high[2] : 0, own.high[2]});
+          }
+        }
+      });
+}
+
+// Where the queue decides the microthread, the sends and the receives of halos must not share a number.
+void Schedule::bind_queues(PeBuilder& pe, Coord at) const {
   const bool keeps_apart =
       machine_.pe.microthread_follows_queue && std::ssize(machine_.pe.input_queue_wavelets) >= 2 * kLinks;
-  for (int index = 0; index < std::ssize(plan_.lanes); ++index) {
-    const Lane& lane = plan_.lanes[index];
-    if (const auto color = lane.outgoing(pe.at())) pe.bind_output(*color, index);
-    if (const auto color = lane.incoming(pe.at()))
-      pe.bind_input(*color, keeps_apart ? kLinks + index : index);
+  for (int index = 0; index < std::ssize(plan_.lanes.all); ++index) {
+    const Lane& lane = plan_.lanes.all[index];
+    if (const auto color = lane.outgoing(at)) pe.bind_output(*color, index);
+    if (const auto color = lane.incoming(at))
+      pe.bind_input(*color, keeps_apart ? (kLinks + index) % (2 * kLinks) : index);
   }
 }
 
-namespace {
-
-void require_threads_for(const Script& script, const Program& program, Coord at) {
-  ColorSet receives = 0;
-  ColorSet sends = 0;
-  for (const Instruction& instruction : script) {
-    if (instruction.kind == Instruction::Kind::JoinAll) receives = sends = 0;
-    if (instruction.kind != Instruction::Kind::Async) continue;
-    if (instruction.to.on_fabric()) {
-      sends |= bit_of(instruction.to.color);
-    } else {
-      receives |= bit_of(instruction.a.on_fabric() ? instruction.a.color : instruction.b.color);
-    }
-    require_microthreads(program, at, receives, sends);
+void Schedule::load_arrays(PeBuilder& pe, const std::vector<Contents>& contents) const {
+  const std::vector<ArrayPlan>& arrays = plan_.memory->arrays();
+  for (std::size_t array = 0; array < arrays.size(); ++array) {
+    pe.align_to_banks(arrays[array].bank_offset_bytes);
+    pe.allocate(arrays[array].name, arrays[array].type, arrays[array].size, contents[array]);
   }
+  for (const auto& [array, copy] : snapshots_) pe.allocate_on_host("snapshot", copy.type, copy.size);
+  if (plan_.work.until) pe.allocate_on_host("steps", Type::U32, 1);
+  const Points* points = points_at(plan_.tiling.in_grid(pe.at()));
+  if (points == nullptr) return;
+  const auto signals = [this, points]<class T>(Coord, std::span<T> values) {
+    const std::int64_t steps = plan_.work.steps;
+    for (std::int64_t index = 0; index < std::ssize(points->sources) * steps; ++index)
+      values[index] = T(initial_.signal(points->sources[index / steps], index % steps));
+  };
+  pe.allocate("signals and traces", points->values.type, points->values.size,
+              float_contents(points->values.type, signals));
 }
-
-}  // namespace
 
 Program Schedule::program(int steps) const {
   Program program(machine_);
   program.phase("compute");  // In the order of Phase.
   program.phase("exchange");
-  const std::vector<ArrayPlan>& arrays = plan_.memory->arrays();
-  std::vector<Contents> contents(arrays.size());
-  for (int slot = 0; slot < plan_.rotation.slots(); ++slot) contents[slot] = contents_of(slot);
+  if (plan_.lanes.broadcast) program.phase("all-reduce");
+  std::vector<Contents> contents(plan_.memory->arrays().size());
+  for (int slot = 0; slot < plan_.rotation->slots(); ++slot) contents[slot] = contents_of(slot);
+  std::vector<float> scalars;
+  for (const Scalar& scalar : plan_.work.scalars) scalars.push_back(static_cast<float>(scalar.first));
+  if (!scalars.empty()) contents[plan_.memory->scalars().id] = Contents::of(scalars);
 
-  const Mesh used = plan_.tiling.used();
+  const Mesh used = plan_.tiling.used;
   for (std::size_t index = 0; index < used.size(); ++index) {
     PeBuilder pe = program.at(used.coord(index));
-    bind_queues(pe);
-    for (const auto& [color, routing] : role_of(pe.at()).routes) pe.route(color, routing);
-    for (std::size_t array = 0; array < arrays.size(); ++array) {
-      pe.align_to_banks(arrays[array].bank_offset_bytes);
-      pe.allocate(arrays[array].name, plan_.memory->type(), arrays[array].size, contents[array]);
-    }
+    const Coord at = plan_.tiling.in_grid(pe.at());
+    bind_queues(pe, at);
+    for (const auto& [color, routing] : roles_.of(at).routes) pe.route(color, routing);
+    if (plan_.lanes.broadcast)
+      pe.route(*plan_.lanes.broadcast, Routing{{plan_.lanes.broadcast_route(plan_.tiling, pe.at())}});
+    load_arrays(pe, contents);
     pe.start("steps", [this, steps](Pe& self) { return run(self, steps); });
   }
-  for (const std::vector<Role>& roles : roles_) {
-    for (const Role& role : roles) require_threads_for(role.script, program, role.example);
-  }
+  roles_.require_threads(program, plan_.tiling);
   return program;
 }
 
-// Apart from the task, so that its operands are not kept in the frame of every PE's coroutine.
-Issue Schedule::issue(Pe& pe, const Instruction& instruction, int step) const {
-  if (instruction.kind == Instruction::Kind::Control)
-    return pe.send_control(instruction.to.color, instruction.control);
-  const auto now = [&](Operand operand) {
-    if (operand.in_memory() && operand.array < plan_.rotation.slots()) {
-      operand.array = static_cast<std::uint16_t>(plan_.rotation.array(operand.array, step));
-    }
-    return operand;
-  };
-  return pe.apply(instruction.opcode, now(instruction.to), now(instruction.a), now(instruction.b),
-                  instruction.factor);
+std::int64_t Schedule::snapshot_bytes() const {
+  std::int64_t bytes = 0;
+  for (const auto& [array, copy] : snapshots_) bytes += std::int64_t{copy.size} * bytes_of(copy.type);
+  return bytes;
 }
 
-Task Schedule::run(Pe& pe, int steps) const {
-  using Kind = Instruction::Kind;
-  static constexpr Work kLoop{.loops = 1};
-  static constexpr Async kAheadOfMainThread{Priority::Medium};  // Or nothing would overlap.
-  std::array<Pending, 2 * kLinks> started{};
-  int live = 0;
-  for (int step = 0; step < steps; ++step) {
-    for (const Instruction& instruction : role_of(pe.at()).script) {
-      if (step < instruction.first_step || step > instruction.last_step) continue;
-      if (instruction.kind == Kind::Async) {
-        const Pending pending = co_await issue(pe, instruction, step).async(kAheadOfMainThread);
-        started[live++] = pending;
-      } else if (instruction.kind == Kind::JoinAll) {
-        for (; live > 0; live = std::max(0, live - 2)) {
-          co_await pe.join(started[live - 1], started[std::max(0, live - 2)]);
-        }
-      } else if (instruction.kind == Kind::Enter) {
-        co_await pe.enter(static_cast<PhaseId>(instruction.phase));
-      } else if (instruction.kind == Kind::NextChunk) {
-        pe.work(kLoop);
-      } else {
-        co_await issue(pe, instruction, step);
-      }
-    }
-    pe.work(end_of_step_);
-  }
-  for (int array = plan_.rotation.slots(); array < std::ssize(plan_.memory->arrays()); ++array) {
-    pe.release(plan_.memory->buffer(array));
-  }
-}
-
-StepBound Schedule::step_bound() const {
-  StepBound most;
-  for (const std::vector<Role>& roles : roles_) {
-    for (const Role& role : roles) {
-      std::int64_t cycles = 0;
-      for (const Instruction& instruction : role.script) {
-        const bool every_step = instruction.last_step == Instruction{}.last_step;
-        if (instruction.a.kind != Operand::Kind::None && every_step)
-          cycles += least_cycles(instruction, machine_);
-      }
-      if (cycles > most.cycles) most = {role.example, cycles};
-    }
-  }
-  return most;
+int Schedule::steps_run(const Result& result, int steps) const {
+  return plan_.work.until ? static_cast<int>(result.values({0, 0}, steps_run_)[0]) : steps;
 }
 
 void Schedule::touch_fields(const Result& result) const {
-  const Mesh used = plan_.tiling.used();
+  const Mesh used = plan_.tiling.used;
   for (std::size_t index = 0; index < used.size(); ++index) {
     Sram& sram = result.memory[result.mesh.index(used.coord(index))];
-    for (int array = 0; array < plan_.rotation.slots(); ++array) sram.bytes(plan_.memory->buffer(array));
+    for (int array = 0; array < plan_.rotation->slots(); ++array) sram.bytes(plan_.memory->buffer(array));
+    for (const auto& [array, copy] : snapshots_) sram.bytes(copy);
   }
 }
 
-void Schedule::read(const Result& result, int step, int field, Triple first, std::span<float> values) const {
-  const Triple block = plan_.tiling.block;
-  const Coord at{first[0] / block[0], first[1] / block[1]};
-  const int array = plan_.rotation.array(field, step);
-  const std::int64_t start =
-      plan_.memory->index_in(array, {first[0] % block[0], first[1] % block[1], first[2]});
+void Schedule::read(const Result& result, int steps, Moment moment, int field, Triple first,
+                    std::span<float> values) const {
+  const bool is_end = moment == Moment::End;
+  const Buffer buffer = !is_end && snapshots_.contains(field)
+                            ? snapshots_.at(field)
+                            : plan_.memory->buffer(plan_.rotation->array(field, is_end ? steps : steps - 1));
   const auto widen = [&](const auto& handle) {
-    std::ranges::transform(result.values(at, handle).subspan(start, values.size()), values.begin(),
-                           [](auto value) { return static_cast<float>(value); });
+    const Coord pe = plan_.tiling.on_mesh(plan_.tiling.owner(first));
+    std::ranges::transform(result.values(pe, handle).subspan(index_of_cell(field, first), values.size()),
+                           values.begin(), [](auto value) { return static_cast<float>(value); });
   };
-  const Buffer buffer = plan_.memory->buffer(array);
-  if (buffer.type == Type::F16) {
-    widen(Array<Half>{buffer});
-  } else {
-    widen(Array<float>{buffer});
+  if (buffer.type == Type::F16) return widen(Array<Half>{buffer});
+  widen(Array<float>{buffer});
+}
+
+std::vector<float> Schedule::scalars(const Result& result, Moment moment) const {
+  if (plan_.work.scalars.empty()) return {};
+  const Buffer scalars = plan_.memory->scalars();
+  return result.floats({0, 0}, moment == Moment::End ? scalars : snapshots_.at(scalars.id));
+}
+
+std::vector<float> Schedule::traces(const Result& result, int steps) const {
+  const std::size_t count = plan_.work.receivers.size();
+  std::vector<float> traces(steps * count);
+  for (const auto& [pe, points] : points_) {
+    const std::vector<float> values =
+        result.floats(plan_.tiling.on_mesh(plan_.tiling.used.coord(pe)), points.values);
+    for (std::size_t own = 0; own < points.receivers.size(); ++own) {
+      for (int step = 0; step < steps; ++step)
+        traces[step * count + points.receivers[own]] =
+            values[(points.sources.size() + own) * plan_.work.steps + step];
+    }
   }
+  return traces;
 }
 
 }  // namespace wsesim::stencil

@@ -1,6 +1,9 @@
 #include "kernels/stencil/schedule/script.hpp"
 
+#include "kernels/stencil/schedule/all_reduce.hpp"
 #include "kernels/stencil/schedule/beats.hpp"
+#include "kernels/stencil/schedule/edges.hpp"
+#include "kernels/stencil/schedule/pieces.hpp"
 
 namespace wsesim::stencil {
 namespace {
@@ -9,21 +12,14 @@ using Kind = Instruction::Kind;
 
 class Writer {
  public:
-  Writer(const Plan& plan, Coord at) : plan_(plan), memory_(*plan.memory), at_(at) {
-    for (int field = 0; field < std::ssize(plan.work.fields); ++field) {
-      if (plan.tiling.periodic) wrap_column_ends(field);
-      copy_kept_cells(field);
-    }
-    const std::vector<VectorOp> ops = plan.lowered.all();
-    for (int index = 0; index < plan.chunks; ++index) {
-      chunk_ = plan.chunk(index);
-      if (index > 0) script_.push_back({Kind::NextChunk});
-      local_work_is_due_ = true;
-      if (!plan.overlap) do_local_work();
-      const Halo halo = halo_of(ops, chunk_, plan.multicast);
-      for (const std::vector<int>& wave : plan.waves) exchange(wave, halo);
-      do_local_work();
-      compute(plan.lowered.after);
+  Writer(const Plan& plan, const std::vector<Pass>& step, Coord at)
+      : plan_(plan), memory_(*plan.memory), at_(at), pieces_(plan, at) {
+    for (const Pass& pass : step) {
+      const std::size_t start = script_.size();
+      write(pass);
+      if (!pass.is_first_step_only) continue;
+      for (Instruction& instruction : std::span(script_).subspan(start)) instruction.last_step = 0;
+      phase_.reset();
     }
   }
 
@@ -34,49 +30,35 @@ class Writer {
     if (std::exchange(phase_, phase) != phase) script_.push_back({.kind = Kind::Enter, .phase = phase});
     script_.push_back(instruction);
   }
-
-  // Fills the padding at both ends of the columns from their other end.
-  void wrap_column_ends(int field) {
-    const int depth = plan_.work.grid[2];
-    const Reach reach = plan_.work.reach_into(field);
-    for (const Depths end : {Depths{-reach.below[2], 0}, Depths{depth, depth + reach.above[2]}}) {
-      Box cells = plan_.tiling.block_of(at_);
-      for (int z = end.low; z < end.high; z = cells.high[2]) {
-        cells.low[2] = z;
-        cells.high[2] = std::min(end.high, z + depth - wrapped(z, depth));
-        Instruction copy{.to = memory_.in_slot(field, cells),
-                         .a = memory_.in_slot(field, cells.shifted({0, 0, wrapped(z, depth) - z}))};
-        if (plan_.work.fields[field].update == kNoNode) copy.last_step = 0;
-        add(Phase::Compute, copy);
-      }
-    }
+  void add_all(Phase phase, const Script& instructions) {
+    for (const Instruction& instruction : instructions) add(phase, instruction);
   }
 
-  // A spare array is loaded with the cells that keep their value. With three or more time levels, the other
-  // arrays get them on their first turn as the spare.
-  void copy_kept_cells(int field) {
-    const int levels = static_cast<int>(plan_.rotation.ring(field).size());
-    const int spare = plan_.rotation.written_slot(field);
-    if (spare == Rotation::kNotWritten || levels <= 2) return;
-    const Box updated = plan_.tiling.share_of(at_, plan_.work.fields[field].updated);
-    Box rest = plan_.tiling.block_of(at_);
-    for (int axis = 0; axis < kAxes; ++axis) {
-      Box below = rest;
-      Box above = rest;
-      rest.low[axis] = below.high[axis] = updated.low[axis];
-      rest.high[axis] = above.low[axis] = updated.high[axis];
-      for (const Box& kept : {below, above}) {
-        if (kept.empty()) continue;
-        add(Phase::Compute, {.to = memory_.in_slot(spare, kept),
-                             .a = memory_.in_slot(field, kept),
-                             .first_step = 1,
-                             .last_step = levels - 2});
-      }
+  void write(const Pass& pass) {
+    pass_ = &pass;
+    const Stage& stage = plan_.work.stages[pass.stage];
+    if (pass.computes && !stage.sweeps())
+      return add(Phase::Compute, {.kind = stage.kind == Stage::Kind::Assign ? Kind::Assign : Kind::Points,
+                                  .stage = pass.stage});
+    const bool reduces = pass.computes && stage.kind == Stage::Kind::Reduce;
+    add_all(Phase::Compute, edge_copies(plan_, pass, at_));
+    if (reduces) add_all(Phase::Compute, clear_totals(plan_, stage));
+    const int chunks = pass.chunks(plan_.chunks);
+    for (int index = 0; index < chunks; ++index) {
+      chunk_ = pass.chunk(index, chunks);
+      if (index > 0) script_.push_back({Kind::NextChunk});
+      local_work_is_due_ = true;
+      if (!plan_.overlap) do_local_work();
+      const Halo halo = halo_of(pass.needs, chunk_, plan_.lanes.multicast);
+      for (const std::vector<int>& wave : pass.waves) exchange(wave, halo);
+      do_local_work();
+      compute(pass.lowered.after);
     }
+    if (reduces) add_all(Phase::Reduce, all_reduce(plan_, stage, at_));
   }
 
   Box cells_of(const VectorOp& op) const {
-    Box cells = plan_.tiling.share_of(at_, op.region);
+    Box cells = plan_.tiling.share_of(at_, op.region, pass_->margin);
     cells.low[2] = std::max(cells.low[2], chunk_.low);
     cells.high[2] = std::min(cells.high[2], chunk_.high);
     return cells;
@@ -84,28 +66,52 @@ class Writer {
 
   Operand operand(const Value& value, const Box& cells) const {
     switch (value.kind) {
-      case Value::Kind::Constant: return static_cast<float>(value.constant);
-      case Value::Kind::Read: return memory_.in_field(value.index, cells.shifted(value.offset), chunk_);
-      case Value::Kind::Output: return memory_.in_slot(plan_.rotation.written_slot(value.index), cells);
+      case Value::Kind::Constant:
+      case Value::Kind::Scalar: return static_cast<float>(value.constant);
+      case Value::Kind::Read:
+        return pieces_.in_field(pass_->stage, value.index, cells.shifted(value.offset), chunk_);
+      case Value::Kind::Profile: return memory_.in_slot(value.index, cells.shifted(value.offset));
+      case Value::Kind::Output:
+        return memory_.in_slot(plan_.rotation->written_slot(pass_->stage, value.index), cells);
+      case Value::Kind::Total:
+        return memory_.scalars().strided(value.index, static_cast<int>(cells.cells()), 0);
       case Value::Kind::Temporary: return memory_.in_temporary(value.index, cells, chunk_);
       default: return {};
     }
   }
 
   Instruction instruction(const VectorOp& op, const Box& cells, const Operand& b) const {
-    return {Kind::Blocking,       op.opcode, operand(op.to, cells),
-            operand(op.a, cells), b,         static_cast<float>(op.factor)};
+    const auto scalar = [](const Value& value) {
+      return value.kind == Value::Kind::Scalar ? value.index : kNoScalar;
+    };
+    return {.kind = op.function ? Kind::Map : Kind::Blocking,
+            .opcode = op.opcode,
+            .to = operand(op.to, cells),
+            .a = operand(op.a, cells),
+            .b = b,
+            .factor = static_cast<float>(op.factor),
+            .function = op.function.value_or(Node::Kind::Select),
+            .test = operand(op.test, cells),
+            .scalars = {scalar(op.a), scalar(op.b), scalar(op.test), op.scalar}};
+  }
+
+  bool moves_nothing(const VectorOp& op) const {
+    const Rotation& rotation = *plan_.rotation;
+    return op.opcode == Opcode::Move && !op.function && op.to.kind == Value::Kind::Output &&
+           op.a == Value{Value::Kind::Read, op.to.index} &&
+           rotation.written_slot(pass_->stage, op.to.index) == rotation.read_slot(pass_->stage, op.to.index);
   }
 
   void compute(const std::vector<VectorOp>& ops) {
     for (const VectorOp& op : ops) {
-      const Box cells = cells_of(op);
-      if (!cells.empty()) add(Phase::Compute, instruction(op, cells, operand(op.b, cells)));
+      if (moves_nothing(op)) continue;
+      for (const Box& cells : pieces_.of(op, cells_of(op)))
+        add(Phase::Compute, instruction(op, cells, operand(op.b, cells)));
     }
   }
 
   void do_local_work() {
-    if (std::exchange(local_work_is_due_, false)) compute(plan_.lowered.before);
+    if (std::exchange(local_work_is_due_, false)) compute(pass_->lowered.before);
   }
 
   Operand on_wire(Operand wire, const Parcel& parcel) const {
@@ -116,19 +122,18 @@ class Writer {
 
   Instruction sending(const Lane& lane, const Parcel& parcel) const {
     return {.to = on_wire(send(*lane.outgoing(at_)), parcel),
-            .a = memory_.in_field(parcel.field, parcel.cells, chunk_)};
+            .a = pieces_.in_field(pass_->stage, parcel.field, parcel.cells, chunk_)};
   }
 
   Instruction receiving(const Lane& lane, const Parcel& parcel) const {
     const Operand wire = on_wire(receive(*lane.incoming(at_)), parcel);
     const Column column{parcel.field, parcel.cells.low[0], parcel.cells.low[1]};
-    if (parcel.wanted && (!plan_.tiling.is_one_column() || memory_.stores(column))) {
-      return {.to = memory_.in_field(parcel.field, parcel.cells, chunk_), .a = wire};
-    }
-    for (const VectorOp& op : plan_.lowered.arrivals) {
-      const bool is_for_op = parcel.wanted && Column::of(op.b) == column;
-      if (is_for_op && !cells_of(op).empty()) return instruction(op, cells_of(op), wire);
-    }
+    const std::vector<VectorOp>& arrivals = pass_->lowered.arrivals;
+    const auto op =
+        std::ranges::find(arrivals, column, [](const VectorOp& arrival) { return Column::of(arrival.b); });
+    if (parcel.wanted && op == arrivals.end())
+      return {.to = pieces_.in_field(pass_->stage, parcel.field, parcel.cells, chunk_), .a = wire};
+    if (parcel.wanted && !cells_of(*op).empty()) return instruction(*op, cells_of(*op), wire);
     return {.to = memory_.sink(lane.direction, wire.loops[0].count), .a = wire};
   }
 
@@ -136,7 +141,7 @@ class Writer {
     std::vector<std::vector<Beat>> beats;
     std::size_t count = 0;
     for (const int lane : wave) {
-      count = std::max(count, beats.emplace_back(beats_of(plan_, plan_.lanes[lane], at_, halo)).size());
+      count = std::max(count, beats.emplace_back(beats_of(plan_, plan_.lanes.all[lane], at_, halo)).size());
     }
     for (std::size_t index = 0; index < count; ++index) {
       Script sends;
@@ -144,7 +149,7 @@ class Writer {
       Script controls;
       for (std::size_t i = 0; i < wave.size(); ++i) {
         if (index >= beats[i].size()) continue;
-        const Lane& lane = plan_.lanes[wave[i]];
+        const Lane& lane = plan_.lanes.all[wave[i]];
         const Beat& beat = beats[i][index];
         if (beat.sent) sends.push_back(sending(lane, *beat.sent));
         if (beat.received) receives.push_back(receiving(lane, *beat.received));
@@ -158,22 +163,23 @@ class Writer {
     }
   }
 
-  // Runs them all at once. The first beat of a chunk overlaps the local work: its receives too, unless
-  // arrivals are to be added to that work's sums.
+  // Runs them all at once, but for arrivals, which the main thread takes in turn. The first beat of a chunk
+  // overlaps the local work: its receives too, unless arrivals are to be added to that work's sums.
   void transfer(const Script& sends, const Script& receives) {
     if (sends.empty() && receives.empty()) return;
     const std::size_t start = script_.size();
-    const auto start_all = [&](const Script& transfers) {
+    const auto start_all = [&](const Script& transfers, Opcode opcode, Kind kind) {
       for (Instruction instruction : transfers) {
-        instruction.kind = Kind::Async;
-        add(Phase::Exchange, instruction);
+        instruction.kind = kind;
+        if (instruction.opcode == opcode) add(Phase::Exchange, instruction);
       }
     };
-    start_all(sends);
-    if (!plan_.lowered.arrivals.empty()) do_local_work();
-    start_all(receives);
+    start_all(sends, Opcode::Move, Kind::Async);
+    if (!pass_->lowered.arrivals.empty()) do_local_work();
+    start_all(receives, Opcode::Move, Kind::Async);
+    start_all(receives, Opcode::MultiplyAdd, Kind::Blocking);
     do_local_work();
-    script_.back().kind = Kind::Blocking;  // The main thread has nothing else to do.
+    if (script_.back().kind == Kind::Async) script_.back().kind = Kind::Blocking;  // The main thread is free.
     if (std::ranges::count(std::span(script_).subspan(start), Kind::Async, &Instruction::kind) > 0) {
       add(Phase::Exchange, {Kind::JoinAll});
     }
@@ -182,7 +188,9 @@ class Writer {
   const Plan& plan_;
   const Memory& memory_;
   Coord at_;
+  Pieces pieces_;
   Script script_;
+  const Pass* pass_ = nullptr;
   Depths chunk_;
   std::optional<Phase> phase_;
   bool local_work_is_due_ = false;
@@ -190,6 +198,8 @@ class Writer {
 
 }  // namespace
 
-Script write_script(const Plan& plan, Coord at) { return Writer(plan, at).script(); }
+Script write_script(const Plan& plan, const std::vector<Pass>& step, Coord at) {
+  return Writer(plan, step, at).script();
+}
 
 }  // namespace wsesim::stencil

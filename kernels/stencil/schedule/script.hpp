@@ -7,7 +7,7 @@
 
 namespace wsesim::stencil {
 
-enum class Phase : std::uint8_t { Compute, Exchange };
+enum class Phase : std::uint8_t { Compute, Exchange, Reduce };
 
 struct Instruction {
   enum class Kind : std::uint8_t {
@@ -17,6 +17,9 @@ struct Instruction {
     Control,
     Enter,
     NextChunk,
+    Map,     // `function` of each element, in scalar code.
+    Assign,  // The stages of those kinds.
+    Points,
   };
 
   Kind kind = Kind::Blocking;
@@ -29,10 +32,15 @@ struct Instruction {
   Phase phase = Phase::Compute;
   int first_step = 0;  // Some copies are needed only early in a run.
   int last_step = std::numeric_limits<int>::max();
+  Node::Kind function = Node::Kind::Select;
+  Operand test;
+  int stage = 0;
+  // Those that stand for the constants a, b and test, and that `factor` is multiplied by.
+  std::array<int, 4> scalars{kNoScalar, kNoScalar, kNoScalar, kNoScalar};
 };
 
 using Script = std::vector<Instruction>;
 
-Script write_script(const Plan& plan, Coord at);
+Script write_script(const Plan& plan, const std::vector<Pass>& step, Coord at);
 
 }  // namespace wsesim::stencil

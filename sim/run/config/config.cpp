@@ -135,7 +135,7 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   const Declaration declare = [&](Parameters& p) { config.declare(p); };
   read_parameters(whole, "", declare);
   config.settings.preset = config.preset;
-  config.kernel->check_keys();
+  config.kernel->check_keys(config.settings);
   std::map<std::string, std::string> inputs = config.plugins.files();
   inputs.merge(config.kernel->more_inputs());
   config.files = files_of(whole, declare, std::move(inputs));

@@ -15,7 +15,7 @@ using testing::check_error;
 Workload workload_of(const std::string& yaml) {
   WorkloadKeys keys;
   read_parameters(parse_yaml(yaml, "heat.yaml"), "kernel", [&](Parameters& p) { keys.declare(p); });
-  return keys.workload();
+  return stencil::workload_of(keys);
 }
 
 Workload updating(const std::string& expression, const std::string& more = "") {
@@ -30,7 +30,7 @@ void check_refused(const std::string& expression, std::initializer_list<std::str
 }  // namespace
 
 TEST_CASE("arithmetic on numbers follows the usual precedence") {
-  CHECK(updating("2 + 3*4 - 6/2/3 - -(1 - 2.5e0)").nodes.at(0).number == 11.5);
+  CHECK(updating("2 + 3*4 - 6/2/3 - -(1 - 2.5e0)").stages[0].nodes.at(0).number == 11.5);
 }
 
 TEST_CASE("an error names its file, line, key and column") {
@@ -43,7 +43,11 @@ TEST_CASE("an error names its file, line, key and column") {
   check_refused("u[65,0,0]", {"at most 64"});
   check_refused("u/(1 - 1)", {"column 2", "divides by zero"});
   check_refused("u \u2212 1", {"column 3", "not ASCII"});
-  check_refused("sqrt(u)", {"column 1", "no functions"});
+  check_refused("sin(u)", {"column 1", "no function 'sin'"});
+  check_refused("max(u)", {"column 1", "takes 2 arguments"});
+  check_refused("u < 1 < 2", {"column 7", "one comparison"});
+  check_refused("u*sqrt(-1)", {"column 3", "not a number"});
+  check_refused("sum(u - sum(u))", {"column 1", "cannot hold another"});
   check_refused("u + sped", {"column 5", "Did you mean 'speed'"}, "inputs: [speed]");
   check_refused(std::string(1000, '(') + "u", {"nested"});
 }
@@ -58,8 +62,9 @@ TEST_CASE("names are declared once, and do not depend on themselves") {
 }
 
 TEST_CASE("a cell that would read outside the grid, or lies in the margin, is not updated") {
-  CHECK(updating("u[-1,0,0] + u[0,0,3]").fields[0].updated == Box{{1, 0, 0}, {8, 9, 7}});
-  CHECK(updating("u[-1,0,0] + u[0,0,3]", "margin: [0, 2, 1]").fields[0].updated == Box{{1, 2, 1}, {8, 7, 7}});
+  CHECK(updating("u[-1,0,0] + u[0,0,3]").stages[0].outputs[0].cells == Box{{1, 0, 0}, {8, 9, 7}});
+  CHECK(updating("u[-1,0,0] + u[0,0,3]", "margin: [0, 2, 1]").stages[0].outputs[0].cells ==
+        Box{{1, 2, 1}, {8, 7, 7}});
   CHECK(updating("u[-1,0,0]", "boundary: zero").updated_cells() == 720);
 }
 
@@ -89,10 +94,12 @@ TEST_CASE("the hash names the work, and not how it is spelt or how long it runs"
 }
 
 TEST_CASE("any text is either parsed into well-formed nodes or refused with a column") {
-  const std::vector<std::string> pieces{
-      "u", "v", "a", "b",  "+", "-", "*",     "/",           "(",        ")",  "[",    "]",   ",",
-      " ", "0", "1", "-2", ".", "e", "1e308", "99999999999", "[1,0,-1]", "\n", "\xc3", {'\0'}};
+  const std::vector<std::string> pieces{"max(",        "sum(",     "<",  "==",   "u",   "v", "a", "b",
+                                        "+",           "-",        "*",  "/",    "(",   ")", "[", "]",
+                                        ",",           " ",        "0",  "1",    "-2",  ".", "e", "1e308",
+                                        "99999999999", "[1,0,-1]", "\n", "\xc3", {'\0'}};
   const std::vector<Definition> values{{"a", "u[64,0,0] * 2", "let.a"}, {"b", "a - 1e200", "let.b"}};
+  const Workload scope{.fields = {{"u"}, {"v"}}, .scalars = {{"e"}}};
   Random random(1);
   int accepted = 0;
   for (int trial = 0; trial < 50'000; ++trial) {
@@ -101,7 +108,7 @@ TEST_CASE("any text is either parsed into well-formed nodes or refused with a co
       const std::size_t at = random.below(text.size() + 1);
       text.replace(at, random.below(3), pieces[random.below(pieces.size())]);
     }
-    Parser parser({"u", "v"}, values, 3);
+    Parser parser(scope, values, "known");
     try {
       const int root = parser.parse({"u", text, "update.u"});
       const Node& node = parser.nodes().at(root);

@@ -18,8 +18,9 @@ Verification compare_damaged(const Run& run, float damage) {
   };
   std::vector<float> output = stored(run, "output/u");
   output[index_of({4, 5, 6})] += damage;
-  return compare_with_reference(work, {0, 1, 2}, static_cast<int>(work.steps), reader(stored(run, "input/u")),
-                                reader(output));
+  return compare_with_reference(
+      work, {0, 1, 2}, stencil::InitialValues(work, 1),
+      {0, static_cast<int>(work.steps), {reader(stored(run, "input/u"))}, {reader(output)}});
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ TEST_CASE("in f16 the bound is still below one term") {
 TEST_CASE("outputs that have no bound are not called verified") {
   const Run run = run_stencil("mesh: [2, 2]", "grid: [2, 2], initial: 0, update: {u: 1/u}");
   CHECK_FALSE(run.report().verification->verified());
-  CHECK(run.report().warnings.at(0).starts_with("after step 1, 4 outputs overflow or divide"));
+  CHECK(run.report().warnings.at(0).starts_with("after step 1, 4 outputs overflow, divide"));
 }
 
 }  // namespace wsesim::testing

@@ -52,7 +52,8 @@ def test_useful_work_and_the_floor_do_not_depend_on_the_mapping(wsesim):
 
 def test_only_keys_that_were_auto_are_chosen(wsesim):
     assert run(wsesim, "stencil", "--set", "kernel.chunks=2")["chosen"] == {
-        "kernel.block": [2, 2], "kernel.exchange": "neighbor"}
+        "kernel.block": [2, 2], "kernel.blocks": "even", "kernel.halos": "resent", "kernel.directions": "in_turn",
+        "kernel.exchange": "neighbor"}
     assert run(wsesim, "layers")["chosen"]["kernel.layers.0.order"].endswith("_first")
     assert run(wsesim, "traffic")["chosen"] == {}
 

@@ -101,8 +101,7 @@ def test_a_graph_comes_through_a_pipe_once_its_format_is_given(wsesim):
     ("star: {}, chunks: 2", 2, "more than the 1 updated cells"),
     ("star: {}, block: [1, 1]", 3, "machine.mesh: [4, 4] would fit"),
     ("star: {}, block: [4, 4]", 0, "uses 1 x 1 of the 2 x 2 PEs"),
-    ("star: {radius: 2}", 0, "no cell of 'u' is updated"),
-    ("star: {}, steps: 99", 0, "the stored outputs are those after"),
+    ("star: {radius: 2}", 2, "no cell of 'u'"),
 ])
 def test_a_mistake_in_a_kernel_is_named(wsesim, keys, code, words):
     kernel = keys if keys.startswith("type") else "type: stencil, grid: [4, 4], " + keys

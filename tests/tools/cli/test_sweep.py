@@ -204,3 +204,9 @@ def test_a_table_keeps_its_mode_and_a_read_only_one_is_refused(wsesim):
     for command in (["collect", "out"], ["sweep", write_sweep(6), "-o", "out"]):
         assert "read-only" in wsesim(*command, code=1).stderr
     assert len(list(Path("out/points").iterdir())) == len(rows_of(table.read_text())) == 4
+
+
+def test_keys_of_the_host_link_are_left_out_where_the_data_is_resident(wsesim):
+    Path("sweep.yaml").write_text(GRAPH_BASE % "extrapolate: false, "
+                                  + "sweep: {run.data: [resident, host], kernel.host_windows: [1, 2]}")
+    assert "3 points: 3 ok" in wsesim("sweep", "sweep.yaml", "-o", "out").stdout

@@ -12,6 +12,18 @@ MOST_MESH = [16, 16]
 MOST_GRID = [10, 10, 24]
 EDGES = sorted({pair for v in range(VERTICES) for w in ((v + 1) % VERTICES, (3 * v + 7) % VERTICES) if v != w
                 for pair in ((v, w), (w, v))})
+MLIR = """func.func @step(%u: !stencil.field<[0,#x]x[0,#y]x[0,#z]xf32>) {
+  %in = stencil.load %u : !stencil.field<[0,#x]x[0,#y]x[0,#z]xf32> -> !stencil.temp<?x?x?xf32>
+  %out = stencil.apply(%a = %in : !stencil.temp<?x?x?xf32>) -> (!stencil.temp<?x?x?xf32>) {
+    %west = stencil.access %a[-1, 0, 0] : !stencil.temp<?x?x?xf32>
+    %east = stencil.access %a[1, 0, 0] : !stencil.temp<?x?x?xf32>
+    %sum = arith.addf %west, %east : f32
+    stencil.return %sum : f32
+  }
+  stencil.store %out to %u (<[1, 1, 1], [#x, #y, #z]>) : !stencil.temp<?x?x?xf32> to !stencil.field<?x?x?xf32>
+  func.return
+}
+"""
 
 
 def shrink(config):
@@ -25,7 +37,8 @@ def shrink(config):
                 sides[:] = map(min, sides, most)
         return
     kernel, machine = config["kernel"], config.setdefault("machine", {})
-    if kernel["type"] == "csl":
+    # The stencil applications are small, and their sources and first values depend on their grids.
+    if kernel["type"] == "csl" or "stages" in kernel:
         return
     machine["mesh"] = list(map(min, machine.get("mesh", [8, 8]), MOST_MESH))
     if "generate" in kernel.get("graph", {}):
@@ -70,6 +83,8 @@ def save_config(config, path):
     graph = config.get("kernel", {}).get("graph", {})
     if "file" in graph:
         write_graph(path.parent / graph["file"])
+    if "mlir" in config.get("kernel", {}):
+        (path.parent / config["kernel"]["mlir"]).write_text(MLIR)
 
 
 def shrunk_configs(folder):

@@ -10,7 +10,7 @@ from typing import Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from . import plots, report, run_views, sweep_views
+from . import field_plots, plots, report, run_views, sweep_views
 from .files import check_replaceable, draft_of
 from .load import ResultError, is_sweep, load_run, load_sweep
 
@@ -19,6 +19,8 @@ KINDS = {
     "links": "heat maps of its links, by direction",
     "sram": "heat map of its SRAM",
     "activity": "its busy PEs over time",
+    "field": "a slice of a stencil's field, from a run with output.values",
+    "traces": "what the receivers of a stencil recorded",
     "time": "time by cause, of a run or of each point of a sweep",
     "scaling": "curves of a sweep, with its GPU lines",
     "pareto": "the front that `wsesim collect --pareto` marked",
@@ -36,6 +38,9 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("-o", "--output", required=True, help=" or ".join(_suffixes(kind)))
         if kind == "pes":
             sub.add_argument("--of", default="busy_cycles", help="a dataset under /pe (default: busy_cycles)")
+        if kind == "field":
+            sub.add_argument("--of", help="the field (default: the first)")
+            sub.add_argument("--at", metavar="AXIS=CELL", help="the plane of a 3D grid (default: the middle of z)")
         if kind in ("scaling", "report"):
             sub.add_argument("--x", help="a column of the sweep (default: pes, or else the first swept key)")
             sub.add_argument("--y", help="a column of the sweep (default: seconds)")
@@ -71,6 +76,10 @@ def _of_sweep(args: argparse.Namespace) -> Figure | str:
 def _of_run(args: argparse.Namespace) -> Figure | str:
     if args.kind in ("scaling", "pareto") or args.where or vars(args).get("x") or vars(args).get("y"):
         raise ResultError(f"{args.result} holds one run, and this needs a sweep")
+    if args.kind == "field":
+        return field_plots.field(field_plots.load_outputs(args.result), args.of, args.at)
+    if args.kind == "traces":
+        return field_plots.traces(field_plots.load_outputs(args.result))
     run = load_run(args.result)
     if args.kind == "report":
         return report.run_report(run)

@@ -38,7 +38,7 @@ MOST_LABELLED_POINTS = 12
 MOST_OWN_TICKS = 7  # Up to this many values of x each get a tick.
 
 
-def _figure(width: float, height: float, note: str) -> Figure:
+def new_figure(width: float, height: float, note: str) -> Figure:
     """The note, which says what the plot covers, goes below it."""
     lines = textwrap.wrap(note, int(NOTE_LETTERS_PER_INCH * width))
     figure = Figure(figsize=(width, height + 0.13 * len(lines)), layout="constrained")
@@ -54,8 +54,8 @@ def _heat_maps(run: xr.Dataset, maps: dict[str, xr.DataArray], label: str) -> Fi
     """One or four maps on one colour scale. North is up, as on the wafer."""
     side = 1 if len(maps) == 1 else 2
     shape = run.attrs["height"] / run.attrs["width"]
-    figure = _figure(4.4 + 0.9 * side, 0.5 + 0.35 * side + (3 + 0.5 * side) * np.clip(shape, 0.25, 1.4),
-                     run_views.coverage_of_map(run, next(iter(maps.values()))))
+    figure = new_figure(4.4 + 0.9 * side, 0.5 + 0.35 * side + (3 + 0.5 * side) * np.clip(shape, 0.25, 1.4),
+                        run_views.coverage_of_map(run, next(iter(maps.values()))))
     least = min(float(values.min()) for values in maps.values())
     most = max(least + 1, *(float(values.max()) for values in maps.values()))
     grid = figure.subplots(side, side, sharex=True, sharey=True, squeeze=False)
@@ -92,8 +92,8 @@ def links(run: xr.Dataset) -> Figure:
 @matplotlib.rc_context(STYLE)
 def time_by_cause(bars: run_views.Bars) -> Figure:
     labels = [textwrap.fill(label, 48) for label in bars.cycles.index]
-    figure = _figure(7, 1.4 + len(labels) * (0.14 + 0.13 * max(label.count("\n") + 1 for label in labels)),
-                     bars.note)
+    figure = new_figure(7, 1.4 + len(labels) * (0.14 + 0.13 * max(label.count("\n") + 1 for label in labels)),
+                        bars.note)
     axes = figure.subplots()
     starts = bars.cycles.cumsum(axis=1) - bars.cycles
     for cause in bars.cycles:
@@ -112,7 +112,7 @@ def time_by_cause(bars: run_views.Bars) -> Figure:
 @matplotlib.rc_context(STYLE)
 def activity(run: xr.Dataset) -> Figure:
     edges, busy = run_views.activity(run)
-    figure = _figure(6, 2.6, run_views.coverage(run))
+    figure = new_figure(6, 2.6, run_views.coverage(run))
     axes = figure.subplots()
     axes.stairs(busy, edges, fill=True, color=COLORS[0])
     axes.set(xlabel="cycle", ylabel="busy PEs (%)", xlim=(0, max(edges[-1], 1)), ylim=(0, 100))
@@ -150,7 +150,7 @@ def _draw(axes: Any, curve: Curve, color: str, marker: str) -> None:
 @matplotlib.rc_context(STYLE)
 def scaling(chart: Chart) -> Figure:
     has_legend = len(chart.curves) + len(chart.gpu_curves) > 1
-    figure = _figure(7 if has_legend else 5, 3.6, chart.note)
+    figure = new_figure(7 if has_legend else 5, 3.6, chart.note)
     axes = figure.subplots()
     for i, curve in enumerate(chart.curves):
         _draw(axes, curve, COLORS[i % len(COLORS)], MARKERS[i % len(MARKERS)])
@@ -171,7 +171,7 @@ def scaling(chart: Chart) -> Figure:
 @matplotlib.rc_context(STYLE)
 def pareto(chart: Chart) -> Figure:
     everything, front = chart.curves
-    figure = _figure(5.5, 3.8, chart.note)
+    figure = new_figure(5.5, 3.8, chart.note)
     axes = figure.subplots()
     _draw(axes, everything, "#b0b0b0", "o")
     _draw(axes, front, COLORS[1], "o")

@@ -1,0 +1,1 @@
+wsesim_room(stencil_mlir USES stencil_language)
