@@ -47,6 +47,8 @@ TEST_CASE("each kernel is right on the SystemC engine, and the fast engine gives
 
 TEST_CASE("every kernel and every mapping has a config in tests/configs/agreement") {
   for (const KernelType& type : kRegistry.kernels) {
+    // Its host script pauses the simulation, so tests/tools/csl/test_kernel.py compares the engines.
+    if (type.name == "csl") continue;
     CAPTURE(type.name);
     CHECK(values_in_configs(type.name, "kernel.type").size() == 1);
 

@@ -94,9 +94,10 @@ TEST_CASE("the grid's load model after many moves equals one built afresh") {
 TEST_CASE("anneal beats its start under grid, and its export reproduces the run") {
   const ScratchFolder folder;
   const std::string kernel = local_graph(folder) + ", features: 32";
-  const std::string file = folder.write("placement.csv", "");
+  const std::string name = folder.write("export.csv", "");
   const Run annealed =
-      run_gnn("mesh: [8, 8]", kernel, fmt::format("placement: {{strategy: anneal, export: '{}'}}", file));
+      run_gnn("mesh: [8, 8]", kernel, fmt::format("placement: {{strategy: anneal, export: '{}'}}", name));
+  const std::string file = folder.write("placement.csv", annealed.report().files.at(0).bytes);
   CHECK(annealed.result().cycles <
         run_gnn("mesh: [8, 8]", kernel, "placement: {strategy: balanced}").result().cycles * 9 / 10);
   CHECK(run_gnn("mesh: [8, 8]", kernel, fmt::format("placement: {{strategy: file, file: '{}'}}", file))
