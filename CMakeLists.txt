@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(wsesim VERSION 0.1.0 DESCRIPTION "A cycle-level simulator of a wafer-scale processor" LANGUAGES C CXX)
+project(wsesim VERSION 0.2.0 DESCRIPTION "A cycle-level simulator of a wafer-scale processor" LANGUAGES C CXX)
 
 string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_top_level)
 

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wsesim)
 set(version_file ${PROJECT_BINARY_DIR}/wsesim-config-version.cmake)
-write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
 
 install(TARGETS wsesim wsesim_api EXPORT wsesim-targets)
 install(EXPORT wsesim-targets NAMESPACE wsesim:: DESTINATION ${package_folder})
