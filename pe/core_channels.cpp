@@ -43,6 +43,10 @@ void Core::set_microthread_blocked(int microthread, bool blocked) {
 // it stages the operation that drops it.
 Core::Called Core::find_called(ColorSet& arrived) {
   const std::vector<ControlTaskImage>& defined = image_extras().control_tasks;
+  const auto has_data_task = [&](Color color) {
+    return std::any_of(&tasks_[0], &tasks_[0] + task_count_,
+                       [&](const TaskState& task) { return (task.trigger & bit_of(color)) != 0; });
+  };
   Called best;
   for_each_color(arrived, [&](Color color) {
     const std::optional<Control> control = group_.hardware->first_control(at(), color);
@@ -52,6 +56,11 @@ Core::Called Core::find_called(ColorSet& arrived) {
       return each.id == control->task_id() && (each.channels & bit_of(color)) != 0;
     });
     if (found == defined.end()) {
+      // On WSE-2 a data task has its colour's id, and a control wavelet may name it like any other.
+      if (control->task_id() == static_cast<int>(index_of(color)) && has_data_task(color)) {
+        arrived |= bit_of(color);
+        return;
+      }
       if (control->task_id() != Control::kNoTaskId) {
         throw ProgramError(
             "a control wavelet on colour {} calls control task {}, which this PE does not have",

@@ -186,6 +186,18 @@ def test_a_short_send_is_not_starved_by_the_code_that_follows_it(sdk):
         assert runner.read_symbol(0, 0, "word", np.uint16) == 51
 
 
+def test_a_control_wavelet_that_names_its_own_colour_runs_the_data_task(sdk):
+    assert sdk.results("""
+        export var out: u16 = 0;
+        const loop = @get_color(3);
+        task take(data: u16) void { out = data; }
+        comptime {
+          @bind_data_task(take, @get_data_task_id(loop));
+          @set_local_color_config(loop, .{ .routes = .{ .rx = .{RAMP}, .tx = .{RAMP} } });
+        }""", "@mov32(@get_dsd(fabout_dsd, .{ .fabric_color = loop, .extent = 1, .control = true }), 0x30007);",
+                       np.uint16, arch="wse2") == 7
+
+
 def test_a_stream_that_never_comes_is_a_deadlock(sdk):
     sdk.compile(DOUBLER, size=(WIDTH, HEIGHT), streams=STREAMS)
     with pytest.raises(RuntimeError, match=r"(?s)deadlock.*PE \(2, 1\) has yet to send 3 wavelets"):
