@@ -19,7 +19,7 @@ class CslKernel final : public Kernel {
   void declare(Parameters& p) override { keys_.declare(p); }
   bool times_host_link() const override { return true; }
   std::map<std::string, std::string> more_inputs() const override { return keys_.inputs(); }
-  std::any workload() const override { return &build_.value(); }
+  std::any workload() const override { return build_ ? std::any(&*build_) : std::any(); }
 
   Program load(const RunSettings& settings, Report& report) override {
     if (std::error_code absent;

@@ -14,8 +14,8 @@ struct Caller {
   std::optional<Message> reply_to_stop;  // It is due once the run has been reported.
 };
 
-// Its workload is a `const Build*`. With a caller, kernel.host is only a record of that script's command
-// line.
+// Once it has loaded, its workload is a `const Build*`. With a caller, kernel.host is only a record of that
+// script's command line.
 KernelType csl_kernel(Caller* caller = nullptr);
 
 }  // namespace wsesim::csl

@@ -33,6 +33,7 @@ class Toolkit:
     def __init__(self, wsesim, monkeypatch):
         self._wsesim, self._monkeypatch = wsesim, monkeypatch
         monkeypatch.setenv("WSESIM_PYTHON", sys.executable)
+        monkeypatch.setenv("TMPDIR", os.getcwd())  # A run that is killed leaves its compiled folder behind.
         self.set_up()
 
     def set_up(self, *options):

@@ -26,7 +26,7 @@ def test_an_example_runs_by_its_commands_and_by_its_config_in_the_same_cycles(ws
 @pytest.mark.parametrize("name, arch", [("stencil", "wse2"), ("stencil", "wse3"), ("aggregate", "wse3")])
 def test_engines_and_threads_give_equal_cycles_and_memory(wsesim, example, name, arch):
     example(name)
-    script = Path("commands.sh").read_text().replace("wse3", arch).replace("height:8,depth:64", "height:35,depth:6")
+    script = Path("commands.sh").read_text().replace("wse3", arch).replace("height:8,depth:256", "height:35,depth:6")
     Path("commands.sh").write_text(script.replace("width:12", "width:3").replace("19,10", "19,37"))
     outcomes = set()
     for setting in ("run.threads=1", "run.threads=3", "run.engine=systemc"):

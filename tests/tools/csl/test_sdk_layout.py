@@ -7,18 +7,18 @@ from cerebras.sdk.runtime.sdkruntimepybind import Edge, Route, RoutingPosition, 
 
 ADDER = """
 param from: u16;
-param to: u16;
+param to: color;
 export var terms: [4]f32;
 const inward = @get_input_queue(2);
 const outward = @get_output_queue(2);
 task add() void {
-  @fadds(@get_dsd(fabout_dsd, .{ .fabric_color = @get_color(to), .output_queue = outward, .extent = 4 }),
+  @fadds(@get_dsd(fabout_dsd, .{ .fabric_color = to, .output_queue = outward, .extent = 4 }),
          @get_dsd(mem1d_dsd, .{ .base_address = &terms, .extent = 4 }),
          @get_dsd(fabin_dsd, .{ .input_queue = inward, .extent = 4 }), .{ .async = true });
 }
 comptime {
   @initialize_queue(inward, .{ .color = @get_color(from) });
-  if (@is_arch("wse3")) @initialize_queue(outward, .{ .color = @get_color(to) });
+  if (@is_arch("wse3")) @initialize_queue(outward, .{ .color = to });
   @bind_local_task(add, @get_local_task_id(8));
   @activate(@get_local_task_id(8));
 }

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import enum
+import functools
 import operator
 import os
+import re
 from dataclasses import dataclass
 from typing import Any, Iterable, Sequence
 
@@ -121,6 +123,14 @@ class CodeRegion:
         self.painted: dict[tuple[Cell, Color], Routing] = {}
         self.ports: dict[str, PortHandle] = {}
         self.symbols: dict[str, Array] = {}  # By row, column and element.
+
+    @functools.cached_property
+    def color_params(self) -> list[str]:
+        """Those of type `color`. SDK 1.4 declares them so, and later versions as integers."""
+        if not os.path.isfile(self.source):
+            return []
+        with open(self.source, encoding="utf-8", errors="replace") as file:
+            return re.findall(r"^\s*param\s+(\w+)\s*:\s*color\b", file.read(), re.MULTILINE)
 
     def place(self, x: int, y: int) -> None:
         self.corner = (x, y)

@@ -114,6 +114,10 @@ class Wiring:
                 raise RuntimeError(f"no value is free for the colour '{net.global_name}' on all of its PEs")
         return numbers
 
+    def _field(self, region: CodeRegion, name: str, value: int | Color) -> str:
+        number = self.number_of(value) if isinstance(value, Color) else value
+        return f".{name} = @get_color({number})" if name in region.color_params else f".{name} = {number}"
+
     def as_csl(self) -> str:
         lines = [f"@set_rectangle({self._width}, {self._height});"]
         for x, y in ((x, y) for y in range(self._height) for x in range(self._width)):
@@ -121,8 +125,7 @@ class Wiring:
             if (x, y) in self._code:
                 region, cell = self._code[x, y]
                 source = region.source
-                fields = ", ".join(f".{name} = {self.number_of(value) if isinstance(value, Color) else value}"
-                                   for name, value in region.params[cell].items())
+                fields = ", ".join(self._field(region, name, value) for name, value in region.params[cell].items())
             lines.append(f"@set_tile_code({x}, {y}, {json.dumps(source, ensure_ascii=False)}, .{{ {fields} }});")
         for ((x, y), net), routing in self._routes.items():
             lines.append(f"@set_color_config({x}, {y}, @get_color({self._numbers[net]}), {_config_of(routing)});")
