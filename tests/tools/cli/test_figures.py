@@ -67,7 +67,8 @@ def test_the_summary_leads_with_useful_work_and_calls_no_move_arithmetic(wsesim)
 def test_bank_conflicts_are_counted_by_pe(wsesim):
     conflicts = {}
     for factor in 1, 2:
-        figures = run(wsesim, "stencil", "-o", "run.h5", "--set", "kernel={grid: [8, 8, 16], steps: 1}",
+        figures = run(wsesim, "stencil", "-o", "run.h5", "--set", "kernel.grid=[8, 8, 16]",
+                      "--set", "kernel.steps=1",
                       "--set", f"machine.pe.bank_conflict_factor={factor}")
         with h5py.File("run.h5") as file:
             conflicts[factor] = file["pe/bank_conflict_cycles"][...].sum()

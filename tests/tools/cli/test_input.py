@@ -130,7 +130,8 @@ def test_what_is_past_a_limit_is_refused_before_it_is_allocated(wsesim, case):
 
 def test_a_graph_that_the_host_cannot_hold_is_refused_before_it_is_built(wsesim):
     save("a.mtx", BANNER + "200000000 200000000 1\n1 2")
-    for arguments in (["graph", "a.mtx"], ["check", "--set", "kernel.graph.generate.vertices=2e8"]):
+    streamed = with_changes("kernel.graph.generate.vertices=2e8", "run.data=host")
+    for arguments in (["graph", "a.mtx"], ["check", *streamed]):
         done = wsesim(*arguments, code=1, env={"SLURM_MEM_PER_NODE": "1000"}, preexec_fn=in_a_gigabyte)
         assert "needs at least 4.8 GB of memory, and this computer grants 1.0 GB" in done.stderr
 
@@ -144,7 +145,7 @@ def test_no_output_replaces_an_input(wsesim, changes, victim):
     numpy.save("u.npy", numpy.ones((2, 2)))
     Path("machine.yaml").write_text("mesh: [2, 2]")
     Path("a.yaml").write_text("machine: {preset: machine.yaml}\n"
-                              "kernel: {type: stencil, grid: [2, 2], star: {}, initial: {u: u.npy}}")
+                              "kernel: {type: stencil, grid: [2, 2], star: {}, boundary: zero, initial: {u: u.npy}}")
     Path("link.vcd").symlink_to("a.yaml")
     before = Path(victim).read_bytes()
     assert "which this run reads" in wsesim("run", "a.yaml", *with_changes(*changes), code=2).stderr

@@ -67,7 +67,7 @@ def test_a_kernel_of_collectives_runs_on_several_threads_and_fails_if_it_is_wron
     Path("sum.yaml").write_text("plugins: build/sum.so\nmachine: {mesh: [20, 70]}\nkernel: {type: row_sum}\n")
     one, two = (figures(shell, f"run sum.yaml --set run.threads={threads}") for threads in (1, 2))
     assert one["cycles"] == two["cycles"] and two["verified"]
-    assert "differs from the host reference" in shell("wsesim run sum.yaml --set kernel.broadcast=false", code=5)
+    assert "differs from the reference" in shell("wsesim run sum.yaml --set kernel.broadcast=false", code=5)
 
 
 def test_the_stored_config_repeats_the_run_and_notices_another_build(shell):

@@ -53,8 +53,8 @@ def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
     destination = Path(path).resolve()  # So that a link is written through.
     # Process ids would not do, since containers that share a folder also share those.
     draft = destination.with_name(f".wsesim-plot.{secrets.token_hex(8)}.partial{Path(path).suffix}")
-    draft.touch(0o600 if destination.exists() else 0o666, exist_ok=False)
     try:
+        draft.touch(0o600 if destination.exists() else 0o666, exist_ok=False)
         yield draft
         if destination.exists():
             with suppress(PermissionError):  # Only a member of a group may give a file to it.

@@ -93,7 +93,13 @@ def _job_cycles(figures: claims.Figures) -> dict[str, float]:
     if claims.is_of_first_version(figures):  # Its shares are those of the kernel alone.
         return {"host_link": link, **{cause: share * (figures["cycles"] - link) for cause, share in shares.items()}}
     cycles = {cause: share * figures["cycles"] for cause, share in shares.items()}
-    return {**cycles, "idle": max(cycles["idle"] - link, 0), "host_link": link}
+    # The shares include the time on the link. A PE spends most of that idle or waiting, and the rest moving its words.
+    left = link
+    for cause in ("idle", "input_wait", "output_wait", "arithmetic", "overhead"):
+        taken = min(cycles[cause], left)
+        cycles[cause] -= taken
+        left -= taken
+    return {**cycles, "host_link": link}
 
 
 def job_bars(jobs: list[claims.Figures], labels: list[str]) -> Bars:
@@ -102,6 +108,8 @@ def job_bars(jobs: list[claims.Figures], labels: list[str]) -> Bars:
               for label, job in zip(labels, jobs)]
     cycles = pd.DataFrame([_job_cycles(job) for job in jobs], index=labels, columns=list(CAUSES)).fillna(0)
     note = "Each bar covers a whole job."
+    if cycles["host_link"].any():
+        note += " Time on the host link is taken out of idle time first, and then out of waiting."
     if any(claims.is_of_first_version(job) and job["simulated_cycles"] != job["cycles"] for job in jobs):
         note += " Version 0.1 of wsesim counted the causes in one program only, and they are scaled up from there."
     shown = [cause for cause in CAUSES if cause in PE_CAUSES or cycles[cause].any()]
