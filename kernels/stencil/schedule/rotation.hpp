@@ -29,7 +29,10 @@ class Rotation {
 
   // The arrays that a slot holds at the start of step after step. Array s starts in slot s.
   const std::vector<int>& ring(int slot) const { return rings_[slot]; }
-  int array(int slot, std::int64_t step) const { return rings_[slot][step % std::ssize(rings_[slot])]; }
+  int array(int slot, int step) const {
+    const std::vector<int>& arrays = rings_[slot];
+    return arrays.size() == 1 ? slot : arrays[step % static_cast<int>(arrays.size())];
+  }
 
  private:
   std::vector<int> fields_;

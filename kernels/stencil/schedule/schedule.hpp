@@ -47,7 +47,9 @@ class Schedule {
   int index_of_cell(int slot, Triple cell) const;
 
   Task run(Pe& pe, int steps) const;
-  Operand now(Pe& pe, Operand operand, int scalar, int step) const;
+  // Gives an operand of a script the scalar that it stands for, or the array that its slot holds in this
+  // step.
+  void resolve(Pe& pe, Operand& operand, int scalar, int step) const;
   Issue issue(Pe& pe, const Instruction& instruction, int step) const;
   void run_scalar_code(Pe& pe, const Instruction& instruction, int step) const;
   void visit_points(Pe& pe, int stage, int step) const;

@@ -46,7 +46,7 @@ class Writer {
     const int chunks = pass.chunks(plan_.chunks);
     for (int index = 0; index < chunks; ++index) {
       chunk_ = pass.chunk(index, chunks);
-      if (index > 0) script_.push_back({Kind::NextChunk});
+      if (index > 0) script_.push_back({.kind = Kind::NextChunk});
       local_work_is_due_ = true;
       if (!plan_.overlap) do_local_work();
       const Halo halo = halo_of(pass.needs, chunk_, plan_.lanes.multicast);
@@ -86,13 +86,13 @@ class Writer {
     };
     return {.kind = op.function ? Kind::Map : Kind::Blocking,
             .opcode = op.opcode,
+            .scalars = {scalar(op.a), scalar(op.b), scalar(op.test), op.scalar},
             .to = operand(op.to, cells),
             .a = operand(op.a, cells),
             .b = b,
             .factor = static_cast<float>(op.factor),
             .function = op.function.value_or(Node::Kind::Select),
-            .test = operand(op.test, cells),
-            .scalars = {scalar(op.a), scalar(op.b), scalar(op.test), op.scalar}};
+            .test = operand(op.test, cells)};
   }
 
   bool moves_nothing(const VectorOp& op) const {
@@ -181,7 +181,7 @@ class Writer {
     do_local_work();
     if (script_.back().kind == Kind::Async) script_.back().kind = Kind::Blocking;  // The main thread is free.
     if (std::ranges::count(std::span(script_).subspan(start), Kind::Async, &Instruction::kind) > 0) {
-      add(Phase::Exchange, {Kind::JoinAll});
+      add(Phase::Exchange, {.kind = Kind::JoinAll});
     }
   }
 

@@ -22,21 +22,22 @@ struct Instruction {
     Points,
   };
 
+  // What every instruction needs comes first, since a wafer's scripts do not stay in cache.
+  int first_step = 0;  // Some copies are needed only early in a run.
+  int last_step = std::numeric_limits<int>::max();
   Kind kind = Kind::Blocking;
   Opcode opcode = Opcode::Move;
+  Phase phase = Phase::Compute;
+  // Those that stand for the constants a, b and test, and that `factor` is multiplied by.
+  std::array<int, 4> scalars{kNoScalar, kNoScalar, kNoScalar, kNoScalar};
   Operand to;  // In memory, `array` is a slot of the rotation, or the scratch array of that number.
   Operand a;
   Operand b;
   float factor = 0;
   Control control;
-  Phase phase = Phase::Compute;
-  int first_step = 0;  // Some copies are needed only early in a run.
-  int last_step = std::numeric_limits<int>::max();
   Node::Kind function = Node::Kind::Select;
   Operand test;
   int stage = 0;
-  // Those that stand for the constants a, b and test, and that `factor` is multiplied by.
-  std::array<int, 4> scalars{kNoScalar, kNoScalar, kNoScalar, kNoScalar};
 };
 
 using Script = std::vector<Instruction>;

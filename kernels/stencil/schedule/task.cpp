@@ -4,14 +4,13 @@
 
 namespace wsesim::stencil {
 
-Operand Schedule::now(Pe& pe, Operand operand, int scalar, int step) const {
-  if (scalar != kNoScalar) {
+inline void Schedule::resolve(Pe& pe, Operand& operand, int scalar, int step) const {
+  if (scalar != kNoScalar) [[unlikely]] {
     pe.work({.loads = 1});
-    return pe.load(plan_.memory->scalars(), scalar);
-  }
-  if (operand.in_memory() && operand.array < plan_.rotation->slots())
+    operand = pe.load(plan_.memory->scalars(), scalar);
+  } else if (operand.in_memory() && operand.array < plan_.rotation->slots()) {
     operand.array = static_cast<std::uint16_t>(plan_.rotation->array(operand.array, step));
-  return operand;
+  }
 }
 
 // Apart from the task, so that its operands are not kept in the frame of every PE's coroutine.
@@ -24,8 +23,11 @@ Issue Schedule::issue(Pe& pe, const Instruction& instruction, int step) const {
     pe.work({.loads = 1, .floats = factor == 1 ? 0 : 1});
     factor *= pe.load(plan_.memory->scalars(), scale);
   }
-  return pe.apply(instruction.opcode, now(pe, instruction.to, kNoScalar, step),
-                  now(pe, instruction.a, a, step), now(pe, instruction.b, b, step), factor);
+  std::array operands{instruction.to, instruction.a, instruction.b};
+  resolve(pe, operands[0], kNoScalar, step);
+  resolve(pe, operands[1], a, step);
+  resolve(pe, operands[2], b, step);
+  return pe.apply(instruction.opcode, operands[0], operands[1], operands[2], factor);
 }
 
 void Schedule::visit_points(Pe& pe, int stage, int step) const {
@@ -57,11 +59,12 @@ void Schedule::run_scalar_code(Pe& pe, const Instruction& instruction, int step)
   if (instruction.kind == Kind::Points) return visit_points(pe, instruction.stage, step);
   if (instruction.kind == Kind::Assign)
     return assign_scalars(pe, plan_.work.stages[instruction.stage], plan_.memory->scalars());
-  const auto [a, b, test, scale] = instruction.scalars;
-  map_function(pe, instruction.function, now(pe, instruction.to, kNoScalar, step),
-               {now(pe, instruction.a, a, step), now(pe, instruction.b, b, step),
-                now(pe, instruction.test, test, step)},
-               numerics_);
+  Operand to = instruction.to;
+  resolve(pe, to, kNoScalar, step);
+  std::array sources{instruction.a, instruction.b, instruction.test};
+  for (std::size_t index = 0; index < sources.size(); ++index)
+    resolve(pe, sources[index], instruction.scalars[index], step);
+  map_function(pe, instruction.function, to, sources, numerics_);
 }
 
 void Schedule::take_snapshot(Pe& pe, int step) const {
@@ -80,6 +83,7 @@ Task Schedule::run(Pe& pe, int steps) const {
   for (int step = 0; step < steps; ++step) {
     if (plan_.work.until || step + 1 == steps) take_snapshot(pe, step);
     for (const Instruction& instruction : scripts[step % scripts.size()]) {
+      __builtin_prefetch(&instruction + 1);
       if (step < instruction.first_step || step > instruction.last_step) continue;
       if (instruction.kind == Kind::Async) {
         const Pending pending = co_await issue(pe, instruction, step).async(kAheadOfMainThread);
