@@ -80,7 +80,8 @@ class Comparison final : public Extension {
     const double seconds = each * static_cast<double>(work.repetitions);
     const double speedup = seconds / run.seconds();
     const std::string& device = measured && !timing->card.empty() ? timing->card : card_.device;
-    const Errors held_out = errors_of(card_, work.demand.kind, Split::HeldOut);
+    // No held-out timing is like work that the CUDA program cannot do.
+    const Errors held_out = work.hash.empty() ? Errors{} : errors_of(card_, work.demand.kind, Split::HeldOut);
 
     report.figures.insert(
         report.figures.end(),

@@ -68,6 +68,12 @@ TEST_CASE("without a timing the figure is labelled as a model, with its error if
   CHECK(gpu_figure<double>(compared(kAggregation, "card: H200"), "model_error") > 0);
 }
 
+TEST_CASE("a stencil of several stages does not borrow the error of those with one") {
+  const std::string grid = "type: stencil, grid: [4, 4, 8], ";
+  CHECK(says(compared(grid + "update: {u: 'u + u[1,0,0]'}", "card: h200"), "median error"));
+  CHECK(says(compared(grid + "stages: [{v: 'u + u[1,0,0]'}, {u: 2*v}]", "card: h200"), "error is unknown"));
+}
+
 TEST_CASE("a card that was never measured borrows neither the timings nor the error of another") {
   const std::string example =
       "type: gnn, features: 16, graph: {symmetrize: true, generate: {model: rmat, vertices: 4096, entries: "
