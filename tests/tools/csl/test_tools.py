@@ -68,6 +68,21 @@ def test_a_wrong_setting_is_refused_before_the_command_runs(wsesim):
     assert not Path("ran").exists()
 
 
+@pytest.mark.parametrize("turns", [1, 30000])
+@pytest.mark.parametrize("promotion", ["legacy", "weak"])
+def test_a_long_run_warns_if_numpy_would_drop_a_timestamps_high_words(sdk, monkeypatch, promotion, turns):
+    sdk.compile(f"""export var sum: u16 = 0;
+        fn main() void {{ for (@range(u16, {turns})) |turn| sum = sum * sum + turn; sys.unblock_cmd_stream(); }}""",
+                {"main": "fn() void"})
+    # NumPy 1 follows the rules of NumPy 2 with "weak". Later versions have no others.
+    monkeypatch.setenv("NPY_PROMOTION_STATE", promotion)
+    Path("run.py").write_text(START + "runner.launch('main'); runner.stop()\n"
+                              "import numpy; print(numpy.uint16(1) << 16)")
+    done = subprocess.run(["cs_python", "run.py", "out"], capture_output=True, text=True, check=True)
+    assert ("gives wrong cycles" in done.stderr) == (turns > 1 and int(done.stdout) == 0)
+    assert promotion == "legacy" or int(done.stdout) == 0
+
+
 def test_the_modules_of_a_real_cluster_are_absent(sdk):
     for module, error in {"sdk.client": "ModuleNotFoundError", "appliance": "ModuleNotFoundError",
                           "elf.cs_elf_runner": "CSELFRunner and ELFMemory, is not supported"}.items():

@@ -79,6 +79,7 @@ class SdkRuntime:
         self._unstopped.detach()
         self._simulator.close()
         self._state = "stopped"
+        _warn_of_narrow_shifts(cycles)
         seconds, pes = time.monotonic() - self._began, self._folder.width * self._folder.height
         with open(os.path.join(self._output, "sim_stats.json"), "w", encoding="utf-8") as file:
             json.dump({"cycle_count": cycles, "cycles_per_second": cycles / seconds, "fabric_x": self._folder.width,
@@ -247,6 +248,14 @@ def _color(number: int) -> int:
     if not 0 <= operator.index(number) < 256:
         raise RuntimeError(f"with streaming=True the id is a colour, and {number} is none")
     return int(number)
+
+
+def _warn_of_narrow_shifts(cycles: int) -> None:
+    """Scripts join a timestamp's three words by shifting them, which works only where NumPy widens the result."""
+    if cycles >= 1 << 16 and np.uint16(1) << 16 == 0:
+        print(f"warning: with NumPy {np.__version__}, `word << 16` is 0 for a 16-bit word. A script that joins "
+              "timestamps so, as the vendor's examples do, gives wrong cycles for a run of this length. Write "
+              "`int(word) << 16`, or name a Python with NumPy 1 in WSESIM_PYTHON", file=sys.stderr)
 
 
 def _warn_of_no_stop() -> None:
