@@ -2,6 +2,7 @@
 // func, scf, arith, math and stencil dialects. It keeps only what a stencil needs, and checks no types.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
