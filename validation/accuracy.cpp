@@ -55,7 +55,7 @@ std::string origins_of(const std::vector<Outcome>& rows) {
 class AccuracyExtension final : public Extension {
  public:
   void conclude(const Run& run, Report& report) override {
-    state_accuracy(run.config().preset, run.machine(), run.host().ledger(), report);
+    state_accuracy(run.config().settings.preset, run.machine(), run.host().ledger(), report);
   }
 };
 

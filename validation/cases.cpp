@@ -60,7 +60,7 @@ void read_config_row(const Row& row, const std::string& column, const Registry& 
     if (!preset.empty() && find_dotted(config, "machine.preset") == nullptr) {
       set_dotted(config, "machine.preset", Setting::scalar(preset));
     }
-    found.labels.machine = Run(config, registry).config().preset;
+    found.labels.machine = Run(config, registry).config().settings.preset;
     found.program = std::make_shared<ConfigReplay>(std::move(config), registry);
   });
   if (!preset.empty() && preset != found.labels.machine) {

@@ -77,7 +77,7 @@ void Run::load() {
   config_.settings.machine.mesh = program().mesh();  // A CSL layout sets its own.
   config_.timeline.check_within(program().mesh(), "output.timeline");
   is_loaded_ = true;
-  config_.stored.take(config_.files, config_.preset, report);
+  config_.stored.take(config_.files, config_.settings.preset, report);
   resolved_config_ = store_config(config_);
   for (const Figure& choice : report.chosen)
     apply_override(resolved_config_, choice.key + "=" + text_of(choice));

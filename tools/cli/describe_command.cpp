@@ -27,7 +27,7 @@ Keys keys_of(const Registry& registry, const std::string& kernel,
              const std::string& preset = kDefaultPreset) {
   RunConfig config(registry);
   config.kernel_name = kernel;
-  config.preset = preset;
+  config.settings.preset = preset;
   config.settings.machine = load_preset(preset);
   return describe_parameters("", [&](Parameters& p) { config.declare(p); });
 }

@@ -41,7 +41,8 @@ EngineType plain_engine(std::string name, std::string description, Engine engine
 }
 
 RunConfig::RunConfig(Registry registry)
-    : preset(kDefaultPreset), engine_name(registry.engines.at(0).name), registry_(std::move(registry)) {
+    : engine_name(registry.engines.at(0).name), registry_(std::move(registry)) {
+  settings.preset = kDefaultPreset;
   for (const EngineType& type : registry_.engines) engines_.push_back(type.make());
   for (const auto& make : registry_.extensions) extensions.push_back(make());
 }
@@ -53,7 +54,7 @@ EngineDriver& RunConfig::engine() const {
 
 void RunConfig::declare(Parameters& p) {
   plugins.declare(p, registry_);  // First, since they add to the choices below.
-  p.group("machine", [&] { declare_machine(p, preset, settings.machine); });
+  p.group("machine", [&] { declare_machine(p, settings.preset, settings.machine); });
   p.group("kernel", [&] { declare_kernel(p); });
   p.require(kernel != nullptr, "kernel", "required, with a type: " + join(names_of(registry_.kernels)));
   p.group("placement", [&] {
@@ -134,7 +135,6 @@ RunConfig read_config(const Setting& settings, const Registry& registry) {
   RunConfig config(registry);
   const Declaration declare = [&](Parameters& p) { config.declare(p); };
   read_parameters(whole, "", declare);
-  config.settings.preset = config.preset;
   config.kernel->check_keys(config.settings);
   std::map<std::string, std::string> inputs = config.plugins.files();
   inputs.merge(config.kernel->more_inputs());

@@ -22,7 +22,6 @@ class RunConfig {
   EngineDriver& engine() const;
 
   PluginList plugins;
-  std::string preset;  // The built-in one that the machine starts from.
   RunSettings settings;
   std::string kernel_name;
   std::string engine_name;

@@ -46,7 +46,7 @@ Value whole_number(double count) { return count < 0x1p63 ? Value(std::int64_t{st
 void add_layout(FigureList& list, const Run& run) {
   const Mesh mesh = run.program().mesh();
   list.add("kernel", run.config().kernel_name, "", "What ran.");
-  list.add("preset", run.config().preset, "", "The built-in machine that this one starts from.");
+  list.add("preset", run.config().settings.preset, "", "The built-in machine that this one starts from.");
   list.add("width", mesh.width, "PEs", "The columns of the mesh.");
   list.add("height", mesh.height, "PEs", "The rows of the mesh.");
   list.add("pes", static_cast<std::int64_t>(mesh.size()), "PEs", "The size of the mesh.");

@@ -22,7 +22,7 @@ std::string percent(double share) {
 SummaryLine run_line(const Run& run) {
   const Mesh mesh = run.program().mesh();
   return {"Run", fmt::format("{} on {} x {} PEs of {}", run.config().kernel_name, mesh.width, mesh.height,
-                             run.config().preset)};
+                             run.config().settings.preset)};
 }
 
 SummaryLine sram_line(const Run& run) {
